@@ -1,0 +1,1 @@
+"""The classic neural networks, right and very fast."""
