@@ -1,0 +1,89 @@
+"""Tables from memory: data frames, arrays, lists of rows and dictionaries."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import repeat
+from operator import is_
+from typing import Any
+
+import numpy as np
+
+from encogpy.data import cells
+from encogpy.data.table import Column, Table, check_width, column_names, quote
+
+
+def as_table(data: Any, *, flat_is_row: bool = False) -> Table:
+    """A table of the data, which is left as it is.
+
+    Takes a pandas or polars frame, a dictionary of columns, a record array, one row or a list of
+    rows as dictionaries, a 2-D array or list of rows, or a flat list, array or series. That is
+    one column, or with ``flat_is_row``, one row.
+    """
+    if isinstance(data, Table):
+        return data
+    names, values = _names_and_values(data, flat_is_row)
+    check_width(len(values))
+    columns = list(map(_column, column_names(names or [""] * len(values)), values))
+    if not columns or not len(columns[0].values):
+        raise ValueError("the table has no rows")
+    for column in columns:
+        if len(column.values) != len(columns[0].values):
+            raise ValueError(
+                f"column {quote(column.name)} has {len(column.values)} rows, "
+                f"but column {quote(columns[0].name)} has {len(columns[0].values)}"
+            )
+    return Table(columns, has_header=bool(names))
+
+
+def _names_and_values(data: Any, flat_is_row: bool) -> tuple[list[str], list[Any]]:
+    if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
+        keys = dict.fromkeys(key for row in data for key in row)
+        data = {key: [row.get(key) for row in data] for key in keys}
+    if isinstance(data, Mapping):
+        return list(map(str, data)), list(data.values())
+    if hasattr(data, "columns"):
+        names = list(data.columns)
+        if len(set(names)) < len(names):
+            raise ValueError("the frame has two columns of the same name")
+        numbered = names == list(range(len(names)))
+        return [] if numbered else list(map(str, names)), [data[name] for name in names]
+    array = np.asarray(data) if hasattr(data, "__array__") else np.array(data, dtype=object)
+    if array.dtype.names:
+        return list(array.dtype.names), [array[name] for name in array.dtype.names]
+    if np.ma.isMaskedArray(data):
+        array = np.ma.asarray(data)
+    if array.ndim not in (1, 2):
+        what = f"{array.ndim} dimensions" if array.ndim else type(data).__name__
+        raise TypeError(f"expected a path, a data frame, or rows and columns; got {what}")
+    if array.ndim == 2:
+        return [], list(array.T)
+    if not flat_is_row:
+        return [], [array]
+    # A row of a pandas frame carries the frame's names.
+    names = list(data.keys()) if hasattr(data, "keys") else []
+    return names if all(isinstance(name, str) for name in names) else [], list(array[:, None])
+
+
+def _column(name: str, values: Any) -> Column:
+    array = np.asarray(values) if hasattr(values, "__array__") else np.array(values, dtype=object)
+    array = np.atleast_1d(array)
+    kinds = set(map(type, array.flat)) if array.dtype == object else {array.dtype.type}
+    if array.ndim > 1 or kinds & {list, tuple, np.ndarray, dict, set}:
+        raise ValueError("expected one value in each cell, and rows of equal length")
+    if array.dtype.kind == "c":
+        raise TypeError(f"column {quote(name)} holds complex numbers")
+    missing = np.ma.getmaskarray(values) if np.ma.isMaskedArray(values) else False
+    real = (int, float, np.integer, np.floating, type(None))
+    if bool not in kinds and all(issubclass(kind, real) for kind in kinds):
+        if array.dtype.kind == "m":
+            array = array / np.timedelta64(1, "s")
+        return Column(name, np.where(missing, np.nan, array.astype(np.float64)))
+    if array.dtype.kind in "MS":
+        array = array.astype(str)
+    if type(None) in kinds:
+        missing = missing | np.fromiter(map(is_, array, repeat(None)), np.bool_)
+    if np.any(missing):
+        array = np.where(missing, "", array.astype(object))
+    column = Column.of_text(name, list(map(str, array.tolist())))
+    decimal = cells.decimal_mark((column.texts or [])[:1000])
+    return replace(column, decimal=decimal, holds_strings=bool(kinds & {str, np.str_}))

@@ -1,0 +1,208 @@
+"""Where the table is in a text: its separator, its title lines and its header.
+
+All of it is judged from the first rows.
+"""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import numpy as np
+
+from encogpy.data import cells
+from encogpy.data.table import check_width, quote
+
+_SAMPLE_ROWS = 300
+_SAMPLE_CELLS = 20_000
+_MIN_SAMPLE_ROWS = 30
+
+# In order of preference. The last two are runs of blanks: wide gaps, which leave room for
+# spaces inside a cell, and any gap at all.
+_SEPARATORS = ("\t", ";", ",", "|", r"[ \t]{2,}|\t", r"[ \t]+")
+
+
+@dataclass(frozen=True)
+class Record:
+    """The cells of one row, with the line it starts on and the offset at which it ends."""
+
+    cells: list[str]
+    line: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The rows above the data, and a sample of the data."""
+
+    titles: list[Record]
+    header: Record | None
+    width: int
+    numeric: list[bool]
+    sample: list[str]
+
+
+def records(text: str, separator: str, *, strict: bool = False) -> Iterator[Record]:
+    """The rows that are not blank. For the first rows, and for finding the line of a fault."""
+    end = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal end
+        for match in re.finditer(r".*\n", text):
+            end = match.end()
+            yield match[0]
+
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=strict)
+    line = 1
+    try:
+        for row in reader:
+            if "".join(row).strip():
+                yield Record(row, line, end)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(f"line {line}: a quote is unmatched or a cell is huge ({error})") from None
+
+
+def separated(text: str) -> tuple[str, str]:
+    """The text and the character between its cells. Aligned columns come back with tabs."""
+    if declared := re.match(r'"?sep=(.)"?\n', text):
+        return text[declared.end() - 1 :], declared[1]
+    head = "".join(line[0] for line in islice(re.finditer(r".*\n", text), _SAMPLE_ROWS))
+    head = head[: head.find("\n", 500_000) + 1 or None]
+    return _split_by(text, max(_SEPARATORS, key=lambda gap: _fitness(*_split_by(head, gap))))
+
+
+def _split_by(text: str, gap: str) -> tuple[str, str]:
+    if len(gap) == 1:
+        return text, gap
+    parts = "\n".join(map(str.strip, text.split("\n"))).split('"')
+    parts[::2] = re.sub(gap, "\t", '"'.join(parts[::2])).split('"')  # outside quotes only
+    return '"'.join(parts), "\t"
+
+
+def _fitness(head: str, separator: str) -> float:
+    """The share of rows that agree on a width, less the share of cells that look unsplit."""
+    rows: list[list[str]] = []
+    with suppress(ValueError):  # a broken quote is reported later, under the right separator
+        rows.extend(record.cells for record in records(head, separator))
+    width = _usual_width(rows)
+    if width < 2:
+        return -1
+    widths = [len(row) for row in rows]
+    body = widths[min(widths.index(width), len(widths) // 2) :]  # without the titles
+    last = cells.tidy(list(chain.from_iterable(row[:50] for row in rows[-10:])))
+    unsplit = cells.captures(r"(.*[,;|].*|[-+.e\d]+(?: [-+.?e\d]+)+(?: .*)?)", last)[:, 0] != ""
+    return body.count(width) / len(body) - float(np.mean(unsplit & ~cells.is_number(last)))
+
+
+def _usual_width(rows: Sequence[Sequence[str]]) -> int:
+    counts = Counter(map(len, rows))
+    return max(counts, key=lambda width: (counts[width], width), default=0)
+
+
+def find_layout(text: str, separator: str, header: bool | None, known: Sequence[str]) -> Layout:
+    """Tell titles and the header from data. ``known`` names, if found, mark the header."""
+    stream = records(text, separator)
+    head = list(islice(stream, _MIN_SAMPLE_ROWS))
+    if not head:
+        raise ValueError("the file holds no rows")
+    width = _usual_width([record.cells for record in head])
+    check_width(width)
+    head += islice(stream, max(0, min(_SAMPLE_ROWS, _SAMPLE_CELLS // width) - len(head)))
+    width = _usual_width([record.cells for record in head])
+    check_width(width)
+    sample = _Sample(head, width)
+
+    start = sample.title_rows()
+    if start and (header is False or not sample.is_header(start, known)):
+        # Above a header, a sparse row is a title. Above data it may be the header, or data itself.
+        start = sample.title_rows(most_cells=1)
+    if header is None:
+        header = sample.is_header(start, known)
+    if header is None:
+        shown = quote(separator.join(head[start].cells))
+        raise ValueError(
+            f"line {head[start].line} ({shown}) could be column names or data: "
+            "pass --header or --no-header"
+        )
+    if len(head) <= start + header:
+        raise ValueError("the file has column names but no rows")
+    return Layout(
+        titles=head[:start],
+        header=head[start] if header else None,
+        width=width,
+        numeric=[bool(c.all()) for c in (sample.number | ~sample.filled)[start + header :].T],
+        sample=sample.texts[start + header :].ravel().tolist(),
+    )
+
+
+class _Sample:
+    """The first rows as a grid, with what each cell looks like."""
+
+    def __init__(self, head: list[Record], width: int) -> None:
+        padded = (record.cells[:width] + [""] * (width - len(record.cells)) for record in head)
+        places, texts = cells.factorize(cells.tidy(list(chain.from_iterable(padded))))
+        places = places.reshape(len(head), width)
+        dated = [~np.isnan(cells.parse_dates(texts, day_first=first)) for first in (True, False)]
+        self.texts = np.array(texts, dtype=object)[places]
+        self.keys = cells.factorize(cells.label_keys(texts))[0][places]
+        self.filled = ~cells.among(texts, cells.NO_QUANTITY)[places]
+        self.number = cells.is_number(texts)[places]
+        self.quantity = self.number | (dated[0] | dated[1])[places]
+
+    def title_rows(self, most_cells: int | None = None) -> int:
+        """How many rows at the top are sparse, and start with words found nowhere below."""
+        written = self.texts != ""
+        used = int(written[len(written) // 2 :].any(axis=0).sum())
+        most_cells = min(most_cells or max(2, used // 2), used - 1)
+        for row in range(len(written) - 1):
+            first = int(written[row].argmax())
+            is_label = np.any(self.keys[row + 1 :, first] == self.keys[row, first])
+            is_words = self.filled[row, first] and not self.quantity[row, first]
+            if written[row].sum() > most_cells or is_label or not is_words:
+                return row
+        return 0
+
+    def is_header(self, row: int, known: Sequence[str]) -> bool | None:
+        """Whether the row is unlike those below it; None if the evidence is mixed."""
+        names = set(cells.label_keys(self.texts[row].tolist()))
+        if 2 * sum(key in names for key in cells.label_keys(known)) > len(known):
+            return True
+        below, filled = slice(row + 1, None), self.filled[row]
+        if row + 1 == len(self.texts):
+            return not known and not self.quantity[row].any()
+        quantities = 2 * self.quantity[below].sum(axis=0) > self.filled[below].sum(axis=0)
+        recurs = (self.keys[below] == self.keys[row]).any(axis=0)
+        distinct = 1 + np.count_nonzero(np.diff(np.sort(self.keys[below], axis=0), axis=0), axis=0)
+        labels = ~quantities & (2 * distinct <= len(self.keys[below]))
+        word = filled & ~self.quantity[row]
+
+        words_over_numbers = int((word & quantities & ~recurs).sum())
+        numbers = int((self.quantity[row] & quantities).sum())
+        new_labels = int((word & labels & ~recurs).sum())
+        old_labels = int((word & recurs).sum())
+        if numbers:
+            if old_labels:
+                return False
+            if words_over_numbers:
+                return True if words_over_numbers > numbers else None
+            return None if self._counts_up(row, suspect=new_labels > 0) else False
+        lead = words_over_numbers + new_labels - old_labels
+        if lead:
+            return lead > 0
+        return False if known else None
+
+    def _counts_up(self, row: int, *, suspect: bool) -> bool:
+        """Whether this row's numbers rise evenly, as years or wavelengths in a header do."""
+        these, following = (
+            cells.parse_numbers(self.texts[r, self.number[row]].tolist(), ".")
+            for r in (row, row + 1)
+        )
+        steps = np.diff(these)
+        suspect = suspect or bool(np.all((these > 1500) & (these < 2200)))
+        if len(steps) < (1 if suspect else 2) or np.array_equal(steps, np.diff(following)):
+            return False
+        return bool(steps[0] >= 1 and np.all(steps == steps[0]))

@@ -1,0 +1,286 @@
+"""Tables from files: delimited text, spreadsheets and Parquet, gzipped or not."""
+
+import csv
+import glob
+import gzip
+import io
+import os
+import re
+import tempfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from encogpy.data import cells
+from encogpy.data.cells import DecimalMark
+from encogpy.data.frames import as_table
+from encogpy.data.layout import Layout, find_layout, records, separated
+from encogpy.data.table import Column, Table, check_width, column_names, quote
+
+MAX_BYTES = 2**31
+
+_Query = Callable[[str], dict[str, NDArray[Any]]]
+_TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    header: bool | None = None,
+    decimal: DecimalMark | None = None,
+    sheet: str | None = None,
+    known_names: Sequence[str] = (),
+) -> Table:
+    """Read a table from a file, whose format is told by its content.
+
+    Parameters
+    ----------
+    path
+        Delimited text, a spreadsheet or Parquet, gzipped or not.
+    header
+        Whether the first row holds column names. By default the cells decide.
+    decimal
+        The decimal mark, for a file in which ``1,234`` could be read either way.
+    sheet
+        The name of the sheet to read from a workbook; by default, the first that holds anything.
+    known_names
+        Names that mark a row as the header.
+    """
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"the decimal mark must be '.' or ',', not {decimal!r}")
+    content = _content(Path(path))
+    if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
+        return _read_parquet(content)
+    notes: list[str] = []
+    if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        text, separator = _sheet_as_text(content, sheet, notes), ","
+    else:
+        text, separator = separated(_decode(content))
+    del content
+    layout = find_layout(text, separator, header, known_names)
+    notes += (
+        f"line {title.line} is above the table and was passed over: "
+        + quote(" ".join(title.cells).strip())
+        for title in layout.titles
+    )
+    # Semicolons are the custom where the comma is the decimal mark, so there a point proves less.
+    decimal = decimal or cells.decimal_mark(layout.sample, usual=None if separator == ";" else ".")
+    columns = _without_totals(_split(text, separator, layout, decimal), notes)
+    return Table(columns, layout.header is not None, tuple(notes))
+
+
+def _content(path: Path) -> bytes:
+    size = path.stat().st_size
+    if size <= MAX_BYTES:
+        with path.open("rb") as file:
+            content = _read_to_limit(file)
+        if content.startswith(b"\x1f\x8b"):
+            try:
+                content = _read_to_limit(gzip.GzipFile(fileobj=io.BytesIO(content)))
+            except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+                raise ValueError(f"the gzip file is damaged: {error}") from None
+        size = len(content)
+    if size > MAX_BYTES:
+        raise ValueError(f"the file holds more than the limit of {MAX_BYTES:,} bytes")
+    return content
+
+
+def _read_to_limit(file: io.BufferedIOBase) -> bytes:
+    block = 2**22
+    return b"".join(islice(iter(lambda: file.read(block), b""), MAX_BYTES // block + 1))
+
+
+def _decode(content: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # Tables are not prose, so no reading is refused for looking untidy.
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    text = "" if match is None else str(match)
+    if match is None or "\0" in text[:4]:
+        raise ValueError("the file is not text in UTF-8, Windows-1252, or UTF-16 with its mark")
+    return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n") + "\n"
+
+
+def _sheet_as_text(content: bytes, sheet: str | None, notes: list[str]) -> str:
+    """A sheet as comma-separated text, so that it gets the same reading as any other table."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        names = book.sheet_names
+        if sheet is not None and sheet not in names:
+            listed = ", ".join(map(quote, names))
+            raise ValueError(f"there is no sheet {quote(sheet)}; the sheets are {listed}")
+        pages = (
+            book.get_sheet_by_name(name, load_merged_cells=False)
+            for name in names
+            if sheet in (None, name)
+        )
+        page = next((page for page in pages if page.height), None)
+    except CalamineError as error:
+        raise ValueError(f"the file is not a workbook that can be read: {error}") from None
+    if page is None:
+        return ""
+    check_width(page.width)
+    if sheet is None and len(names) > 1:
+        notes.append(f"read sheet {quote(page.name)} of {len(names)}; --sheet picks another")
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(page.to_python(skip_empty_area=False))
+    return text.getvalue().replace("\r", " ")
+
+
+@contextmanager
+def _database(content: bytes) -> Iterator[tuple[_Query, str]]:
+    """A function that runs a query, and the SQL for the path of a file holding the content.
+
+    duckdb never sees the user's path, which it would take for a pattern or an address.
+    """
+    import duckdb
+
+    settings: dict[str, Any] = {"autoinstall_known_extensions": False}
+    with tempfile.TemporaryDirectory() as folder, duckdb.connect(config=settings) as database:
+        path = Path(folder, "table")
+        path.write_bytes(content)
+        database.execute("SET enable_progress_bar = false; PRAGMA disable_optimizer")
+
+        def query(sql: str) -> dict[str, NDArray[Any]]:
+            return database.execute(sql).fetchnumpy()
+
+        try:
+            yield query, _literal(glob.escape(str(path)))
+        except duckdb.Error as error:
+            reason = str(error).partition("\n")[0].replace(str(path), "")
+            raise ValueError(f"the file cannot be read: {reason}") from None
+
+
+def _literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _read_parquet(content: bytes) -> Table:
+    with _database(content) as (query, path):
+        source = f"read_parquet({path}, hive_partitioning = false)"
+        types = query(f"DESCRIBE FROM {source}")
+        check_width(len(types["column_type"]))
+        numeric = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d,]+\)")
+        selected = (
+            f"coalesce(#{place}::DOUBLE, 'nan') AS c{place}"
+            if numeric.fullmatch(kind)
+            else f"coalesce(#{place}::VARCHAR, '') AS c{place}"
+            for place, kind in enumerate(types["column_type"], 1)
+        )
+        values = query(f"SELECT {', '.join(selected)} FROM {source}").values()
+    return as_table(dict(zip(types["column_name"], values, strict=True)))
+
+
+def _split(text: str, separator: str, layout: Layout, decimal: DecimalMark | None) -> list[Column]:
+    above = layout.titles + ([layout.header] if layout.header else [])
+    names = [""] * layout.width
+    if layout.header:
+        names = layout.header.cells[: layout.width] + [""] * (
+            layout.width - len(layout.header.cells)
+        )
+
+    def locate(row: int) -> str:
+        return f"line {next(islice(records(text, separator), len(above) + row, None)).line}"
+
+    body = "\n" + text[above[-1].end if above else 0 :]
+    body = re.sub(rf'\n(?:[^\S\n]|{re.escape(separator)}|"")*+(?=\n)', "", body)
+    if '  "' in body:  # duckdb passes over one space before a quote, but no more
+        body = re.sub(rf'([\n{re.escape(separator)}]) +"', r'\1"', body)
+    try:
+        arrays = _fetch(body[1:].encode(), separator, layout.numeric, decimal)
+    except ValueError:
+        _check_rows(text, separator, layout)
+        raise
+    columns = [
+        Column(name, array) if array.dtype == np.float64 else Column.of_text(name, array.tolist())
+        for name, array in zip(column_names(names), arrays, strict=True)
+    ]
+    columns = [replace(column, decimal=decimal, locate=locate) for column in columns]
+    # A separator at the end of each line makes no column.
+    while len(columns) > 1 and not names[len(columns) - 1].strip() and _is_empty(columns[-1]):
+        columns.pop()
+    if layout.header:
+        named = layout.header.cells
+        if len(named) < len(columns) or "".join(named[layout.width :]).strip():
+            raise ValueError(
+                f"line {layout.header.line} has {len(named)} column names, "
+                f"but the rows have {len(columns)} cells"
+            )
+    return columns
+
+
+def _fetch(
+    body: bytes, separator: str, numeric: list[bool], decimal: DecimalMark | None
+) -> Iterator[NDArray[Any]]:
+    """Each column: as numbers if all its cells are plain numbers or missing, or else as text."""
+    # This is only a short cut. Any other cell shows as infinity, and sends its column back as text.
+    foreign = {".": "_", ",": "_.", None: "_.,"}[decimal]
+    plain = "replace(cell, ',', '.')" if decimal == "," else "cell"
+    has_foreign = " OR ".join(f"contains(cell, '{mark}')" for mark in foreign)
+    as_number = (
+        f"coalesce(CASE WHEN NOT ({has_foreign}) THEN try_cast({plain} AS DOUBLE) END, "
+        f"CASE WHEN trim(cell) IN ({', '.join(map(_literal, cells.MISSING))}) "
+        "THEN 'nan'::DOUBLE ELSE 'inf'::DOUBLE END)"
+    )
+    names = [f"c{place}" for place in range(len(numeric))]
+    with _database(body) as (query, path):
+        source = (
+            f"read_csv({path}, auto_detect = false, header = false, delim = {_literal(separator)}, "
+            f"quote = '\"', escape = '\"', new_line = '\\n', force_not_null = {names}, "
+            f"hive_partitioning = false, columns = {dict.fromkeys(names, 'VARCHAR')})"
+        )
+        selected = (
+            f"{as_number.replace('cell', name)} AS {name}" if is_numeric else name
+            for name, is_numeric in zip(names, numeric, strict=True)
+        )
+        arrays = query(f"SELECT {', '.join(selected)} FROM {source}")
+        failed = [name for name, a in arrays.items() if a.dtype != object and np.isinf(a).any()]
+        if failed:
+            arrays |= query(f"SELECT {', '.join(failed)} FROM {source}")
+    return map(arrays.pop, names)
+
+
+def _check_rows(text: str, separator: str, layout: Layout) -> None:
+    """Name the line that made the table unreadable."""
+    above = len(layout.titles) + (layout.header is not None)
+    for strict in (False, True):
+        for record in islice(records(text, separator, strict=strict), above, None):
+            found = len(record.cells)
+            if found < layout.width or "".join(record.cells[layout.width :]):
+                unmatched = "\n" in "".join(record.cells)
+                raise ValueError(
+                    f"line {record.line} has {found} cell{'s' * (found != 1)} where the other rows "
+                    f"have {layout.width}{', perhaps from an unmatched quote' * unmatched}: "
+                    + quote(separator.join(record.cells))
+                )
+
+
+def _is_empty(column: Column) -> bool:
+    return column.texts == [""] if column.texts else bool(np.isnan(column.values).all())
+
+
+def _without_totals(columns: list[Column], notes: list[str]) -> list[Column]:
+    """Drop a last row whose only word is "Total", or the like, found nowhere above it."""
+    last = len(columns[0].values) - 1
+    words = [(c, c.texts[c.values[last]]) for c in columns if c.texts]
+    words = [(c, word) for c, word in words if word and not cells.is_number([word])[0]]
+    if len(words) != 1 or not _TOTAL.fullmatch(words[0][1]):
+        return columns
+    column, word = words[0]
+    if last == 0 or column.values[last] in column.values[:last]:
+        return columns
+    notes.append(f"{column.locate(last)} sums up the table and was passed over: {quote(word)}")
+    # Texts are in order of appearance, so those that only the last row uses come last.
+    return [
+        replace(c, values=c.values[:last], texts=c.texts and c.texts[: c.values[:last].max() + 1])
+        for c in columns
+    ]

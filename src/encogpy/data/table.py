@@ -1,0 +1,263 @@
+"""A table as it was read, and its columns seen as numbers, dates or labels."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from encogpy.data import cells
+from encogpy.data.cells import DecimalMark, Floats, Indices
+
+Kind = Literal["number", "date", "category"]
+
+MAX_COLUMNS = 10_000
+
+
+def quote(text: str) -> str:
+    """A user's text for a message: short, in quotes, with control characters escaped."""
+    return repr(text if len(text) <= 40 else text[:39] + "…")
+
+
+def row_number(row: int) -> str:
+    """Where a row is in a table that has no lines."""
+    return f"row {row} (counting from 0)"
+
+
+def check_width(width: int) -> None:
+    """Refuse a table with more columns than the limit."""
+    if width > MAX_COLUMNS:
+        raise ValueError(f"the table has {width:,} columns; the limit is {MAX_COLUMNS:,}")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column, not yet committed to a meaning.
+
+    With ``texts``, ``values`` holds each cell's place among those distinct texts. Without, it
+    holds the numbers themselves, and NaN for a missing one. ``locate`` says where a row came from.
+    ``holds_strings`` marks cells that came typed as text, whose labels stay text even if digits.
+    """
+
+    name: str
+    values: NDArray[Any]
+    texts: list[str] | None = None
+    decimal: DecimalMark | None = "."
+    locate: Callable[[int], str] = row_number
+    holds_strings: bool = False
+
+    @classmethod
+    def of_text(cls, name: str, texts: Sequence[str]) -> "Column":
+        """A column of text cells. All the spellings of a missing cell become the empty text."""
+        places, distinct = cells.factorize(texts)
+        tidied = np.array(cells.tidy(distinct), dtype=object)
+        tidied[cells.among(tidied.tolist(), cells.MISSING)] = ""
+        merged, distinct = cells.factorize(tidied.tolist())
+        return cls(name, merged[places], distinct)
+
+    @cached_property
+    def kind(self) -> Kind:
+        """What the column holds. A few words among numbers or dates are an error, not labels."""
+        if self.texts is None:
+            return "number"
+        counts = np.where(self._blank, 0, np.bincount(self.values, minlength=len(self.texts)))
+        if _prevail(cells.is_number(self.texts), counts):
+            return "number"
+        if _prevail(~(np.isnan(self._dates(True)) & np.isnan(self._dates(False))), counts):
+            return "date"
+        measured = cells.captures(r"-?\d+[.,]?\d*( [^\d\s]{1,7}|[^\d\s]{1,3})", self.texts)[:, 0]
+        if np.count_nonzero(measured) > 12 and _prevail(measured != "", counts):
+            self._refuse(
+                measured != "",
+                "has a unit beside its number: remove the units, or name the column in "
+                "--categories or --ignore",
+            )
+        return "category"
+
+    def missing_count(self, kind: Kind) -> int:
+        """How many cells are missing, if the column is read as that kind."""
+        if self.texts is None:
+            return int(np.isnan(self.values).sum())
+        missing = cells.among(self.texts, [""]) if kind == "category" else self._blank
+        return int(missing[self.values].sum())
+
+    def numbers(self) -> Floats:
+        """The cells as numbers, with NaN for a missing one."""
+        numbers = self.values if self.texts is None else self._parse_numbers(self.texts)
+        if np.isinf(numbers).any():
+            where = self.locate(int(np.isinf(numbers).argmax()))
+            raise ValueError(f"{where}: column {quote(self.name)} holds an infinite number")
+        return numbers
+
+    def _parse_numbers(self, texts: list[str]) -> Floats:
+        point, comma = cells.parse_numbers(texts, "."), cells.parse_numbers(texts, ",")
+        lead = np.isnan(comma).sum() - np.isnan(point).sum()
+        # 1,234 and 1.234 read both ways. The file's mark settles them; failing that, the column's.
+        differ = (point < comma) | (point > comma)
+        if self.decimal is None and not lead and differ.any():
+            self._refuse(differ, "reads two ways: give the decimal mark with --decimal")
+        if self.decimal and (differ.any() or not lead):
+            numbers = point if self.decimal == "." else comma
+        else:
+            numbers = point if lead >= 0 else comma
+        self._refuse_strays(numbers, "a number")
+        signs = cells.captures(r".*([$€£¥%]).*", texts)[:, 0]
+        signed = signs != ""
+        if signed.any():
+            other = signs != signs[signed][0]
+            if signs[signed][0] != "%":  # 5 among $4 and $6 is dollars; among 4% and 6%, who knows
+                other &= signed
+            if (other := other & (np.nan_to_num(numbers) != 0)).any():
+                self._refuse(other, f"is not in {signs[signed][0]}, as other cells there are")
+        return np.asarray(numbers[self.values])
+
+    def day_first(self, preferred: bool | None = None) -> bool | None:
+        """Whether dates such as 01/02/2024 start with the day; None if there are none such."""
+        day, month = self._dates(True), self._dates(False)
+        if np.array_equal(day, month, equal_nan=True):
+            return preferred
+        lead = int(np.isnan(month).sum() - np.isnan(day).sum())
+        if lead:
+            return lead > 0
+        if preferred is None:
+            self._refuse(
+                np.abs(day - month) > 0, "reads two ways: pass --day-first or --no-day-first"
+            )
+        return preferred
+
+    def dates(self, day_first: bool | None = None) -> Floats:
+        """The cells as days since 1970, with NaN for a missing one."""
+        if self.texts is None:
+            return self._as_text().dates(day_first)
+        days = self._dates(bool(self.day_first(day_first)))
+        self._refuse_strays(days, "a date")
+        return np.asarray(days[self.values])
+
+    def labels(self, match_case: bool | None = None) -> tuple[Indices, list[str]]:
+        """The distinct labels, after each cell's place among them. A missing label is empty.
+
+        Labels that differ only in case, spacing or a final full stop are one label, which takes
+        its commonest spelling.
+        """
+        if self.texts is None:
+            column = self._as_text()
+            return column.values, column.texts or []
+        groups, keys = cells.factorize(cells.label_keys(self.texts, match_case=bool(match_case)))
+        counts = np.bincount(self.values, minlength=len(self.texts))
+        order = np.lexsort((-counts, groups))
+        commonest = order[np.searchsorted(groups[order], np.arange(len(keys)))]
+        if match_case is None and len(keys) < len(self.texts) and max(map(len, keys)) <= 2:
+            # In short codes, such as a and A or Aa and AA, a second common spelling may be meant.
+            cased = np.array(cells.label_keys(self.texts, match_case=True))
+            usual = commonest[groups]
+            rivals = (cased != cased[usual]) & (counts >= np.maximum(5, counts[usual] / 4))
+            if rivals.any():
+                self._refuse(
+                    rivals,
+                    "differs from another common label only in case: pass --match-case to keep "
+                    "them apart, or --no-match-case to join them",
+                )
+        return groups[self.values], list(map(self.texts.__getitem__, commonest.tolist()))
+
+    def _as_text(self) -> "Column":
+        distinct, places = np.unique(self.values, return_inverse=True)
+        texts = cells.spell(distinct)
+        if texts[-1:] == ["nan"]:
+            texts[-1] = ""
+        return replace(self, values=places, texts=texts)
+
+    @cached_property
+    def _blank(self) -> NDArray[np.bool_]:
+        return cells.among(self.texts or [], cells.NO_QUANTITY)
+
+    @cached_property
+    def _date_readings(self) -> tuple[Floats, Floats]:
+        texts = self.texts or []
+        return cells.parse_dates(texts, day_first=False), cells.parse_dates(texts, day_first=True)
+
+    def _dates(self, day_first: bool) -> Floats:
+        return self._date_readings[day_first]
+
+    def _refuse_strays(self, parsed: Floats, expected: str) -> None:
+        if (strays := np.isnan(parsed) & ~self._blank).any():
+            self._refuse(
+                strays,
+                f"is not {expected}: correct or empty the cell, or name the column in "
+                "--categories or --ignore",
+            )
+
+    def _refuse(self, faulty: NDArray[np.bool_], problem: str) -> NoReturn:
+        row = int(faulty[self.values].argmax())
+        text = (self.texts or [])[self.values[row]]
+        raise ValueError(
+            f"{self.locate(row)}: {quote(text)} in column {quote(self.name)} {problem}"
+        )
+
+
+def _prevail(parsed: NDArray[np.bool_], counts: Indices) -> bool:
+    """Whether the texts that parsed set a column's kind, so that the others are mistakes.
+
+    The door counts 2, 3, 4 and "5more" are labels: few values, and the word is a common one.
+    """
+    good, bad = counts[parsed].sum(), counts[~parsed].sum()
+    return bool(good > bad and (bad <= max(1, good / 20) or parsed.sum() > 20))
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns of equal length. ``notes`` lists whatever the reader passed over.
+
+    Without a header, the columns are named by their numbers, from "0".
+    """
+
+    columns: list[Column]
+    has_header: bool
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values)
+
+    @property
+    def names(self) -> list[str]:
+        """The names of the columns."""
+        return [column.name for column in self.columns]
+
+    def __getitem__(self, column: str | int) -> Column:
+        return self.columns[self.index(column)]
+
+    def find(self, name: str) -> int | None:
+        """The place of the column of that name, in any case or spacing if none is exact."""
+        exact, loose = self._places
+        return exact.get(name, loose.get(cells.label_keys(cells.tidy([name]))[0]))
+
+    @cached_property
+    def _places(self) -> tuple[dict[str, int], dict[str, int | None]]:
+        loose: dict[str, int | None] = {}
+        for place, key in enumerate(cells.label_keys(self.names)):
+            loose[key] = None if key in loose else place
+        return {name: place for place, name in enumerate(self.names)}, loose
+
+    def index(self, column: str | int) -> int:
+        """The place of a column given by name or by number (from 0, or from -1 for the last)."""
+        width = len(self.columns)
+        if isinstance(column, str) and (place := self.find(column)) is not None:
+            return place
+        if str(column).removeprefix("-").isdecimal() and -width <= int(column) < width:
+            return int(column) % width
+        known = f"numbered 0 to {width - 1}"
+        if self.has_header:
+            known = ", ".join(map(quote, self.names[:30])) + (", …" if width > 30 else "")
+        raise ValueError(f"there is no column {quote(str(column))}; the columns are {known}")
+
+
+def column_names(header: Sequence[str]) -> list[str]:
+    """Tidy names. A column without one takes its number, and a repeated name is numbered too."""
+    names: dict[str, None] = {}
+    for place, name in enumerate(cells.tidy(header)):
+        name = name or str(place)
+        while name in names:
+            name = f"{name} ({place})"
+        names[name] = None
+    return list(names)

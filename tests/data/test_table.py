@@ -1,0 +1,129 @@
+from datetime import UTC, date, datetime, timedelta
+
+import numpy as np
+import pytest
+
+from encogpy.data.frames import as_table
+from encogpy.data.table import Column
+
+
+def column(*texts):
+    return Column.of_text("c", texts)
+
+
+def labels_of(column, **options):
+    places, labels = column.labels(**options)
+    return [labels[place] for place in places]
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y"],
+)
+@pytest.mark.parametrize("time", ["", " %H:%M:%S", " %I:%M %p"])
+def test_dates_agree_with_the_standard_library(form, time):
+    minutes = np.random.default_rng(0).integers(0, 50 * 365 * 1440, 40).tolist()
+    texts = [(datetime(1970, 1, 1) + timedelta(minutes=m)).strftime(form + time) for m in minutes]
+    days = np.array(minutes) / 1440
+    dates = column(*texts)
+    assert dates.kind == "date"
+    np.testing.assert_allclose(dates.dates(), days if time else np.floor(days), rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("zone", ["Z", "+05:30", "-00:30", "-08"])
+def test_a_time_zone_is_taken_off(zone):
+    text = "2024-02-29T01:02:03.5" + zone
+    expected = datetime.fromisoformat(text).astimezone(UTC).timestamp() / 86400
+    assert column(text).dates()[0] == pytest.approx(expected, abs=1e-9)
+
+
+def test_a_date_that_reads_two_ways_needs_an_option():
+    dates = column("01/01/1970", "01/02/1970")
+    with pytest.raises(ValueError, match=r"row 1 .*'01/02/1970'.*--day-first"):
+        dates.dates()
+    assert (dates.dates(True)[1], dates.dates(False)[1]) == (31, 1)
+
+
+def test_a_day_that_does_not_exist_is_an_error():
+    with pytest.raises(ValueError, match="'2023-02-29' in column 'c' is not a date"):
+        column("2023-02-27", "2023-02-28", "2023-02-29").dates()
+
+
+@pytest.mark.parametrize(
+    ("texts", "kind"),
+    [
+        (["2", "3", "4", "5more"] * 5, "category"),
+        (["t", "f"], "category"),
+        (["+", "-"], "category"),
+        ([".28", "3504.", "1e-3", "?"], "number"),
+        (["1", "2"] * 20 + ["x", "y"], "number"),
+        (["1749-01", "1749-02"], "date"),
+    ],
+)
+def test_kinds(texts, kind):
+    assert column(*texts).kind == kind
+
+
+def test_none_is_a_label_but_not_a_number():
+    assert labels_of(column("None", "Some", "NA")) == ["None", "Some", ""]
+    assert np.isnan(column("1", "2", "None").numbers()[2])
+
+
+def test_short_codes_that_differ_in_case_need_an_option():
+    codes = column(*["AA", "Aa", "aa"] * 5)
+    with pytest.raises(ValueError, match="--match-case"):
+        codes.labels()
+    assert (len(codes.labels(True)[1]), len(codes.labels(False)[1])) == (3, 1)
+    assert set(labels_of(column(*"MMMMMMFFFFFFm"))) == {"M", "F"}
+
+
+def test_columns_by_name_or_number():
+    table = as_table({"Body Mass": [1], "0": [2], "x": [3]})
+    assert [table.index(key) for key in ("body mass", "0", 0, "2", -1)] == [0, 1, 0, 2, 2]
+    with pytest.raises(ValueError, match="no column 'y'; the columns are 'Body Mass', '0', 'x'"):
+        table.index("y")
+
+
+DATA = {
+    "x": [1.5, None],
+    "label": ["a", None],
+    "day": [date(1970, 1, 3), None],
+    "ok": [True, False],
+}
+
+
+@pytest.mark.parametrize("source", ["columns", "rows", "pandas", "nullable pandas", "polars"])
+def test_frames_and_dictionaries(source):
+    data = DATA
+    if source == "rows":
+        data = [{name: cells[row] for name, cells in DATA.items()} for row in range(2)]
+    elif source != "columns":
+        data = pytest.importorskip(source.split()[-1]).DataFrame(DATA)
+        if source == "nullable pandas":
+            data = data.convert_dtypes().astype({"day": "datetime64[ns]", "label": "category"})
+    table = as_table(data)
+    assert table.names == list(DATA)
+    np.testing.assert_array_equal(table["x"].numbers(), [1.5, np.nan])
+    np.testing.assert_array_equal(table["day"].dates(), [2, np.nan])
+    assert (labels_of(table["label"]), labels_of(table["ok"])) == (["a", ""], ["True", "False"])
+
+
+def test_a_masked_value_is_missing():
+    table = as_table(np.ma.masked_equal([[1, -9], [3, 4]], -9))
+    np.testing.assert_array_equal(table[1].numbers(), [np.nan, 4])
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ([[1, 2], [3]], "rows of equal length"),
+        ({"a": [1, 2], "b": [1]}, "'b' has 1 rows"),
+        ([], "no rows"),
+        (np.zeros((2, 2, 2)), "3 dimensions"),
+        (None, "NoneType"),
+        (np.array([1j]), "complex"),
+    ],
+)
+def test_what_is_not_a_table_is_refused(data, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        as_table(data)
