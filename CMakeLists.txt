@@ -1,0 +1,66 @@
+cmake_minimum_required(VERSION 3.26...4.1)
+project(encogpy LANGUAGES CXX)
+
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module NumPy ${SKBUILD_SABI_COMPONENT})
+find_package(Cython MODULE REQUIRED)
+include(UseCython)
+
+# xsimd has no package of its own; pythran carries its headers.
+execute_process(
+  COMMAND "${Python_EXECUTABLE}" -c
+          "import importlib.util as u; print(u.find_spec('pythran').submodule_search_locations[0])"
+  OUTPUT_VARIABLE XSIMD_INCLUDE OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+# Hidden, so that no module can be handed another's copy of a function, with wider instructions.
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
+  set(instruction_sets baseline avx2 avx512)
+else()
+  set(instruction_sets baseline)
+endif()
+set(ENCOGPY_INSTRUCTION_SETS "${instruction_sets}" CACHE STRING "One alone builds faster")
+
+if(MSVC)
+  set(avx2_flags /arch:AVX2)
+  set(avx512_flags /arch:AVX512)
+else()
+  set(avx2_flags -mavx2 -mfma)
+  set(avx512_flags ${avx2_flags} -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # Unroll the register blocks whole, and keep short loops as loops, not calls to memcpy.
+  add_compile_options(--param=max-completely-peeled-insns=2000 -fno-tree-loop-distribute-patterns)
+endif()
+if(SKBUILD_SABI_VERSION)
+  set(stable_abi USE_SABI ${SKBUILD_SABI_VERSION})
+endif()
+
+# Cython looks for a module's declarations under its full name.
+configure_file(src/_core/pool.pxd include/encogpy/_core/pool.pxd COPYONLY)
+
+# Builds src/_core/<name>.pyx as a module of `package`, with the remaining arguments as flags.
+function(add_kernel package name)
+  set(target ${package}.${name})
+  string(REPLACE "." "/" folder ${package})
+  cython_transpile(src/_core/${name}.pyx LANGUAGE CXX MODULE_NAME ${target} OUTPUT ${target}.cpp
+    OUTPUT_VARIABLE source INCLUDE_DIRECTORIES ${CMAKE_BINARY_DIR}/include
+    CYTHON_ARGS -3 -X cdivision=True,auto_pickle=False)
+  python_add_library(${target} MODULE ${source} WITH_SOABI ${stable_abi})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${folder})
+  target_include_directories(${target} SYSTEM PRIVATE src/_core ${XSIMD_INCLUDE} ${Python_NumPy_INCLUDE_DIRS})
+  target_compile_definitions(${target} PRIVATE NPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION)
+  target_compile_options(${target} PRIVATE ${ARGN})
+  install(TARGETS ${target} LIBRARY DESTINATION ${folder})
+endfunction()
+
+add_kernel(encogpy._core cpu)
+add_kernel(encogpy._core pool)
+foreach(instruction_set IN LISTS ENCOGPY_INSTRUCTION_SETS)
+  foreach(name propagation peak)
+    add_kernel(encogpy._core.${instruction_set} ${name} ${${instruction_set}_flags})
+  endforeach()
+endforeach()

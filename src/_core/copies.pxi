@@ -1,0 +1,89 @@
+# Copies between layouts.
+
+
+cdef inline void fill(real* out, real value, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(count):
+        out[i] = value
+
+
+cdef inline void transpose_square(
+    real* out, Py_ssize_t out_row, const real* source, Py_ssize_t source_row, int rows, int columns
+) noexcept nogil:
+    cdef vec[real] square[MAX_LANES]
+    cdef int i, lanes = lanes_of(out)
+    for i in range(lanes):
+        if i >= rows:
+            square[i] = splat(<real>0)
+        elif columns == lanes:
+            square[i] = load(source + i * source_row)
+        else:
+            square[i] = load_first(source + i * source_row, columns)
+    transpose(&square[0])
+    for i in range(lanes):
+        if i < columns:
+            if rows == lanes:
+                store(out + i * out_row, square[i])
+            else:
+                store_first(out + i * out_row, square[i], rows)
+
+
+cdef void copy_transposed(
+    real* out, Py_ssize_t out_row, const real* source, Py_ssize_t source_row,
+    Py_ssize_t source_step, Py_ssize_t rows, Py_ssize_t columns,
+) noexcept nogil:
+    """out[j, i] = source[i, j], for a source of `rows` by `columns` with any strides."""
+    cdef Py_ssize_t i, j, lanes = lanes_of(out)
+    cdef int height, length
+    cdef real* target
+    cdef const real* corner
+    if source_row == 1:
+        for j in range(columns):
+            for i in range(rows):
+                out[j * out_row + i] = source[j * source_step + i]
+    elif source_step != 1 or columns <= 2:
+        for j in range(columns):
+            for i in range(rows):
+                out[j * out_row + i] = source[i * source_row + j * source_step]
+    elif rows <= 2:
+        for i in range(rows):
+            for j in range(columns):
+                out[j * out_row + i] = source[i * source_row + j]
+    else:
+        for i in range(ceil_div(rows, lanes)):
+            height = min(lanes, rows - i * lanes)
+            for j in range(ceil_div(columns, lanes)):
+                length = min(lanes, columns - j * lanes)
+                target = out + (j * out_row + i) * lanes
+                corner = source + (i * source_row + j) * lanes
+                if height == lanes and length == lanes:
+                    transpose_square(target, out_row, corner, source_row, lanes, lanes)
+                else:
+                    transpose_square(target, out_row, corner, source_row, height, length)
+
+
+cdef void gather_rows(
+    real* panel, Py_ssize_t width, const Matrix* matrix, Py_ssize_t start
+) noexcept nogil:
+    """Copy up to `width` rows into a panel, column by column. Lanes past the last row get zero."""
+    cdef Py_ssize_t j, rows = min(width, matrix.rows - start)
+    cdef const real* source = <const real*>matrix.data + start * matrix.row_step
+    if rows < width:
+        fill(panel, <real>0, matrix.columns * width)
+    if width == 1 and matrix.column_step == 1:
+        for j in range(matrix.columns):
+            panel[j] = source[j]
+    else:
+        copy_transposed(
+            panel, width, source, matrix.row_step, matrix.column_step, rows, matrix.columns
+        )
+
+
+cdef void scatter_rows(
+    const real* panel, Py_ssize_t width, const Matrix* matrix, Py_ssize_t start
+) noexcept nogil:
+    """The reverse of `gather_rows`, into a matrix whose rows are contiguous."""
+    copy_transposed(
+        <real*>matrix.data + start * matrix.row_step, matrix.row_step,
+        panel, width, 1, matrix.columns, min(width, matrix.rows - start),
+    )

@@ -1,0 +1,107 @@
+// Vector primitives over xsimd. The compiler's flags choose the instruction set.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <xsimd/xsimd.hpp>
+
+// The kernels pass constant loop bounds to `inline` functions, and keep their arrays of vectors
+// in registers only if those calls really are inlined.
+#undef CYTHON_INLINE
+#define CYTHON_INLINE XSIMD_INLINE
+
+namespace simd {
+
+template <class T> using vec = xsimd::batch<T>;
+template <class T> using flags = xsimd::batch_bool<T>;
+
+using xsimd::abs, xsimd::copysign, xsimd::cos, xsimd::fma, xsimd::fnma, xsimd::log, xsimd::log1p,
+    xsimd::max, xsimd::min, xsimd::select, xsimd::sin, xsimd::sqrt;
+
+constexpr int BYTES = sizeof(vec<float>);
+
+// The block of a matrix product that fits in the registers, of which there are 32 or 16.
+constexpr int BLOCK_ROWS = XSIMD_WITH_AVX512F || XSIMD_WITH_NEON64 ? 6 : 4;
+constexpr int BLOCK_VECTORS = BLOCK_ROWS == 6 ? 4 : 3;
+
+template <class T> XSIMD_INLINE vec<T> splat(T x) { return vec<T>(x); }
+template <class T> XSIMD_INLINE vec<T> load(const T* p) { return vec<T>::load_unaligned(p); }
+template <class T> XSIMD_INLINE void store(T* p, vec<T> x) { x.store_unaligned(p); }
+template <class T> XSIMD_INLINE T first(vec<T> x) { return x.first(); }
+template <class T> XSIMD_INLINE T total(vec<T> x) { return xsimd::reduce_add(x); }
+
+// The first n lanes only; the rest load as zero, and no memory beyond them is touched.
+#if XSIMD_WITH_AVX512F
+XSIMD_INLINE vec<float> load_first(const float* p, int n) { return _mm512_maskz_loadu_ps((1u << n) - 1, p); }
+XSIMD_INLINE vec<double> load_first(const double* p, int n) { return _mm512_maskz_loadu_pd((1u << n) - 1, p); }
+XSIMD_INLINE void store_first(float* p, vec<float> x, int n) { _mm512_mask_storeu_ps(p, (1u << n) - 1, x); }
+XSIMD_INLINE void store_first(double* p, vec<double> x, int n) { _mm512_mask_storeu_pd(p, (1u << n) - 1, x); }
+#elif XSIMD_WITH_AVX2
+XSIMD_INLINE __m256i words(int n) { return _mm256_cmpgt_epi32(_mm256_set1_epi32(n), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)); }
+XSIMD_INLINE vec<float> load_first(const float* p, int n) { return _mm256_maskload_ps(p, words(n)); }
+XSIMD_INLINE vec<double> load_first(const double* p, int n) { return _mm256_maskload_pd(p, words(2 * n)); }
+XSIMD_INLINE void store_first(float* p, vec<float> x, int n) { _mm256_maskstore_ps(p, words(n), x); }
+XSIMD_INLINE void store_first(double* p, vec<double> x, int n) { _mm256_maskstore_pd(p, words(2 * n), x); }
+#else
+XSIMD_INLINE vec<float> load_first(const float* p, int n) { return {n > 0 ? p[0] : 0, n > 1 ? p[1] : 0, n > 2 ? p[2] : 0, n > 3 ? p[3] : 0}; }
+XSIMD_INLINE vec<double> load_first(const double* p, int n) { return {n > 0 ? p[0] : 0, n > 1 ? p[1] : 0}; }
+template <class T> XSIMD_INLINE void store_first(T* p, vec<T> x, int n) {
+    T lanes[vec<T>::size];
+    store(lanes, x);
+    for (int i = 0; i < int(vec<T>::size); ++i)
+        if (i < n) p[i] = lanes[i];
+}
+#endif
+
+// Adding this rounds a small number to an integer, and leaves that integer's biased exponent in
+// the low bits, from where `power_of_two` shifts it into place.
+template <class T> XSIMD_INLINE vec<T> rounder(vec<T>) {
+    using limits = std::numeric_limits<T>;
+    return T(3ull << (limits::digits - 2)) + T(limits::max_exponent - 1);
+}
+template <class T> XSIMD_INLINE vec<T> power_of_two(vec<T> rounded) {
+    auto bits = xsimd::bitwise_cast<xsimd::as_unsigned_integer_t<T>>(rounded);
+    return xsimd::bitwise_cast<T>(bits << (std::numeric_limits<T>::digits - 1));
+}
+
+// Two operations on a square of vectors: its transpose, and the vector of its rows' totals.
+#if XSIMD_WITH_AVX512F
+// Here xsimd 14 transposes through memory, and its haddp returns float lanes in the wrong order.
+template <unsigned Start> struct every_other {
+    static constexpr unsigned get(unsigned lane, unsigned) { return 2 * lane + Start; }
+};
+template <unsigned Start, class T> XSIMD_INLINE vec<T> unzip(const vec<T>* pair) {
+    using index = xsimd::as_unsigned_integer_t<T>;
+    return xsimd::shuffle(pair[0], pair[1], xsimd::make_batch_constant<index, every_other<Start>>());
+}
+template <class T> XSIMD_INLINE void transpose(vec<T>* rows) {
+    constexpr int n = vec<T>::size;
+    for (int round = 1; round < n; round *= 2) {
+        vec<T> next[n];
+        for (int i = 0; i < n / 2; ++i) {
+            next[i] = unzip<0>(rows + 2 * i);
+            next[n / 2 + i] = unzip<1>(rows + 2 * i);
+        }
+        for (int i = 0; i < n; ++i) rows[i] = next[i];
+    }
+}
+template <class T, int Count = vec<T>::size> XSIMD_INLINE vec<T> totals(const vec<T>* rows) {
+    if constexpr (Count == 1) {
+        return rows[0];
+    } else {
+        vec<T> halves[] = {totals<T, Count / 2>(rows), totals<T, Count / 2>(rows + Count / 2)};
+        return unzip<0>(halves) + unzip<1>(halves);
+    }
+}
+#else
+template <class T> XSIMD_INLINE void transpose(vec<T>* rows) { xsimd::transpose(rows, rows + vec<T>::size); }
+template <class T> XSIMD_INLINE vec<T> totals(const vec<T>* rows) { return xsimd::haddp(rows); }
+#endif
+
+XSIMD_INLINE void prefetch([[maybe_unused]] const void* p) {
+#if defined(__GNUC__)
+    __builtin_prefetch(p);
+#endif
+}
+
+}  // namespace simd

@@ -1,0 +1,55 @@
+"""A plan together with its program on whichever backend is active."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from encogpy import checks
+from encogpy.backends import selection
+from encogpy.backends.plan import Array, Plan
+
+# One call into a kernel covers at most this much work, a fraction of a second, so that Ctrl-C is
+# heard between calls; and at most this many values, so that converting them takes little memory.
+_CALL_WORK = 2**30
+_CALL_VALUES = 2**22
+
+
+class Engine:
+    def __init__(self, plan: Plan, dtype: np.dtype[Any]) -> None:
+        self.plan = plan
+        self.dtype = dtype
+        self.programs: dict[selection.Backend, Any] = {}
+        values = plan.input_count + plan.output_count
+        self.rows_per_call = max(1, min(_CALL_WORK // plan.work, _CALL_VALUES // values))
+        self._needs_python = plan.needs_python
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Engine, (self.plan, self.dtype)
+
+    @property
+    def kernels(self) -> Any:
+        """The active `propagation` module, or numpy's if some activation is written in Python."""
+        return (selection.NUMPY if self._needs_python else selection.active).propagation
+
+    @property
+    def program(self) -> Any:
+        backend = selection.active
+        if backend not in self.programs:
+            self.programs[backend] = self.kernels.Program(self.plan, self.dtype)
+        return self.programs[backend]
+
+    def forward(self, weights: Array, inputs: Array) -> Array:
+        """The outputs for any number of rows, of any numeric type."""
+        if len(inputs) <= self.rows_per_call:
+            return self.program.forward(weights, checks.cast(inputs, self.dtype))
+        outputs = np.empty((len(inputs), self.plan.output_count), self.dtype)
+        for rows in self.calls(len(inputs)):
+            outputs[rows] = self.forward(weights, inputs[rows])
+        return outputs
+
+    def calls(self, row_count: int) -> list[slice]:
+        """The rows, split evenly among as few kernel calls as will do."""
+        count = -(-row_count // self.rows_per_call)
+        return [slice(row_count * k // count, row_count * (k + 1) // count) for k in range(count)]

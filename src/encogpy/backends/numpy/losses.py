@@ -1,0 +1,30 @@
+"""Each row's loss, and its derivative."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from encogpy.backends.plan import Array, Formula, Function, Loss
+
+
+def score(
+    loss: Loss, activation: Function, z: Array, a: Array, ideals: Array
+) -> tuple[Array, Array]:
+    """The loss of each row, and its derivative with respect to the output's sums `z`."""
+    if loss == Loss.SQUARED_ERROR:
+        miss = a - ideals
+        count = a.shape[1]
+        return np.einsum("ij,ij->i", miss, miss) / count, activation.backward(
+            z, a, miss * (2 / count)
+        )
+    # The logarithms come from the sums, since a probability may round to 0 or 1.
+    formula, *settings = activation.kernel() or (None,)
+    if formula == Formula.SOFTMAX:
+        logs = z - z.max(axis=1, keepdims=True) + np.log(a.max(axis=1, keepdims=True))
+        return -(ideals * logs).sum(axis=1), a * ideals.sum(axis=1, keepdims=True) - ideals
+    if formula == Formula.SIGMOID:
+        slope = settings[0]
+        z = slope * z
+        losses = np.maximum(z, 0) - ideals * z - np.log(np.maximum(a, 1 - a))
+        return losses.sum(axis=1), slope * (a - ideals)
+    raise ValueError("cross-entropy needs a softmax or sigmoid output")

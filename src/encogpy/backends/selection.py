@@ -1,0 +1,127 @@
+"""Finds the backends that this machine can run, and remembers which one is in use."""
+
+from __future__ import annotations
+
+import os
+import time
+import warnings
+from functools import cache, cached_property
+from importlib import import_module
+from importlib.util import find_spec
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from encogpy.backends.threads import MAX_THREADS, default_thread_count
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
+_CORE = "encogpy._core"
+
+
+class Backend:
+    """One set of kernels. Each module, as documented in `backends.numpy`, loads on first use."""
+
+    def __init__(self, instruction_set: str | None) -> None:
+        self.instruction_set = instruction_set
+        self.name = "compiled" if instruction_set else "numpy"
+
+    def _load(self, module: str) -> Any:
+        package = (
+            f"{_CORE}.{self.instruction_set}" if self.instruction_set else f"{__package__}.numpy"
+        )
+        return import_module(f"{package}.{module}")
+
+    @cached_property
+    def propagation(self) -> Any:
+        return self._load("propagation")
+
+
+NUMPY = Backend(None)
+
+
+@cache
+def _backends() -> dict[str, Backend]:
+    # A module that is there but fails to load is a broken build, and is left to raise.
+    names = import_module(f"{_CORE}.cpu").instruction_sets() if find_spec(f"{_CORE}.cpu") else []
+    built = {name: Backend(name) for name in names if find_spec(f"{_CORE}.{name}")}
+    return built | {"numpy": NUMPY}
+
+
+def available_backends() -> list[str]:
+    """The names that `set_backend` takes on this machine, besides "compiled"; the fastest first."""
+    return list(_backends())
+
+
+def _find(name: str) -> Backend:
+    backends = _backends()
+    fastest = next(iter(backends.values()))
+    if name == "compiled" and fastest is not NUMPY:
+        return fastest
+    if name not in backends:
+        choices = ["compiled"] * (fastest is not NUMPY) + list(backends)
+        raise ValueError(
+            f"backend {name!r} is not available here; choose from {', '.join(choices)}"
+        )
+    return backends[name]
+
+
+def _default() -> Backend:
+    if name := os.environ.get("ENCOGPY_BACKEND"):
+        return _find(name.strip().lower())
+    backend = next(iter(_backends().values()))
+    if backend is NUMPY:
+        warnings.warn(
+            "encogpy was installed without its compiled kernels, so it runs on numpy, which is "
+            "slower. Reinstall it with a C++ compiler, or set ENCOGPY_BACKEND=numpy to hide this.",
+            RuntimeWarning,
+            stacklevel=2,
+        )
+    return backend
+
+
+def set_backend(name: str) -> None:
+    """Use "numpy", "compiled", or the compiled kernels for one instruction set, from now on."""
+    global active
+    active = _find(name)
+
+
+def set_num_threads(count: int | None) -> None:
+    """Let the compiled kernels use up to `count` threads; None restores the default."""
+    global _thread_count
+    if count is None:
+        count = default_thread_count()
+    if not isinstance(count, Integral):
+        raise TypeError(f"the number of threads must be an integer, got {count!r}")
+    if count < 1:
+        raise ValueError(f"the number of threads must be at least 1, got {count}")
+    _thread_count = min(int(count), MAX_THREADS)
+    if len(_backends()) > 1:
+        import_module(f"{_CORE}.pool").set_threads(_thread_count)
+
+
+def backend_info() -> dict[str, Any]:
+    """The backend in use, its instruction set (None for numpy) and the number of threads."""
+    return {
+        "backend": active.name,
+        "instruction_set": active.instruction_set,
+        "threads": _thread_count,
+    }
+
+
+def peak_flops(dtype: DTypeLike) -> float:
+    """The measured rate of bare multiply-adds on the threads in use, in operations a second."""
+    burn = (_find("compiled") if active is NUMPY else active)._load("peak").burn
+    rates = []
+    for _ in range(5):
+        start = time.perf_counter()
+        operations = burn(np.dtype(dtype) == np.float32)
+        rates.append(operations / (time.perf_counter() - start))
+    return float(max(rates))
+
+
+active = _default()
+_thread_count = 1
+set_num_threads(None)

@@ -1,0 +1,131 @@
+"""Checks on arguments, worded once for the whole package."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike, NDArray
+
+T = TypeVar("T")
+
+
+def whole_number(value: object, name: str, least: int = 1, most: float = math.inf) -> int:
+    if not isinstance(value, Integral) or isinstance(value, bool):
+        raise TypeError(f"{name} must be a whole number, got {value!r}")
+    if int(value) < least:
+        raise ValueError(f"{name} must be at least {least}, got {value}")
+    if int(value) > most:
+        raise ValueError(f"{name} must be at most {most:,}, got {value:,}")
+    return int(value)
+
+
+def number(
+    value: object,
+    name: str,
+    *,
+    above: float = -math.inf,
+    least: float = -math.inf,
+    below: float = math.inf,
+    most: float = math.inf,
+) -> float:
+    """A finite number within the bounds."""
+    if not isinstance(value, Real) or isinstance(value, bool):
+        raise TypeError(f"{name} must be a number, got {value!r}")
+    result = float(value)
+    if not (above < result < below and least <= result <= most):
+        bounds = {"above": above, "at least": least, "below": below, "at most": most}
+        wanted = " and ".join(f"{k} {v:g}" for k, v in bounds.items() if math.isfinite(v))
+        raise ValueError(f"{name} must be {wanted or 'finite'}, got {value}")
+    return result
+
+
+def flag(value: object, name: str) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, got {value!r}")
+    return bool(value)
+
+
+def choice(value: object, name: str, options: Mapping[str, T]) -> T:
+    """The option with that name, in any letter case."""
+    key = value.lower() if isinstance(value, str) else ""
+    if key not in options:
+        raise ValueError(f"{name} must be one of {', '.join(options)}; got {value!r}")
+    return options[key]
+
+
+def precision(dtype: DTypeLike) -> np.dtype[Any]:
+    result = np.dtype(dtype)
+    if result not in (np.float32, np.float64):
+        raise ValueError(f"dtype must be float32 or float64, got {result}")
+    return result
+
+
+def numbers(values: object, name: str) -> NDArray[Any]:
+    """An array of real numbers or booleans, copied only if it was not one already."""
+    if hasattr(values, "toarray"):
+        raise TypeError(f"{name} must be dense; call .toarray() on the sparse matrix")
+    if isinstance(values, np.ndarray) and hasattr(values, "mask") and np.any(values.mask):
+        raise ValueError(f"{name} must have no masked values")
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"the rows of {name} must all have the same length") from None
+    if array.dtype.kind == "O":
+        for value in array.flat:
+            if not isinstance(value, Real | np.bool_):
+                raise TypeError(f"{name} must hold numbers, got {value!r:.60}")
+        return array.astype(np.float64)
+    if array.dtype.kind not in "biuf":
+        found = "text" if array.dtype.kind in "SUT" else array.dtype
+        raise TypeError(f"{name} must hold real numbers, got {found}")
+    return array
+
+
+def table(values: object, name: str, width: int) -> NDArray[Any]:
+    """Rows of `width` numbers. A flat list is one column if `width` is 1, and else one row."""
+    array = numbers(values, name)
+    if array.ndim == 1 and (width == 1 or array.size in (0, width)):
+        return array.reshape(-1, width)
+    if array.ndim != 2 or array.shape[1] != width:
+        flipped = array.ndim == 2 and array.shape[0] == width
+        hint = "; if each column is a sample, transpose them" if flipped else ""
+        raise ValueError(f"{name} must have rows of {width} values, got shape {array.shape}{hint}")
+    return array
+
+
+def row_or_rows(values: object, name: str, width: int) -> NDArray[Any]:
+    """One row of `width` numbers (1-D), or many (2-D)."""
+    array = numbers(values, name)
+    if array.ndim != 1:
+        return table(array, name, width)
+    if array.size != width:
+        hint = "; for many rows, use .reshape(-1, 1)" if width == 1 else ""
+        raise ValueError(f"a row of {name} must have {width} values, got {array.size}{hint}")
+    return array
+
+
+def cast(array: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
+    """The array as a kernel can read it, with any strides. What overflows becomes infinite."""
+    if array.dtype == dtype and array.flags.aligned:
+        return array
+    with np.errstate(over="ignore"):
+        return array.astype(dtype)
+
+
+def finite(array: NDArray[Any], name: str, dtype: DTypeLike, first_row: int = 0) -> NDArray[Any]:
+    """The array in that precision, with no NaN or infinity."""
+    result = cast(array, dtype)
+    good = np.isfinite(result)
+    if not good.all():
+        index = np.unravel_index(np.argmin(good), good.shape)
+        place = ", ".join(str(i + first_row * (axis == 0)) for axis, i in enumerate(index))
+        value = array[index]
+        why = f", too large for {result.dtype}" if np.isfinite(value) else ""
+        raise ValueError(f"{name} must be finite, but {name}[{place}] is {value}{why}")
+    return result

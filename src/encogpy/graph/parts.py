@@ -1,0 +1,86 @@
+"""What layers and synapses share: trainable numbers, and a structure to tell about edits."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+
+from encogpy import checks
+from encogpy.backends.plan import Array
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+
+class Owner(Protocol):
+    def rebuild(self) -> None: ...
+
+
+class Parameter:
+    """Trainable numbers, and which of them are frozen. In a network, both are views of its own."""
+
+    def __init__(self) -> None:
+        self.values: Array = np.empty(0)
+        self.frozen: Array = np.empty(0, bool)
+
+    def fit(self, shape: tuple[int, ...], draw: Callable[[], Array]) -> Parameter:
+        """Take this shape, keeping the entries that survive and drawing the rest."""
+        if self.values.shape != shape:
+            values, frozen = draw().astype(self.values.dtype), np.zeros(shape, bool)
+            if self.values.size:
+                kept = tuple(map(slice, np.minimum(shape, self.values.shape)))
+                values[kept], frozen[kept] = self.values[kept], self.frozen[kept]
+            self.values, self.frozen = values, frozen
+        return self
+
+
+def assign(target: Array, values: ArrayLike, name: str) -> None:
+    """Fill `target` from an array of its shape or from one value, or change nothing."""
+    array = checks.numbers(values, name)
+    if array.shape not in (target.shape, ()):
+        raise ValueError(f"{name} must have shape {target.shape}, got {array.shape}")
+    if target.dtype == bool and not np.isin(array, (0, 1)).all():
+        raise ValueError(f"{name} must hold only True and False")
+    target[...] = checks.finite(array, name, target.dtype)
+
+
+class Part:
+    """A layer or a synapse."""
+
+    def __init__(self) -> None:
+        self._owner: weakref.ref[Owner] | None = None
+
+    @property
+    def owner(self) -> Owner | None:
+        """The structure that this is part of, if any."""
+        return self._owner() if self._owner else None
+
+    @owner.setter
+    def owner(self, owner: Owner | None) -> None:
+        self._owner = None if owner is None else weakref.ref(owner)
+
+    @property
+    def weight_count(self) -> int:
+        """How many trainable numbers it holds."""
+        return 0
+
+    def parameters(self) -> list[Parameter]:
+        """Its trainable numbers, in their order in the flat vector."""
+        return []
+
+    def _edit(self, **changes: object) -> None:
+        """Set attributes and rebuild the structure; if that is refused, put them back."""
+        before = {name: getattr(self, name) for name in changes}
+        vars(self).update(changes)
+        try:
+            if (owner := self.owner) is not None:
+                owner.rebuild()
+        except BaseException:
+            vars(self).update(before)
+            raise
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_owner": None}

@@ -1,0 +1,206 @@
+"""A network's graph, tags and properties, and the flat vector that holds its weights."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from encogpy import checks
+from encogpy.backends.engine import Engine
+from encogpy.backends.plan import MAX_NEURONS, MAX_WEIGHTS, Array
+from encogpy.graph.layers import Layer
+from encogpy.graph.parts import Parameter, Part
+from encogpy.graph.planning import make_plan
+from encogpy.graph.randomizers import Fan, Randomizer
+from encogpy.graph.synapses import Synapse, require_layer
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+    from numpy.typing import DTypeLike
+
+TAG_INPUT = "INPUT"
+TAG_OUTPUT = "OUTPUT"
+
+Property: TypeAlias = str | int | float | bool
+
+
+class Structure:
+    """The layers that can be reached from a tagged one. It is rebuilt whenever one is edited.
+
+    Attributes
+    ----------
+    layers
+        From the input on, each after those that feed it, as far as cycles allow.
+    synapses
+        In the order of their target layers.
+    weights, frozen
+        For each layer that something feeds: its incoming matrices, row by row, then its thresholds.
+    version
+        Rises with each edit.
+    """
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self.dtype = checks.precision(dtype)
+        self.properties: dict[str, Property] = {}
+        self.layers: tuple[Layer, ...] = ()
+        self.synapses: tuple[Synapse, ...] = ()
+        self.weights: Array = np.empty(0, self.dtype)
+        self.frozen: Array = np.empty(0, bool)
+        self.version = 0
+        self._tags: dict[str, Layer] = {}
+        self._incoming: dict[Layer, list[Synapse]] = {}
+        self._offsets: dict[Part, int] = {}
+        self._views: list[Array] = []
+        self._engine: Engine | None = None
+
+    @property
+    def tags(self) -> Mapping[str, Layer]:
+        return MappingProxyType(self._tags)
+
+    def tag(self, tag: str, layer: Layer) -> None:
+        if not isinstance(tag, str):
+            raise TypeError(f"a tag must be a string, got {tag!r}")
+        self.retag(self._tags | {tag: require_layer(layer)})
+
+    def retag(self, tags: Mapping[str, Layer]) -> None:
+        """Replace all the tags at once."""
+        before, self._tags = self._tags, dict(tags)
+        try:
+            self.rebuild()
+        except BaseException:
+            self._tags = before
+            raise
+
+    def tagged(self, tag: str) -> Layer:
+        if tag not in self._tags:
+            present = f"its tags are {', '.join(self._tags)}" if self._tags else "it has no layers"
+            raise ValueError(f"the network has no layer tagged {tag!r}; {present}")
+        return self._tags[tag]
+
+    def incoming(self, layer: Layer) -> list[Synapse]:
+        """The synapses that end at a layer."""
+        return list(self._incoming[layer])
+
+    @property
+    def engine(self) -> Engine:
+        """The plan from the input to the output, ready to run. Raises if there can be none."""
+        if self._engine is None:
+            ends = self.tagged(TAG_INPUT), self.tagged(TAG_OUTPUT)
+            plan = make_plan(*ends, self._incoming, self._offsets, self.weights.size)
+            self._engine = Engine(plan, self.dtype)
+        return self._engine
+
+    def finalize_structure(self) -> None:
+        """Nothing to do, as the structure is always up to date. Encog programs call it."""
+
+    def rebuild(self) -> None:
+        """Follow an edit, keeping every weight that survives it. A refusal changes nothing."""
+        first = [self._tags[TAG_INPUT]] if TAG_INPUT in self._tags else []
+        incoming = _in_order(_reachable([*first, *self._tags.values()]))
+        synapses = [synapse for group in incoming.values() for synapse in group]
+        # A layer that nothing feeds never uses its thresholds, so they stay out of the vector.
+        holders = [part for layer, group in incoming.items() if group for part in (*group, layer)]
+        self._check([*incoming, *synapses], holders)
+        self._lay_out(holders)
+        for layer in self.layers:
+            layer.id = None
+        for part in (*self.layers, *self.synapses):
+            part.owner = None
+        self.layers, self.synapses, self._incoming = tuple(incoming), tuple(synapses), incoming
+        for part in (*self.layers, *self.synapses):
+            part.owner = self
+        for index, layer in enumerate(self.layers):
+            layer.id = index
+        self._engine = None
+        self.version += 1
+
+    def _check(self, parts: list[Part], holders: list[Part]) -> None:
+        for part in parts:
+            if part.owner not in (None, self):
+                raise ValueError(f"{part!r} belongs to another network; use a clone() of the layer")
+        neurons = sum(part.neuron_count for part in parts if isinstance(part, Layer))
+        checks.whole_number(neurons, "the number of neurons", least=0, most=MAX_NEURONS)
+        weights = sum(part.weight_count for part in holders)
+        checks.whole_number(weights, "the number of weights", least=0, most=MAX_WEIGHTS)
+
+    def _lay_out(self, holders: list[Part]) -> None:
+        parameters = [parameter for part in holders for parameter in part.parameters()]
+        starts = np.cumsum([0, *(part.weight_count for part in holders)]).tolist()
+        self._offsets = dict(zip(holders, starts, strict=False))
+        if [id(each.values) for each in parameters] == [id(view) for view in self._views]:
+            return
+        weights, frozen = np.empty(starts[-1], self.dtype), np.empty(starts[-1], bool)
+        start = 0
+        for parameter in parameters:
+            span = slice(start, start + parameter.values.size)
+            _move(parameter, weights[span], frozen[span])
+            start = span.stop
+        # Writing to the old vector or its views would now be lost, so let that raise.
+        for outdated in (self.weights, self.frozen):
+            outdated.flags.writeable = False
+        self.weights, self.frozen = weights, frozen
+        self._views = [parameter.values for parameter in parameters]
+
+    def randomize(self, randomizer: Randomizer, rng: Generator) -> None:
+        """Draw every weight and threshold that is not frozen."""
+        drawn = self.weights.copy()
+        for layer, synapses in self._incoming.items():
+            if not synapses:
+                continue
+            weighted = [synapse for synapse in synapses if synapse.is_teachable]
+            sources = [synapse.from_layer for synapse in weighted]
+            feeds = [(s.neuron_count, s.activation if self._incoming[s] else None) for s in sources]
+            values = randomizer.draw(rng, Fan(layer.neuron_count, layer.activation, tuple(feeds)))
+            span = slice(self._offsets[synapses[0]], self._offsets[layer] + layer.weight_count)
+            drawn[span] = values.ravel()[: span.stop - span.start]
+        np.copyto(self.weights, drawn, where=~self.frozen)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The parts carry the weights; the vector is made again from them.
+        return {name: vars(self)[name] for name in ("dtype", "properties", "version", "_tags")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Structure.__init__(self, state["dtype"])
+        self.retag(state["_tags"])
+        self.properties, self.version = state["properties"], state["version"]
+
+
+def _move(parameter: Parameter, values: Array, frozen: Array) -> None:
+    shape = parameter.values.shape
+    values[:], frozen[:] = parameter.values.ravel(), parameter.frozen.ravel()
+    parameter.values.flags.writeable = parameter.frozen.flags.writeable = False
+    parameter.values, parameter.frozen = values.reshape(shape), frozen.reshape(shape)
+
+
+def _reachable(roots: Iterable[Layer]) -> dict[Layer, list[Synapse]]:
+    """Each layer's incoming synapses, with the layers in the order of a breadth-first walk."""
+    incoming: dict[Layer, list[Synapse]] = {}
+    for root in roots:
+        waiting = deque([] if root in incoming else [root])
+        incoming.setdefault(root, [])
+        while waiting:
+            for synapse in waiting.popleft().next:
+                if synapse.to_layer not in incoming:
+                    waiting.append(synapse.to_layer)
+                incoming.setdefault(synapse.to_layer, []).append(synapse)
+    return incoming
+
+
+def _in_order(incoming: dict[Layer, list[Synapse]]) -> dict[Layer, list[Synapse]]:
+    """The same, with each layer after those that feed it. A cycle is entered where it was met."""
+    ordered: dict[Layer, list[Synapse]] = {}
+    waiting = list(incoming)
+    while waiting:
+        ready = (
+            layer
+            for layer in waiting
+            if all(synapse.from_layer in ordered for synapse in incoming[layer])
+        )
+        layer = next(ready, waiting[0])
+        waiting.remove(layer)
+        ordered[layer] = incoming[layer]
+    return ordered

@@ -1,0 +1,1 @@
+"""Logics: the ways in which a network's structure can be run."""

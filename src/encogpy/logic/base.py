@@ -1,0 +1,31 @@
+"""The interface of a logic."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
+
+from encogpy.backends.plan import Array
+from encogpy.graph.structure import Structure
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+
+class NeuralLogic(ABC):
+    """Says what a network computes. It sees the network's `structure`, never the network."""
+
+    structure: Structure
+
+    def attach(self, structure: Structure) -> None:
+        """Called when a network takes this logic, possibly before it has any layers."""
+        if getattr(self, "structure", structure) is not structure:
+            raise ValueError(f"this {type(self).__name__} already belongs to another network")
+        self.structure = structure
+
+    @abstractmethod
+    def compute(self, inputs: ArrayLike) -> Array:
+        """The network's answer to one row (1-D) or to each of many (2-D)."""
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}()"

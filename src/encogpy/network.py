@@ -1,0 +1,165 @@
+"""The network: a structure and the logic that runs it."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from encogpy.backends.plan import Array
+from encogpy.graph.layers import Layer
+from encogpy.graph.parts import assign
+from encogpy.graph.randomizers import Randomizer, as_randomizer
+from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT, Property, Structure
+from encogpy.graph.synapses import SynapseType
+from encogpy.logic.base import NeuralLogic
+from encogpy.logic.recurrent import SimpleRecurrentLogic
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+    from numpy.typing import ArrayLike, DTypeLike
+
+
+class BasicNetwork:
+    """Layers, synapses, tags, properties and a logic.
+
+    A layer joins a network by being tagged, or by being reachable from a tagged layer. There is
+    nothing to finalise, and new weights start random.
+
+    Parameters
+    ----------
+    logic
+        What the network computes; `SimpleRecurrentLogic` unless given.
+    dtype
+        float64 or float32, for the weights and all arithmetic.
+    """
+
+    TAG_INPUT = TAG_INPUT
+    TAG_OUTPUT = TAG_OUTPUT
+
+    def __init__(self, logic: NeuralLogic | None = None, dtype: DTypeLike = "float64") -> None:
+        self.structure = Structure(dtype)
+        self.logic = SimpleRecurrentLogic() if logic is None else logic
+
+    @property
+    def logic(self) -> Any:
+        return self._logic
+
+    @logic.setter
+    def logic(self, logic: NeuralLogic) -> None:
+        if not isinstance(logic, NeuralLogic):
+            raise TypeError(f"logic must be a logic object, like FeedforwardLogic(), got {logic!r}")
+        logic.attach(self.structure)
+        self._logic = logic
+        self.structure.rebuild()
+
+    def compute(self, inputs: ArrayLike) -> Array:
+        """The outputs for one row (1-D) or for each of many rows (2-D)."""
+        return self._logic.compute(inputs)
+
+    def add_layer(
+        self, layer: Layer, synapse_type: SynapseType | str = SynapseType.WEIGHTED
+    ) -> None:
+        """Make `layer` the output, fed by the present output. The first is the input too."""
+        if layer in (self.tags.get(TAG_INPUT), self.tags.get(TAG_OUTPUT)) and layer is not None:
+            raise ValueError(f"{layer!r} is already in this network; add a new layer")
+        if TAG_OUTPUT in self.tags:
+            self.tags[TAG_OUTPUT].add_next(layer, synapse_type)
+        else:
+            self.tag_layer(TAG_INPUT, layer)
+        self.tag_layer(TAG_OUTPUT, layer)
+
+    @property
+    def tags(self) -> Mapping[str, Layer]:
+        return self.structure.tags
+
+    def tag_layer(self, tag: str, layer: Layer) -> None:
+        """A tag names one layer; a layer may have many tags."""
+        self.structure.tag(tag, layer)
+
+    def remove_tag(self, tag: str) -> None:
+        self.structure.tagged(tag)
+        self.structure.retag({name: layer for name, layer in self.tags.items() if name != tag})
+
+    def get_layer(self, tag: str) -> Layer:
+        return self.structure.tagged(tag)
+
+    def get_tags(self, layer: Layer) -> list[str]:
+        return [tag for tag, tagged in self.tags.items() if tagged is layer]
+
+    @property
+    def properties(self) -> dict[str, Property]:
+        """Named settings, for the logic or for you."""
+        return self.structure.properties
+
+    def set_property(self, name: str, value: Property) -> None:
+        plain = value.item() if isinstance(value, np.generic) else value
+        if not isinstance(name, str) or not isinstance(plain, str | int | float):
+            raise TypeError(f"a property is a named string or number, got {name!r}: {value!r}")
+        self.properties[name] = plain
+
+    def get_property(self, name: str) -> Property:
+        if name not in self.properties:
+            raise ValueError(f"the network has no property {name!r}")
+        return self.properties[name]
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self.structure.dtype
+
+    @property
+    def input_count(self) -> int:
+        return self.get_layer(TAG_INPUT).neuron_count
+
+    @property
+    def output_count(self) -> int:
+        return self.get_layer(TAG_OUTPUT).neuron_count
+
+    @property
+    def weights(self) -> Array:
+        """Every weight and threshold, as one writable vector."""
+        return self.structure.weights
+
+    @weights.setter
+    def weights(self, values: ArrayLike) -> None:
+        assign(self.weights, values, "weights")
+
+    @property
+    def frozen(self) -> Array:
+        """True for each entry of `weights` that trainers and `reset` must leave alone."""
+        return self.structure.frozen
+
+    @frozen.setter
+    def frozen(self, mask: ArrayLike) -> None:
+        assign(self.frozen, mask, "frozen")
+
+    def reset(
+        self, seed: int | Generator | None = None, randomizer: str | Randomizer = "xavier"
+    ) -> None:
+        """Draw new values for all that is not frozen.
+
+        `randomizer` is "xavier", "nguyen-widrow", "uniform", "gaussian" or a `Randomizer`.
+        """
+        self.structure.randomize(as_randomizer(randomizer), np.random.default_rng(seed))
+
+    def clone(self) -> Self:
+        """An independent copy."""
+        return copy.deepcopy(self)
+
+    def __repr__(self) -> str:
+        layers, synapses = self.structure.layers, self.structure.synapses
+        shape = "-".join(str(layer.neuron_count) for layer in layers) or "empty"
+        lines = [f"BasicNetwork {shape}: {self.weights.size:,} weights, {self.dtype}, {self.logic}"]
+        chain = set(pairwise(layers))
+        for layer in layers:
+            tags = "".join(f" [{tag!r}]".replace("'", "") for tag in self.get_tags(layer))
+            lines.append(f"  {layer.id}: {layer!r}{tags}")
+        plain = len(synapses) == len(chain) and all(
+            each.is_teachable and (each.from_layer, each.to_layer) in chain for each in synapses
+        )
+        if not plain:
+            lines += [f"  {s.from_layer.id} -> {s.to_layer.id}: {s.type.value}" for s in synapses]
+        return "\n".join(lines)

@@ -1,0 +1,41 @@
+"""Layered networks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from encogpy import checks
+from encogpy.graph.activations import Activation
+from encogpy.graph.layers import BasicLayer
+from encogpy.graph.randomizers import Randomizer
+from encogpy.network import BasicNetwork
+from encogpy.patterns.base import NeuralNetworkPattern
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+
+@dataclass(kw_only=True)
+class FeedForwardPattern(NeuralNetworkPattern):
+    """An input layer, any number of hidden layers and an output layer, each feeding the next.
+
+    The output layer uses `activation` too, unless `output_activation` is given.
+    """
+
+    input_count: int
+    hidden: int | Sequence[int] = ()
+    output_count: int
+    activation: str | Activation = "tanh"
+    output_activation: str | Activation | None = None
+    randomizer: str | Randomizer = "xavier"
+
+    def build(self, network: BasicNetwork, rng: Generator) -> None:
+        inputs = checks.whole_number(self.input_count, "input_count")
+        outputs = checks.whole_number(self.output_count, "output_count")
+        network.add_layer(BasicLayer(inputs, "linear", has_threshold=False))
+        for size in self.hidden if isinstance(self.hidden, Iterable) else [self.hidden]:
+            network.add_layer(BasicLayer(checks.whole_number(size, "hidden"), self.activation))
+        network.add_layer(BasicLayer(outputs, self.output_activation or self.activation))
+        network.reset(rng, self.randomizer)

@@ -1,0 +1,1 @@
+"""Trainers, the loop that they share, and the sources of their data."""

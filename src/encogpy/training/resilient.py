@@ -1,0 +1,63 @@
+"""Resilient propagation."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from encogpy import checks
+from encogpy.backends.rules import Rule, RuleKind
+from encogpy.network import BasicNetwork
+from encogpy.training.supervised import RuleTrainer
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+_VARIANTS = {
+    "irprop+": RuleKind.IRPROP_PLUS,
+    "irprop-": RuleKind.IRPROP_MINUS,
+    "rprop+": RuleKind.RPROP_PLUS,
+    "rprop-": RuleKind.RPROP_MINUS,
+}
+
+
+class ResilientPropagation(RuleTrainer):
+    """RPROP: each weight moves against the sign of its gradient, by a step of its own.
+
+    The step grows by `increase` while that sign holds, and shrinks by `decrease` when it flips.
+
+    Parameters
+    ----------
+    variant
+        What a weight does when its sign flips. "irprop+" takes back its last move if the error
+        rose, "rprop+" always takes it back, "irprop-" waits, and "rprop-" moves on.
+    **options
+        `loss` and `row_weights`, as for every `GradientTrainer`.
+    """
+
+    def __init__(
+        self,
+        network: BasicNetwork,
+        inputs: ArrayLike,
+        ideals: ArrayLike,
+        *,
+        variant: str = "irprop+",
+        initial_step: float = 0.1,
+        min_step: float = 1e-6,
+        max_step: float = 50.0,
+        increase: float = 1.2,
+        decrease: float = 0.5,
+        **options: Any,
+    ) -> None:
+        kind = checks.choice(variant, "variant", _VARIANTS)
+        settings = (
+            checks.number(increase, "increase", least=1),
+            checks.number(decrease, "decrease", above=0, most=1),
+            checks.number(min_step, "min_step", least=0),
+            checks.number(max_step, "max_step", least=min_step, most=1e30),
+            math.inf,
+        )
+        checks.number(initial_step, "initial_step", above=0, least=min_step, most=max_step)
+        super().__init__(network, inputs, ideals, **options)
+        self._rule = Rule(kind, settings, network.weights)
+        self._rule.rows[0] = initial_step
