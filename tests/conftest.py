@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+import encogpy as eg
+from encogpy.backends import available_backends
+
 
 @pytest.fixture(scope="session")
 def shared_data():
@@ -11,3 +14,30 @@ def shared_data():
     if not folder:
         pytest.skip("ENCOGPY_DATA does not name the folder of published data sets")
     return Path(folder)
+
+
+@pytest.fixture(autouse=True)
+def _restore_settings():
+    info = eg.backend_info()
+    yield
+    eg.set_backend(info["instruction_set"] or "numpy")
+    eg.set_num_threads(info["threads"])
+
+
+@pytest.fixture(params=available_backends())
+def backend(request):
+    """Runs a test on every backend that this machine has."""
+    eg.set_backend(request.param)
+    return request.param
+
+
+@pytest.fixture(params=[name for name in available_backends() if name != "numpy"])
+def compiled(request):
+    """Runs a test on every instruction set that this machine has."""
+    eg.set_backend(request.param)
+    return request.param
+
+
+@pytest.fixture(params=["float64", "float32"])
+def dtype(request):
+    return request.param

@@ -8,11 +8,11 @@ import warnings
 from functools import cache, cached_property
 from importlib import import_module
 from importlib.util import find_spec
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from encogpy import checks
 from encogpy.backends.threads import MAX_THREADS, default_thread_count
 
 if TYPE_CHECKING:
@@ -93,11 +93,7 @@ def set_num_threads(count: int | None) -> None:
     global _thread_count
     if count is None:
         count = default_thread_count()
-    if not isinstance(count, Integral):
-        raise TypeError(f"the number of threads must be an integer, got {count!r}")
-    if count < 1:
-        raise ValueError(f"the number of threads must be at least 1, got {count}")
-    _thread_count = min(int(count), MAX_THREADS)
+    _thread_count = min(checks.whole_number(count, "the number of threads"), MAX_THREADS)
     if len(_backends()) > 1:
         import_module(f"{_CORE}.pool").set_threads(_thread_count)
 

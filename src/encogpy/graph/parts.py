@@ -33,8 +33,18 @@ class Parameter:
             if self.values.size:
                 kept = tuple(map(slice, np.minimum(shape, self.values.shape)))
                 values[kept], frozen[kept] = self.values[kept], self.frozen[kept]
-            self.values, self.frozen = values, frozen
+            self._replace(values, frozen)
         return self
+
+    def move(self, values: Array, frozen: Array) -> None:
+        """Live in these stretches of a flat vector from now on."""
+        values[:], frozen[:] = self.values.ravel(), self.frozen.ravel()
+        self._replace(values.reshape(self.values.shape), frozen.reshape(self.values.shape))
+
+    def _replace(self, values: Array, frozen: Array) -> None:
+        # Writing to the old arrays would now be lost, so let that raise.
+        self.values.flags.writeable = self.frozen.flags.writeable = False
+        self.values, self.frozen = values, frozen
 
 
 def assign(target: Array, values: ArrayLike, name: str) -> None:

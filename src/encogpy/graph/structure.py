@@ -13,7 +13,7 @@ from encogpy import checks
 from encogpy.backends.engine import Engine
 from encogpy.backends.plan import MAX_NEURONS, MAX_WEIGHTS, Array
 from encogpy.graph.layers import Layer
-from encogpy.graph.parts import Parameter, Part
+from encogpy.graph.parts import Part
 from encogpy.graph.planning import make_plan
 from encogpy.graph.randomizers import Fan, Randomizer
 from encogpy.graph.synapses import Synapse, require_layer
@@ -137,11 +137,9 @@ class Structure:
         start = 0
         for parameter in parameters:
             span = slice(start, start + parameter.values.size)
-            _move(parameter, weights[span], frozen[span])
+            parameter.move(weights[span], frozen[span])
             start = span.stop
-        # Writing to the old vector or its views would now be lost, so let that raise.
-        for outdated in (self.weights, self.frozen):
-            outdated.flags.writeable = False
+        self.weights.flags.writeable = self.frozen.flags.writeable = False
         self.weights, self.frozen = weights, frozen
         self._views = [parameter.values for parameter in parameters]
 
@@ -167,13 +165,6 @@ class Structure:
         Structure.__init__(self, state["dtype"])
         self.retag(state["_tags"])
         self.properties, self.version = state["properties"], state["version"]
-
-
-def _move(parameter: Parameter, values: Array, frozen: Array) -> None:
-    shape = parameter.values.shape
-    values[:], frozen[:] = parameter.values.ravel(), parameter.frozen.ravel()
-    parameter.values.flags.writeable = parameter.frozen.flags.writeable = False
-    parameter.values, parameter.frozen = values.reshape(shape), frozen.reshape(shape)
 
 
 def _reachable(roots: Iterable[Layer]) -> dict[Layer, list[Synapse]]:

@@ -53,6 +53,7 @@ class Trainer(ABC):
         max_epochs = checks.whole_number(max_epochs, "max_epochs", least=0)
         target = -math.inf if target_error is None else checks.number(target_error, "target_error")
         self._check_unedited()
+        self._begin_run(max_epochs)
         start = time.perf_counter()
         seen, left = [np.empty(0)], max_epochs
         reason = StopReason.INTERRUPTED
@@ -83,6 +84,9 @@ class Trainer(ABC):
     def _train_epochs(self, most: int, target: float) -> Array:
         """At least one epoch, and more if they are too short to be worth a call each."""
         return np.array([self._train_epoch(target)])
+
+    def _begin_run(self, max_epochs: int) -> None:  # noqa: B027
+        """Tells a trainer with a schedule how long the run may be."""
 
     def _check_unedited(self) -> None:
         if self.network.structure.version != self._version:
