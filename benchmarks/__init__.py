@@ -1,0 +1,1 @@
+"""encogpy beside other libraries: `python -m benchmarks --help`, from the repository root."""

@@ -1,0 +1,18 @@
+"""The jobs, one to a file. Each one's peers are in `benchmarks/peers/`, under the job's name."""
+
+from typing import Any
+
+from encogpy.benchmark.job import Job
+from encogpy.benchmark.jobs.predict import PredictBatch
+from encogpy.benchmark.jobs.row import PredictRow
+from encogpy.benchmark.jobs.rprop import RpropEpoch
+from encogpy.benchmark.jobs.startup import Import
+from encogpy.benchmark.jobs.threads import TwoThreads
+
+JOBS: tuple[Job[Any, Any], ...] = (
+    RpropEpoch(),
+    PredictBatch(),
+    PredictRow(),
+    TwoThreads(),
+    Import(),
+)

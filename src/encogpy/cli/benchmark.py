@@ -1,0 +1,44 @@
+"""`encogpy benchmark`."""
+
+
+def benchmark(
+    *,
+    job: tuple[str, ...] = (),
+    shape: tuple[str, ...] = (),
+    precision: tuple[str, ...] = (),
+    quick: bool = False,
+    json: bool = False,
+) -> None:
+    """Compare the compiled kernels with the numpy backend on this machine.
+
+    OMP_NUM_THREADS sets the number of threads for both.
+
+    Parameters
+    ----------
+    job
+        Time only this job, such as rprop or predict. Can be repeated.
+    shape
+        Rows and layer widths to time in place of the usual ones, such as 384x8-12-2.
+    precision
+        Time only float32 or float64.
+    quick
+        Time only the smallest shape of each job.
+    json
+        Print one JSON object in place of the tables.
+    """
+    # Imported here so that the other commands start without them.
+    from encogpy.benchmark.cases import select_cases
+    from encogpy.benchmark.machine import describe_machine
+    from encogpy.benchmark.report import print_report, to_json
+    from encogpy.benchmark.runner import measure
+    from encogpy.benchmark.timer import Timer
+
+    machine = describe_machine()
+    cases = select_cases(
+        threads=machine.threads, jobs=job, shapes=shape, precisions=precision, quick=quick
+    )
+    results = (measure(case, machine, Timer(seconds=0.06, rounds=3)) for case in cases)
+    if json:
+        print(to_json(machine, list(results)))
+    else:
+        print_report(machine, results)
