@@ -36,6 +36,7 @@ def draw_chart(machine: Machine, results: Sequence[Result]) -> Figure:
     for panel, job in zip(panels, jobs, strict=True):
         _draw_job(panel, job, styles)
 
+    panels[0].set_xlim(left=0.9 * panels[0].get_xlim()[0])  # keeps marks at 1x off the frame
     legend = {
         label: handle
         for panel in panels
@@ -86,7 +87,6 @@ def _draw_job(panel: Axes, results: Sequence[Result], styles: dict[str, dict[str
     )
     panel.set_title(means and f"Geometric mean: {means}", loc="right", fontsize=8)
     panel.set_xscale("log")
-    panel.use_sticky_edges = False
     panel.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     panel.xaxis.set_major_formatter("{x:g}x")
     panel.xaxis.set_minor_formatter(NullFormatter())
