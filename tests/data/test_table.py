@@ -54,6 +54,9 @@ def test_a_day_that_does_not_exist_is_an_error():
     [
         (["2", "3", "4", "5more"] * 5, "category"),
         (["t", "f"], "category"),
+        ([f"{'PC ' * (n % 4 == 0)}{n}" for n in range(100)], "category"),
+        (["1.5", "2.5", "3.5", "4.5", "n.d.", "n.d."], "number"),
+        ([*map(str, range(30)), *["<LOD"] * 50], "number"),
         (["+", "-"], "category"),
         ([".28", "3504.", "1e-3", "?"], "number"),
         (["1", "2"] * 20 + ["x", "y"], "number"),

@@ -199,10 +199,15 @@ class Column:
 def _prevail(parsed: NDArray[np.bool_], counts: Indices) -> bool:
     """Whether the texts that parsed set a column's kind, so that the others are mistakes.
 
-    The door counts 2, 3, 4 and "5more" are labels: few values, and the word is a common one.
+    The door counts 2, 3, 4 and "5more" are labels: few values, and the word is a common one. So
+    are ticket codes, of which some happen to be all digits: there the words are many.
     """
     good, bad = counts[parsed].sum(), counts[~parsed].sum()
-    return bool(good > bad and (bad <= max(1, good / 20) or parsed.sum() > 20))
+    values, words = parsed.sum(), np.count_nonzero(counts[~parsed])
+    if good > bad and bad <= max(1, good / 20):
+        return True
+    varied = values > 20 or (good > bad and 2 * values > good)
+    return bool(varied and words <= min(20, values / 2))
 
 
 @dataclass(frozen=True, eq=False)
