@@ -1,6 +1,19 @@
 """The classic neural networks, right and very fast."""
 
 from encogpy.backends import backend_info, set_backend, set_num_threads
+from encogpy.data import metrics
+from encogpy.data.encoding import BinaryEncoder, EquilateralEncoder, OneHotEncoder, OrdinalEncoder
+from encogpy.data.reading import read_table
+from encogpy.data.scaling import (
+    HavLogScaler,
+    LinearScaler,
+    LogScaler,
+    ScalerChain,
+    TanhScaler,
+    UnitLengthScaler,
+    ZScoreScaler,
+)
+from encogpy.data.table import Table
 from encogpy.graph.activations import (
     Activation,
     ActivationBiPolar,
@@ -41,6 +54,8 @@ from encogpy.graph.synapses import (
 from encogpy.logic.base import NeuralLogic
 from encogpy.logic.feedforward import FeedforwardLogic
 from encogpy.logic.recurrent import SimpleRecurrentLogic
+from encogpy.model.fitting import fit
+from encogpy.model.model import Model
 from encogpy.network import BasicNetwork
 from encogpy.patterns.base import NeuralNetworkPattern
 from encogpy.patterns.feedforward import FeedForwardPattern
@@ -72,28 +87,44 @@ __all__ = [
     "ActivationTANH",
     "BasicLayer",
     "BasicNetwork",
+    "BinaryEncoder",
     "DirectSynapse",
+    "EquilateralEncoder",
     "FeedForwardPattern",
     "FeedforwardLogic",
     "GaussianRandomizer",
+    "HavLogScaler",
     "History",
     "Layer",
+    "LinearScaler",
+    "LogScaler",
+    "Model",
     "NeuralLogic",
     "NeuralNetworkPattern",
     "NguyenWidrowRandomizer",
+    "OneHotEncoder",
     "OneToOneSynapse",
+    "OrdinalEncoder",
     "Randomizer",
     "ResilientPropagation",
+    "ScalerChain",
     "SimpleRecurrentLogic",
     "StopReason",
     "Synapse",
     "SynapseType",
+    "Table",
+    "TanhScaler",
     "Trainer",
     "UniformRandomizer",
+    "UnitLengthScaler",
     "WeightedSynapse",
     "WeightlessSynapse",
     "XavierRandomizer",
+    "ZScoreScaler",
     "backend_info",
+    "fit",
+    "metrics",
+    "read_table",
     "set_backend",
     "set_num_threads",
 ]

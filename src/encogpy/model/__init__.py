@@ -1,0 +1,1 @@
+"""From a table to predictions: the encoding, the network and the labels, kept together."""

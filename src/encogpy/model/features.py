@@ -1,0 +1,207 @@
+"""How each column of a table becomes network inputs, learned from the training rows alone."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import repeat
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from encogpy.data import cells
+from encogpy.data.cells import Floats, Indices
+from encogpy.data.encoding import ENCODERS, MAX_CATEGORIES, Encoder, Encoding
+from encogpy.data.frames import as_table
+from encogpy.data.scaling import ZScoreScaler
+from encogpy.data.table import Column, Kind, quote
+
+Rows = Indices | slice
+
+_PERIODS = (365.2425, 7.0, 1.0)  # a year, a week and a day, in days
+_ID_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|row|no\.?|#|unnamed: 0)|.*[a-z]I[dD]")
+
+
+@dataclass(frozen=True)
+class ColumnOptions:
+    """The user's word on columns, each given by its name in the table."""
+
+    encoding: Encoding = "one-hot"
+    categories: Mapping[str, Sequence[Any] | None] = field(default_factory=dict)
+    numbers: frozenset[str] = frozenset()
+    day_first: bool | None = None
+    match_case: bool | None = None
+
+    def kind(self, column: Column) -> Kind:
+        """What the column is taken to hold."""
+        if column.name in self.categories:
+            return "category"
+        return "number" if column.name in self.numbers else column.kind
+
+    def declared(self, column: Column) -> list[str] | None:
+        """The column's declared categories as labels, if it has any."""
+        declared = self.categories.get(column.name)
+        if declared is None:
+            return None
+        places, labels = as_table(list(declared))[0].labels(bool(self.match_case))
+        return [labels[place] for place in places]
+
+
+@dataclass(frozen=True, eq=False)
+class NumberFeature:
+    """A z-score. A missing number takes the mean, and sets a second input if gaps are common."""
+
+    kind: ClassVar[Kind] = "number"
+    name: str
+    scaler: ZScoreScaler
+    marks_missing: bool
+
+    @property
+    def width(self) -> int:
+        return 1 + self.marks_missing
+
+    def encode(self, column: Column, rows: Rows, notes: list[str]) -> Floats:
+        scaled = self.scaler.transform(column.numbers()[rows])
+        missing = np.isnan(scaled)
+        scaled[missing] = 0
+        return np.column_stack([scaled, missing]) if self.marks_missing else scaled[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class DateFeature:
+    """The time itself, and its place in each cycle that the training rows go round."""
+
+    kind: ClassVar[Kind] = "date"
+    name: str
+    scaler: ZScoreScaler
+    periods: list[float]
+    day_first: bool | None
+
+    @property
+    def width(self) -> int:
+        return 1 + 2 * len(self.periods)
+
+    def encode(self, column: Column, rows: Rows, notes: list[str]) -> Floats:
+        days = column.dates(self.day_first)[rows]
+        angles = 2 * np.pi * days[:, None] / np.array(self.periods)
+        inputs = np.column_stack([self.scaler.transform(days), np.sin(angles), np.cos(angles)])
+        return np.nan_to_num(inputs)
+
+
+@dataclass(frozen=True, eq=False)
+class CategoryFeature:
+    """A code for each label, the missing one included. An unseen label takes the mean code."""
+
+    kind: ClassVar[Kind] = "category"
+    name: str
+    encoder: Encoder
+    mean_code: Floats
+    match_case: bool
+
+    @property
+    def width(self) -> int:
+        return len(self.mean_code)
+
+    def encode(self, column: Column, rows: Rows, notes: list[str]) -> Floats:
+        places, labels = column.labels(self.match_case)
+        places = places[rows]
+        numbers = label_numbers(labels, self.encoder.categories, self.match_case)[places]
+        unseen = places[(numbers < 0) & ~cells.among(labels, [""])[places]]
+        if len(unseen):
+            notes.append(
+                f"column {quote(self.name)} has a category not seen in training, such as "
+                f"{quote(labels[unseen[0]])}, in {counted(len(unseen), 'row')}: read as unknown"
+            )
+        return np.vstack([self.encoder.codes, self.mean_code])[numbers]
+
+
+Feature = NumberFeature | DateFeature | CategoryFeature
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun: 1 row, 2 rows."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def label_numbers(labels: Sequence[str], known: Sequence[str], match_case: bool) -> Indices:
+    """Each label's place among the known ones, or -1."""
+    places = {key: i for i, key in enumerate(cells.label_keys(known, match_case=match_case))}
+    keys = cells.label_keys(labels, match_case=match_case)
+    return np.fromiter(map(places.get, keys, repeat(-1)), np.intp, len(keys))
+
+
+def learn_feature(column: Column, rows: Indices, options: ColumnOptions) -> Feature | str:
+    """The column's feature, or the reason to leave it out."""
+    kind = options.kind(column)
+    if kind == "category":
+        return _learn_category(column, rows, options)
+    day_first = column.day_first(options.day_first) if kind == "date" else None
+    values = (column.dates(day_first) if kind == "date" else column.numbers())[rows]
+    present = values[~np.isnan(values)]
+    if not len(present):
+        return "empty"
+    span = np.ptp(present)
+    if span == 0 and (kind == "date" or len(present) == len(values)):
+        return "constant"
+    scaler = ZScoreScaler().fit(present)
+    if kind == "date":
+        periods = [p for p in _PERIODS if span >= 1.5 * p and np.ptp(present % p) > 0]
+        return DateFeature(column.name, scaler, periods, day_first)
+    if column.name not in options.numbers and _is_identifier(column.name, values, rows):
+        return "identifier"
+    return NumberFeature(column.name, scaler, bool(span == 0 or len(present) <= 0.95 * len(values)))
+
+
+def _is_identifier(name: str, values: Floats, rows: Indices) -> bool:
+    """Whole numbers that count the rows (years aside), or are named as ids and seldom recur."""
+    if len(values) < 10 or np.any(values != np.round(values)):
+        return False
+    if _ID_NAME.fullmatch(name):
+        return 2 * len(np.unique(values)) > len(values)
+    return bool(np.ptp(values - rows) == 0 and not 1500 <= values[0] <= 2200)
+
+
+def _learn_category(column: Column, rows: Indices, options: ColumnOptions) -> CategoryFeature | str:
+    places, labels = column.labels(options.match_case)
+    counts = np.bincount(places[rows], minlength=len(labels))
+    match_case = bool(options.match_case)
+    categories = options.declared(column)
+    if categories is None:
+        seen = int(np.count_nonzero(counts))
+        if seen == 1:
+            return "constant" if labels[counts.argmax()] else "empty"
+        filled = counts[~cells.among(labels, [""])].sum()
+        if column.name not in options.categories and seen >= 10 and 2 * seen > filled:
+            return "identifier"
+        check_category_count(column, seen, "leave it out with --ignore")
+        categories = sorted(labels[place] for place in np.flatnonzero(counts))
+    else:
+        check_declared(column, places, labels, categories, match_case)
+    encoder = ENCODERS[options.encoding](categories)
+    numbers = label_numbers(labels, categories, match_case)
+    known = numbers >= 0
+    mean_code = counts[known] @ encoder.codes[numbers[known]] / max(counts[known].sum(), 1)
+    return CategoryFeature(column.name, encoder, mean_code, match_case)
+
+
+def check_category_count(column: Column, count: int, advice: str) -> None:
+    """Refuse a column with more categories than the limit."""
+    if count > MAX_CATEGORIES:
+        raise ValueError(
+            f"column {quote(column.name)} has {count:,} categories, and the limit is "
+            f"{MAX_CATEGORIES:,}: {advice}"
+        )
+
+
+def check_declared(
+    column: Column, places: Indices, labels: list[str], declared: list[str], match_case: bool
+) -> None:
+    """Refuse a label that is neither declared nor missing."""
+    unknown: NDArray[np.bool_] = label_numbers(labels, declared, match_case) < 0
+    unknown = (unknown & ~cells.among(labels, [""]))[places]
+    if unknown.any():
+        row = int(unknown.argmax())
+        raise ValueError(
+            f"{column.locate(row)}: {quote(labels[places[row]])} is not among the categories "
+            f"declared for column {quote(column.name)}"
+        )

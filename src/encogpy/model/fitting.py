@@ -1,0 +1,193 @@
+"""`fit`: from a table to a trained model in one step."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, get_args
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from encogpy import checks
+from encogpy.data.cells import DecimalMark, Indices
+from encogpy.data.encoding import Encoding
+from encogpy.data.frames import as_table
+from encogpy.data.reading import read_table
+from encogpy.data.table import Column, Table, column_names, quote
+from encogpy.model.features import ColumnOptions, Feature, counted, learn_feature
+from encogpy.model.model import Model, encode
+from encogpy.model.recipe import train_network
+from encogpy.model.report import ColumnDecision, Report
+from encogpy.model.splitting import split_rows
+from encogpy.model.targets import Task, choose_task, learn_target, target_values
+
+Columns = str | int | Iterable[str | int]
+
+
+def fit(
+    data: Any,
+    y: Any = None,
+    *,
+    target: Columns | None = None,
+    task: Task | None = None,
+    hidden: int | Sequence[int] | None = None,
+    encoding: Encoding = "one-hot",
+    categories: Columns | Mapping[Any, Sequence[Any] | None] = (),
+    numbers: Columns = (),
+    ignore: Columns = (),
+    test_fraction: float = 0.0,
+    seed: int | None = None,
+    dtype: DTypeLike = "float64",
+    header: bool | None = None,
+    decimal: DecimalMark | None = None,
+    sheet: str | None = None,
+    day_first: bool | None = None,
+    match_case: bool | None = None,
+) -> Model:
+    """Train a network on a table, deciding whatever is not given. Print the model to see what.
+
+    Parameters
+    ----------
+    data
+        A path, a pandas or polars frame, an array, a list of rows or a dictionary of columns.
+    y
+        The targets, if they are not in ``data``.
+    target
+        The column to predict, by name or number, or several for a regression. By default, the last.
+    task
+        "classification" or "regression".
+    hidden
+        The sizes of the hidden layers.
+    encoding
+        How categories become inputs: "one-hot", "binary", "equilateral" or "ordinal".
+    categories
+        Columns to use as categories, or a dictionary from each to its categories in order.
+    numbers
+        Columns to use as numbers, even if they look like identifiers.
+    ignore
+        Columns to leave out.
+    test_fraction
+        The share of rows to hold out and score in ``model.report.test``.
+    seed
+        Fixes the split and the starting weights.
+    dtype
+        "float64" or "float32".
+    header, decimal, sheet
+        How to read a file; see `read_table`.
+    day_first
+        Whether 01/02/2024 is in February, where no other date in the column shows it.
+    match_case
+        Whether labels that differ only in case are different labels.
+    """
+    task = task and checks.choice(task, "task", {name: name for name in get_args(Task)})
+    encoding = checks.choice(encoding, "encoding", {name: name for name in get_args(Encoding)})
+    checks.number(test_fraction, "the test fraction", least=0, below=1)
+    random = np.random.default_rng(seed and checks.whole_number(seed, "seed", least=0))
+    dtype = checks.precision(dtype)
+    if isinstance(data, str | os.PathLike):
+        table = read_table(data, header=header, decimal=decimal, sheet=sheet)
+    else:
+        table = as_table(data)
+    table, targets = _with_targets(table, y, target)
+    declared = categories if isinstance(categories, Mapping) else {}
+    options = ColumnOptions(
+        encoding,
+        dict.fromkeys(_names(table, categories)) | {table[c].name: v for c, v in declared.items()},
+        frozenset(_names(table, numbers)),
+        day_first,
+        match_case,
+    )
+    task, task_reason = (task, "as asked") if task else choose_task(targets, options)
+    actual, usable = target_values(targets, task, options)
+    notes = list(table.notes)
+    if len(usable) < len(table):
+        first = targets[0].locate(int(np.setdiff1d(np.arange(len(table)), usable)[0]))
+        lost = counted(len(table) - len(usable), "row")
+        notes.append(f"left out {lost} with no target, starting at {first}")
+    if len(usable) < 2:
+        raise ValueError(f"training needs at least 2 rows with a target, but got {len(usable)}")
+
+    classes = actual[usable] if task == "classification" else None
+    train, test = (usable[r] for r in split_rows(len(usable), test_fraction, random, classes))
+    if test_fraction and not len(test):
+        notes.append("no rows could be held out for testing, since each is needed for its class")
+    output = learn_target([column.name for column in targets], task, actual[train])
+    features, decisions = _choose_features(table, targets, _names(table, ignore), train, options)
+    columns = [table[feature.name] for feature in features]
+    inputs = encode(features, columns, train, dtype, notes)
+    layers = [hidden] if isinstance(hidden, int | np.integer) else hidden
+    ideals = output.encode(actual[train]).astype(dtype, copy=False)
+    network, training = train_network(inputs, ideals, task, layers, random, dtype)
+
+    def score(rows: Indices, encoded: Any) -> dict[str, Any]:
+        predicted = output.decode(network.compute(encoded))
+        return {"rows": len(rows), **output.score(actual[rows], predicted)}
+
+    report = Report(
+        rows=len(table),
+        header=table.has_header,
+        task=task,
+        task_reason=task_reason,
+        target=output.names,
+        encoding=encoding,
+        columns=decisions,
+        training=training,
+        train=score(train, inputs),
+        test=score(test, encode(features, columns, test, dtype, notes)) if len(test) else None,
+        notes=notes,
+    )
+    return Model(network, features, output, table.names, table.has_header, decimal, report)
+
+
+def _names(table: Table, columns: Columns) -> list[str]:
+    listed = [columns] if isinstance(columns, str | int | np.integer) else columns
+    return list(dict.fromkeys(table[column].name for column in listed))
+
+
+def _with_targets(table: Table, y: Any, target: Columns | None) -> tuple[Table, list[Column]]:
+    """The table with its targets in it, and those columns."""
+    if y is None:
+        names = _names(table, -1 if target is None else target)
+        if not names:
+            raise ValueError("the list of targets is empty")
+        return table, [table[name] for name in names]
+    if target is not None or isinstance(y, str):
+        raise TypeError("give either the targets as y, or the name of their column as target=")
+    given = as_table(y)
+    if len(given) != len(table):
+        raise ValueError(f"the inputs have {counted(len(table), 'row')}, but y has {len(given):,}")
+    wanted = given.names if given.has_header else ["y" * table.has_header] * len(given.columns)
+    names = column_names(table.names + wanted)[len(table.columns) :]
+    targets = [replace(c, name=name) for c, name in zip(given.columns, names, strict=True)]
+    return replace(table, columns=table.columns + targets), targets
+
+
+def _choose_features(
+    table: Table, targets: list[Column], ignored: list[str], rows: Indices, options: ColumnOptions
+) -> tuple[list[Feature], list[ColumnDecision]]:
+    candidates = [c for c in table.columns if c not in targets and c.name not in ignored]
+    if not candidates:
+        raise ValueError(
+            f"there is no column to learn from besides the target, {quote(targets[0].name)}"
+        )
+    if len(candidates) == 1 and options.kind(candidates[0]) == "number":
+        # A lone count is the x of a curve, not an identifier.
+        options = replace(options, numbers=options.numbers | {candidates[0].name})
+    learned = {column.name: learn_feature(column, rows, options) for column in candidates}
+    features, decisions = [], []
+    for column in table.columns:
+        feature = learned.get(column.name, "as asked")
+        if column in targets:
+            decisions.append(ColumnDecision(column.name, "target"))
+        elif isinstance(feature, str):
+            decisions.append(ColumnDecision(column.name, "left out", reason=feature))
+        else:
+            features.append(feature)
+            missing = column.missing_count(feature.kind)
+            decisions.append(ColumnDecision(column.name, feature.kind, feature.width, missing))
+    if not features:
+        reasons = ", ".join(f"{quote(d.name)} ({d.reason})" for d in decisions[:10] if d.reason)
+        raise ValueError(
+            f"every input column was left out: {reasons}; --numbers or --categories keeps one"
+        )
+    return features, decisions

@@ -1,0 +1,88 @@
+"""What `fit` decided and found, as plain data and as text."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from encogpy.model.features import counted
+from encogpy.model.recipe import Training
+from encogpy.model.targets import Task
+
+
+@dataclass(frozen=True)
+class ColumnDecision:
+    """A column's use: "number", "date", "category", "target", or "left out" with a reason."""
+
+    name: str
+    use: str
+    inputs: int = 0
+    missing: int = 0
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    """The decisions of one `fit`. ``train`` and ``test`` hold a row count and scores."""
+
+    rows: int
+    header: bool
+    task: Task
+    task_reason: str
+    target: list[str]
+    encoding: str
+    columns: list[ColumnDecision]
+    training: Training
+    train: dict[str, Any]
+    test: dict[str, Any] | None
+    notes: list[str]
+
+    def summary(self) -> list[tuple[str, str]]:
+        """The report as headings and lines. Users' text in them is printable."""
+        header = "names in the first row" if self.header else "no header"
+        target = ", ".join(self.target if self.header else (f"column {n}" for n in self.target))
+        lines = [
+            ("Table", f"{counted(self.rows, 'row')}, {len(self.columns)} columns, {header}"),
+            ("Task", f"{self.task} of {target} ({self.task_reason})"),
+        ]
+        uses = {"number": "Numbers", "date": "Dates", "category": "Categories"}
+        for use, heading in uses.items():
+            if names := [column.name for column in self.columns if column.use == use]:
+                lines.append(
+                    (heading, _listed(names) + f" ({self.encoding})" * (use == "category"))
+                )
+        if left_out := [f"{c.name} ({c.reason})" for c in self.columns if c.reason]:
+            lines.append(("Left out", _listed(left_out)))
+        if gaps := [f"{c.name} ({counted(c.missing, 'cell')})" for c in self.columns if c.missing]:
+            lines.append(("Missing", _listed(gaps)))
+        training = self.training
+        stop = "too few rows to validate"
+        if training.validation_rows:
+            stop = f"chosen on {counted(training.validation_rows, 'validation row')}"
+        lines += [
+            ("Network", "-".join(map(str, training.layers))),
+            ("Training", f"{training.trainer}, {counted(len(training.errors), 'epoch')} ({stop})"),
+            ("Train", _scores(self.train)),
+        ]
+        if self.test:
+            lines.append(("Test", _scores(self.test)))
+        lines += (("Note", note) for note in self.notes)
+        return [(heading, printable(line)) for heading, line in lines]
+
+    def __str__(self) -> str:
+        return "\n".join(f"{heading:<11} {line}" for heading, line in self.summary())
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelled out, so that a terminal cannot act on them."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def _listed(items: list[str], most: int = 30) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" * (len(items) > most))
+
+
+def _scores(scores: dict[str, Any]) -> str:
+    rows = counted(scores["rows"], "row")
+    if "accuracy" in scores:
+        return f"accuracy {scores['accuracy']:.2%} on {rows}"
+    r2 = "" if scores["r2"] is None else f", R2 {scores['r2']:.3f}"
+    return f"RMSE {scores['rmse']:.4g}, mean absolute error {scores['mae']:.4g}{r2} on {rows}"

@@ -1,0 +1,30 @@
+"""Holding rows out, for testing or validation."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from encogpy.data import cells
+from encogpy.data.cells import Indices
+
+
+def split_rows(
+    count: int, fraction: float, random: np.random.Generator, classes: NDArray[Any] | None = None
+) -> tuple[Indices, Indices]:
+    """The rows kept and the rows held out, each in order.
+
+    Each class gives its share of the held-out rows, and keeps at least one row.
+    """
+    groups = np.zeros(count, np.intp) if classes is None else cells.factorize(classes.tolist())[0]
+    order = random.permutation(count)
+    order = order[np.argsort(groups[order], kind="stable")]
+    # Evenly spaced picks along the rows, shuffled within each class, give each class its share.
+    wanted = max(1, round(fraction * count)) if fraction else 0
+    held = np.zeros(count, np.bool_)
+    held[order[((np.arange(wanted) + random.random()) * count / max(wanted, 1)).astype(int)]] = True
+    kept = np.bincount(groups[~held], minlength=groups.max() + 1)
+    held[order[np.searchsorted(groups[order], np.flatnonzero(kept == 0))]] = False
+    return np.flatnonzero(~held), np.flatnonzero(held)

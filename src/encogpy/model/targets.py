@@ -1,0 +1,131 @@
+"""What a model predicts: classes or numbers, to and from the network's outputs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from encogpy.data import cells, metrics
+from encogpy.data.cells import Floats, Indices
+from encogpy.data.scaling import ZScoreScaler
+from encogpy.data.table import Column, quote
+from encogpy.model.features import ColumnOptions, check_category_count, check_declared
+
+Task = Literal["classification", "regression"]
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """One output for each label, and the largest wins."""
+
+    task: ClassVar[Task] = "classification"
+    names: list[str]
+    labels: NDArray[Any]
+
+    def encode(self, values: NDArray[Any]) -> Floats:
+        return np.equal(values[:, None], self.labels).astype(np.float64)
+
+    def decode(self, outputs: NDArray[Any]) -> NDArray[Any]:
+        return np.asarray(self.labels[outputs.argmax(axis=1)])
+
+    def score(self, actual: NDArray[Any], predicted: NDArray[Any]) -> dict[str, Any]:
+        labels, counts = metrics.confusion_matrix(actual, predicted)
+        confusion = {"labels": labels.tolist(), "counts": counts.tolist()}
+        return {"accuracy": metrics.accuracy(actual, predicted), "confusion": confusion}
+
+
+@dataclass(frozen=True, eq=False)
+class Quantities:
+    """One z-scored output for each target column."""
+
+    task: ClassVar[Task] = "regression"
+    names: list[str]
+    scaler: ZScoreScaler
+
+    def encode(self, values: NDArray[Any]) -> Floats:
+        return self.scaler.transform(values)
+
+    def decode(self, outputs: NDArray[Any]) -> NDArray[Any]:
+        values = self.scaler.inverse(outputs)
+        return values[:, 0] if len(self.names) == 1 else values
+
+    def score(self, actual: NDArray[Any], predicted: NDArray[Any]) -> dict[str, Any]:
+        r2 = metrics.r_squared(actual, predicted)
+        return {
+            "rmse": metrics.rmse(actual, predicted),
+            "mae": metrics.mean_absolute_error(actual, predicted),
+            "r2": None if np.isnan(r2) else r2,
+        }
+
+
+def choose_task(columns: Sequence[Column], options: ColumnOptions) -> tuple[Task, str]:
+    """The task that the target columns suggest, and why."""
+    if len(columns) > 1:
+        return "regression", "there are several targets"
+    kind = options.kind(columns[0])
+    if kind == "date":
+        raise ValueError(
+            f"the target, column {quote(columns[0].name)}, holds dates: pick another with --target"
+        )
+    if kind == "category":
+        return "classification", "the target holds labels"
+    numbers = columns[0].numbers()
+    values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
+    if len(values) > 2 and np.any(values != np.round(values)):
+        return "regression", "the target has fractions"
+    repeats = counts.sum() >= 2 * len(values)
+    if len(values) <= 2 or (len(values) == 3 and repeats):
+        return "classification", f"the target takes only {len(values)} values"
+    # Class codes start at 0 or 1 and skip none. So do counts, but many of those have a thin tail.
+    codes = values[0] in (0, 1) and np.all(np.diff(values) == 1)
+    if codes and repeats and (len(values) <= 10 or counts.min() >= max(5, counts.max() / 10)):
+        return "classification", f"the target looks like codes, {values[0]:g} to {values[-1]:g}"
+    return "regression", f"the target's {len(values):,} whole numbers do not look like class codes"
+
+
+def target_values(
+    columns: Sequence[Column], task: Task, options: ColumnOptions
+) -> tuple[NDArray[Any], Indices]:
+    """The target of every row, and the rows in which it is not missing."""
+    if task == "regression":
+        for column in columns:
+            if options.kind(column) != "number":
+                raise ValueError(
+                    f"a regression needs numbers, but column {quote(column.name)} holds "
+                    + ("dates" if options.kind(column) == "date" else "labels")
+                )
+        numbers = np.column_stack([column.numbers() for column in columns])
+        return numbers, np.flatnonzero(~np.isnan(numbers).any(axis=1))
+    if len(columns) > 1:
+        raise ValueError(f"a classification takes one target column, not {len(columns)}")
+    column = columns[0]
+    if column.texts is None or (options.kind(column) == "number" and not column.holds_strings):
+        numbers = column.numbers()
+        rows = np.flatnonzero(~np.isnan(numbers))
+        check_category_count(column, len(np.unique(numbers[rows])), "try --task regression")
+        whole = np.all((numbers[rows] == np.round(numbers[rows])) & (np.abs(numbers[rows]) < 2**53))
+        return np.nan_to_num(numbers).astype(np.int64) if whole else numbers, rows
+    places, labels = column.labels(options.match_case)
+    if (declared := options.declared(column)) is not None:
+        check_declared(column, places, labels, declared, bool(options.match_case))
+    named = ~cells.among(labels, [""])
+    check_category_count(column, int(named.sum()), "pick another target with --target")
+    values = np.array(labels, dtype=object)
+    if {label.casefold() for label in labels} - {""} == {"true", "false"}:
+        values = np.array([label.casefold() == "true" for label in labels])
+    return values[places], np.flatnonzero(named[places])
+
+
+def learn_target(names: list[str], task: Task, values: NDArray[Any]) -> Classes | Quantities:
+    """The target's encoding, from its values in the training rows."""
+    if task == "regression":
+        return Quantities(names, ZScoreScaler().fit(values))
+    labels = np.array(sorted(set(values.tolist())))
+    if len(labels) < 2:
+        raise ValueError(
+            f"the target, column {quote(names[0])}, is always {quote(str(labels[0]))}: "
+            "pick another with --target"
+        )
+    return Classes(names, labels)
