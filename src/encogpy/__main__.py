@@ -1,0 +1,5 @@
+"""``python -m encogpy``."""
+
+from encogpy.cli import main
+
+raise SystemExit(main())
