@@ -98,6 +98,18 @@ template <class T> XSIMD_INLINE void transpose(vec<T>* rows) { xsimd::transpose(
 template <class T> XSIMD_INLINE vec<T> totals(const vec<T>* rows) { return xsimd::haddp(rows); }
 #endif
 
+// A comparison as a word with a bit for each lane, and the place of a word's lowest bit.
+template <class T> XSIMD_INLINE uint64_t bits_of(flags<T> x) { return x.mask(); }
+XSIMD_INLINE int lowest_bit(uint64_t word) {
+#if defined(__GNUC__)
+    return __builtin_ctzll(word);
+#else
+    unsigned long place;
+    _BitScanForward64(&place, word);
+    return place;
+#endif
+}
+
 XSIMD_INLINE void prefetch([[maybe_unused]] const void* p) {
 #if defined(__GNUC__)
     __builtin_prefetch(p);

@@ -21,6 +21,7 @@ cdef extern from "simd.hpp" namespace "simd" nogil:
         vec operator-(vec)
         vec operator*(vec)
         vec operator/(vec)
+        vec operator^(vec)
         flags[T] operator<(vec)
         flags[T] operator<=(vec)
         flags[T] operator>(vec)
@@ -35,6 +36,8 @@ cdef extern from "simd.hpp" namespace "simd" nogil:
     vec[T] totals[T](const vec[T]*)  # lane i is the total of vector i
     void transpose[T](vec[T]*)
     void prefetch(const void*)
+    unsigned long long bits_of[T](flags[T])  # bit i is lane i
+    int lowest_bit(unsigned long long)
 
     vec[float] load_first(const float*, int)
     vec[double] load_first(const double*, int)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import weakref
+import zlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -25,11 +26,18 @@ class Parameter:
     def __init__(self) -> None:
         self.values: Array = np.empty(0)
         self.frozen: Array = np.empty(0, bool)
+        self._drawn: int | None = None
+
+    @property
+    def is_unset(self) -> bool:
+        """Whether it still holds the random values that it started with."""
+        return self._drawn == _checksum(self.values)
 
     def fit(self, shape: tuple[int, ...], draw: Callable[[], Array]) -> Parameter:
         """Take this shape, keeping the entries that survive and drawing the rest."""
         if self.values.shape != shape:
             values, frozen = draw().astype(self.values.dtype), np.zeros(shape, bool)
+            self._drawn = _checksum(values)
             if self.values.size:
                 kept = tuple(map(slice, np.minimum(shape, self.values.shape)))
                 values[kept], frozen[kept] = self.values[kept], self.frozen[kept]
@@ -45,6 +53,11 @@ class Parameter:
         # Writing to the old arrays would now be lost, so let that raise.
         self.values.flags.writeable = self.frozen.flags.writeable = False
         self.values, self.frozen = values, frozen
+
+
+def _checksum(values: Array) -> int:
+    # In float32, which is what survives a move into a network of either precision.
+    return zlib.crc32(np.ascontiguousarray(checks.cast(values, np.float32)).data)
 
 
 def assign(target: Array, values: ArrayLike, name: str) -> None:
