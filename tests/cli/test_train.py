@@ -38,6 +38,15 @@ def test_the_module_runs_as_a_program():
     assert "on 38 rows" in out
 
 
+@pytest.mark.parametrize(
+    ("arguments", "text"),
+    [(["--version"], eg.__version__), (["--help"], "benchmark"), (["train", "-h"], "--target")],
+)
+def test_help_and_version(capsys, arguments, text):
+    assert main(arguments) == 0
+    assert text in capsys.readouterr().out
+
+
 def test_json_and_the_seed(report):
     result = report(IRIS)
     assert (result["rows"], result["task"]) == (150, "classification")

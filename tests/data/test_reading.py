@@ -120,14 +120,17 @@ def test_titles_and_totals_are_passed_over_with_a_note(read, text, line):
 def test_a_workbook(read):
     openpyxl = pytest.importorskip("openpyxl")
     book = openpyxl.Workbook()
+    book.active.append(["A cover sheet"])
     sheet = book.create_sheet("Data")
-    for row in [["Survey"], [], [*NAMES, "day"]]:
+    for row in [[], [None, "Survey"], [None, *NAMES, "day", "real", "typed"]]:
         sheet.append(row)
     for day, row in enumerate(zip(*EXPECTED, strict=True), 1):
-        sheet.append([*row, date(1970, 1, day)])
+        sheet.append([None, *row, date(1970, 1, day), 1.234, "2,5" if day > 1 else 3.0])
     book.save(saved := io.BytesIO())
     table = read(saved.getvalue(), "book.xlsx")
     assert content(table)[:4] == EXPECTED
+    assert table["real"].numbers()[0] == 1.234
+    assert table["typed"].numbers()[:2].tolist() == [3, 2.5]
     assert table["day"].dates().tolist() == [0, 1, 2, 3, 4, 5]
     assert table["day"].locate(1) == "line 5"
     with pytest.raises(ValueError, match="no sheet 'x'; the sheets are 'Sheet', 'Data'"):

@@ -165,6 +165,23 @@ def test_a_code_is_the_same_label_as_text_or_as_a_number():
     assert model.predict([4.0, 2]).tolist() == ["b", "a"]
 
 
+def test_an_empty_last_column_never_shifts_the_others(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("1,5,a,\n2,3,b,\n" * 4)
+    assert eg.fit(path, seed=0).predict(path).tolist() == ["a", "b"] * 4
+    model = eg.fit([[0, 1, 5], [1, 2, 3]] * 4, target=0, seed=0)
+    path.write_text("0,1,5,\n")
+    assert model.predict(path).tolist() == [0]
+    path.write_text("1,5,\n")
+    with pytest.raises(ValueError, match="unclear whether the rows include the target"):
+        model.predict(path)
+
+
+def test_names_are_not_taken_for_classes():
+    with pytest.raises(ValueError, match=r"20 labels in 20 rows.*--target"):
+        eg.fit({"x": np.arange(20), "name": [f"name {i}" for i in range(20)]})
+
+
 def test_rows_without_a_target_are_counted():
     report = eg.fit(PENGUINS, target="body_mass_g", seed=0).report
     assert (report.rows, report.train["rows"]) == (344, 342)
@@ -183,6 +200,7 @@ TABLE = {"x": [1.5, 2, 4, 3], "c": list("abab"), "same": [1] * 4}
         ({"target": "c", "ignore": "x"}, "every input column was left out"),
         ({"target": "x", "categories": {"c": ["a"]}}, "row 1 .*'b' is not among the categories"),
         ({"y": [1, 2]}, "4 rows, but y has 2"),
+        ({"header": True}, "only when the data is a path"),
         ({"y": "c"}, "target="),
         ({"test_fraction": 1}, "test fraction"),
         ({"encoding": "hot"}, "encoding must be"),

@@ -5,25 +5,21 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
+from encogpy import __version__
+from encogpy.cli.benchmark import benchmark
 from encogpy.cli.train import train
 from encogpy.model.report import printable
-
-
-def _version() -> str:
-    from importlib.metadata import version
-
-    return version("encogpy")
-
 
 app = App(
     name="encogpy",
     help="The classic neural networks, right and very fast.",
-    version=_version,
+    version=__version__,
     default_parameter=Parameter(negative_iterable=()),
     suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
 app.command(train)
+app.command(benchmark)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -72,7 +72,7 @@ def train(
     decimal
         The decimal mark, where 1,234 could be read either way.
     sheet
-        The sheet of a workbook; by default, the first that holds anything.
+        The sheet of a workbook; by default, the largest.
     day_first
         Whether 01/02/2024 is in February, where no other date shows it.
     match_case

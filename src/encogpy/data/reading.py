@@ -47,9 +47,9 @@ def read_table(
     header
         Whether the first row holds column names. By default the cells decide.
     decimal
-        The decimal mark, for a file in which ``1,234`` could be read either way.
+        The decimal mark, for a text file in which ``1,234`` could be read either way.
     sheet
-        The name of the sheet to read from a workbook; by default, the first that holds anything.
+        The name of the sheet to read from a workbook; by default, the largest.
     known_names
         Names that mark a row as the header.
     """
@@ -61,6 +61,7 @@ def read_table(
     notes: list[str] = []
     if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         text, separator = _sheet_as_text(content, sheet, notes), ","
+        decimal = "."  # as the sheet's numbers were just written
     else:
         text, separator = separated(_decode(content))
     del content
@@ -123,17 +124,19 @@ def _sheet_as_text(content: bytes, sheet: str | None, notes: list[str]) -> str:
             for name in names
             if sheet in (None, name)
         )
-        page = next((page for page in pages if page.height), None)
+        page = max(pages, key=lambda page: page.height * page.width, default=None)
     except CalamineError as error:
         raise ValueError(f"the file is not a workbook that can be read: {error}") from None
-    if page is None:
+    if page is None or page.start is None:
         return ""
     check_width(page.width)
     if sheet is None and len(names) > 1:
         notes.append(f"read sheet {quote(page.name)} of {len(names)}; --sheet picks another")
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(page.to_python(skip_empty_area=False))
-    return text.getvalue().replace("\r", " ")
+    text.write("\n" * page.start[0])  # so that lines are the sheet's row numbers
+    csv.writer(text, lineterminator="\n").writerows(page.to_python())
+    # A sheet holds whole numbers as floats.
+    return re.sub(r"(?<![^,\n])(-?\d+)\.0(?=[,\n])", r"\1", text.getvalue().replace("\r", " "))
 
 
 @contextmanager
@@ -205,10 +208,10 @@ def _split(text: str, separator: str, layout: Layout, decimal: DecimalMark | Non
         for name, array in zip(column_names(names), arrays, strict=True)
     ]
     columns = [replace(column, decimal=decimal, locate=locate) for column in columns]
-    # A separator at the end of each line makes no column.
-    while len(columns) > 1 and not names[len(columns) - 1].strip() and _is_empty(columns[-1]):
-        columns.pop()
     if layout.header:
+        # A separator at the end of each line makes no column. Without names there is no telling.
+        while len(columns) > 1 and not names[len(columns) - 1].strip() and columns[-1].is_empty:
+            columns.pop()
         named = layout.header.cells
         if len(named) < len(columns) or "".join(named[layout.width :]).strip():
             raise ValueError(
@@ -262,10 +265,6 @@ def _check_rows(text: str, separator: str, layout: Layout) -> None:
                     f"have {layout.width}{', perhaps from an unmatched quote' * unmatched}: "
                     + quote(separator.join(record.cells))
                 )
-
-
-def _is_empty(column: Column) -> bool:
-    return column.texts == [""] if column.texts else bool(np.isnan(column.values).all())
 
 
 def _without_totals(columns: list[Column], notes: list[str]) -> list[Column]:

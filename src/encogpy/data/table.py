@@ -76,6 +76,11 @@ class Column:
             )
         return "category"
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether every cell is missing."""
+        return self.texts == [""] if self.texts else bool(np.isnan(self.values).all())
+
     def missing_count(self, kind: Kind) -> int:
         """How many cells are missing, if the column is read as that kind."""
         if self.texts is None:

@@ -152,12 +152,17 @@ def learn_feature(column: Column, rows: Indices, options: ColumnOptions) -> Feat
     return NumberFeature(column.name, scaler, bool(span == 0 or len(present) <= 0.95 * len(values)))
 
 
+def mostly_distinct(values: int, rows: int) -> bool:
+    """Whether so many values in so many rows name the rows rather than group them."""
+    return values >= 10 and 2 * values > rows
+
+
 def _is_identifier(name: str, values: Floats, rows: Indices) -> bool:
     """Whole numbers that count the rows (years aside), or are named as ids and seldom recur."""
     if len(values) < 10 or np.any(values != np.round(values)):
         return False
     if _ID_NAME.fullmatch(name):
-        return 2 * len(np.unique(values)) > len(values)
+        return mostly_distinct(len(np.unique(values)), len(values))
     return bool(np.ptp(values - rows) == 0 and not 1500 <= values[0] <= 2200)
 
 
@@ -171,7 +176,7 @@ def _learn_category(column: Column, rows: Indices, options: ColumnOptions) -> Ca
         if seen == 1:
             return "constant" if labels[counts.argmax()] else "empty"
         filled = counts[~cells.among(labels, [""])].sum()
-        if column.name not in options.categories and seen >= 10 and 2 * seen > filled:
+        if column.name not in options.categories and mostly_distinct(seen, filled):
             return "identifier"
         check_category_count(column, seen, "leave it out with --ignore")
         categories = sorted(labels[place] for place in np.flatnonzero(counts))

@@ -86,8 +86,10 @@ def fit(
     dtype = checks.precision(dtype)
     if isinstance(data, str | os.PathLike):
         table = read_table(data, header=header, decimal=decimal, sheet=sheet)
-    else:
+    elif (header, decimal, sheet) == (None, None, None):
         table = as_table(data)
+    else:
+        raise TypeError("header, decimal and sheet apply only when the data is a path")
     table, targets = _with_targets(table, y, target)
     declared = categories if isinstance(categories, Mapping) else {}
     options = ColumnOptions(
@@ -105,7 +107,10 @@ def fit(
         lost = counted(len(table) - len(usable), "row")
         notes.append(f"left out {lost} with no target, starting at {first}")
     if len(usable) < 2:
-        raise ValueError(f"training needs at least 2 rows with a target, but got {len(usable)}")
+        raise ValueError(
+            f"training needs at least 2 rows with a target, but column {quote(targets[0].name)} "
+            f"has {len(usable)}"
+        )
 
     classes = actual[usable] if task == "classification" else None
     train, test = (usable[r] for r in split_rows(len(usable), test_fraction, random, classes))
@@ -147,7 +152,11 @@ def _names(table: Table, columns: Columns) -> list[str]:
 def _with_targets(table: Table, y: Any, target: Columns | None) -> tuple[Table, list[Column]]:
     """The table with its targets in it, and those columns."""
     if y is None:
-        names = _names(table, -1 if target is None else target)
+        if target is None:
+            # Without names, a separator at the end of each line leaves an empty last column.
+            filled = [c.name for c in table.columns if table.has_header or not c.is_empty]
+            target = filled[-1] if filled else -1
+        names = _names(table, target)
         if not names:
             raise ValueError("the list of targets is empty")
         return table, [table[name] for name in names]

@@ -69,7 +69,8 @@ class Model:
         table = self._table(rows)
         notes = list(table.notes)
         dtype = self.network.weights.dtype
-        inputs = encode(self.features, self._columns(table), slice(None), dtype, notes)
+        columns = self._columns(table, from_file=isinstance(rows, str | os.PathLike))
+        inputs = encode(self.features, columns, slice(None), dtype, notes)
         for note in notes:
             warnings.warn(note, stacklevel=3)
         return np.asarray(self.network.compute(inputs))
@@ -84,7 +85,7 @@ class Model:
             return read_table(rows, decimal=self.decimal, header=False if only_labels else None)
         return as_table(rows, flat_is_row=len(self.column_names) - len(self.target.names) > 1)
 
-    def _columns(self, table: Table) -> list[Column]:
+    def _columns(self, table: Table, *, from_file: bool) -> list[Column]:
         """The table's column for each feature."""
         used = [feature.name for feature in self.features]
         if self.has_header and table.has_header:
@@ -94,10 +95,22 @@ class Model:
                 raise ValueError(f"the rows lack columns that the model needs: {', '.join(absent)}")
             return [table.columns[place] for place in places if place is not None]
         inputs = [name for name in self.column_names if name not in self.target.names]
-        for names in (inputs, self.column_names):
-            if len(names) == len(table.columns):
-                by_name = dict(zip(names, table.columns, strict=True))
-                return [by_name[name] for name in used]
+        # An empty last column in a file may be only a separator at the end of each line.
+        widths = [len(table.columns)]
+        if from_file and table.columns[-1].is_empty:
+            widths.append(widths[0] - 1)
+        readings = {
+            tuple(map({name: place for place, name in enumerate(names)}.__getitem__, used))
+            for names in (inputs, self.column_names)
+            if len(names) in widths
+        }
+        if len(readings) > 1:
+            raise ValueError(
+                "the last column is empty, so it is unclear whether the rows include the target: "
+                "remove the target column, or the separator at the end of each line"
+            )
+        if readings:
+            return [table.columns[place] for place in readings.pop()]
         raise ValueError(
             f"expected {counted(len(inputs), 'column')}, or {len(self.column_names)} with the "
             f"target, but got {len(table.columns)}"

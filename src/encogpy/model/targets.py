@@ -11,7 +11,12 @@ from encogpy.data import cells, metrics
 from encogpy.data.cells import Floats, Indices
 from encogpy.data.scaling import ZScoreScaler
 from encogpy.data.table import Column, quote
-from encogpy.model.features import ColumnOptions, check_category_count, check_declared
+from encogpy.model.features import (
+    ColumnOptions,
+    check_category_count,
+    check_declared,
+    mostly_distinct,
+)
 
 Task = Literal["classification", "regression"]
 
@@ -70,6 +75,13 @@ def choose_task(columns: Sequence[Column], options: ColumnOptions) -> tuple[Task
             f"the target, column {quote(columns[0].name)}, holds dates: pick another with --target"
         )
     if kind == "category":
+        places, labels = columns[0].labels(options.match_case)
+        if columns[0].name not in options.categories and mostly_distinct(len(labels), len(places)):
+            raise ValueError(
+                f"the target, column {quote(columns[0].name)}, has {len(labels):,} labels in "
+                f"{len(places):,} rows, too many to learn: pick another with --target, or insist "
+                "with --task classification"
+            )
         return "classification", "the target holds labels"
     numbers = columns[0].numbers()
     values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
