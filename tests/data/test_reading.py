@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from encogpy.data import reading
 from encogpy.data.reading import read_table
+from encogpy.data.table import MAX_NUMBER
 
 NAMES = ["length", "mass in g", "town", "kind"]
 ROWS = [
@@ -64,6 +65,7 @@ SAVED = {
     "doubled tabs": joined("\t").replace("\t\t", "\t?\t").replace("4\t", "4\t\t"),
     "aligned": joined("", "{:>14}", [NAMES] + [[c or "?" for c in row] for row in ROWS]),
     "single spaces": joined(" ", '"{}"'),
+    "header as a comment": "# " + joined(" ", '"{}"'),
     "quoted": joined(",", '"{}"'),
     "spaces before quotes": joined(",   ", '"{}"'),
     "spaces around": joined(",", " {} "),
@@ -107,6 +109,7 @@ def test_each_way_of_saving_gives_the_clean_table(read, form):
         ("Spring survey\n\n" + CLEAN, 1),
         ("Spring survey,,,\n,,,\n" + CLEAN, 1),
         ("Survey\nExported:,2024-01-31\n" + CLEAN, 2),
+        ("# Birds, spring, north shore\n" + CLEAN, 1),
         ("Size,,Place,\n" + CLEAN, 1),
         (CLEAN + "Total,1255.5,,\n", 8),
     ],
@@ -143,6 +146,11 @@ def test_parquet(read):
     frame.write_parquet(saved := io.BytesIO())
     table = read(saved.getvalue(), "table.parquet")
     assert (table.names, content(table)) == (NAMES, EXPECTED)
+
+
+@pytest.mark.parametrize("label", ["€", "ÉÈ", "Жук"])
+def test_utf_8_is_never_taken_for_windows_1252(read, label):
+    assert content(read("a,b\n" + f"{label},1\n" * 5))[0] == [label] * 5
 
 
 def test_a_path_is_not_a_pattern(read):
@@ -182,7 +190,9 @@ LONG = "x,y\n" + "1.5,2\n" * 1000
         (CLEAN.replace("7.5", "heavy"), "line 5: 'heavy' in column 'mass in g' is not a number"),
         (CLEAN.replace("7.5", "#DIV/0!"), "line 5: '#DIV/0!'"),
         (CLEAN.replace("7.5", "7_5"), "line 5: '7_5'"),
-        (CLEAN.replace("7.5", "inf"), "line 5: column 'mass in g' holds an infinite"),
+        (CLEAN.replace("7.5", "inf"), "line 5: column 'mass in g' holds inf"),
+        (CLEAN.replace("7.5", "-1e308"), "line 5: .* must be within"),
+        (CLEAN + CLEAN, "line 8: 'length' in column 'length' is not a number"),
         (CLEAN.replace("7.5", "7.5%"), "line 2: '1200.25' .* is not in %"),
         (COMMAS.replace("7,5", "7.5"), "line 5: '7.5'"),
         (CLEAN.replace("Köln", '"K\nöln"', 1).replace("4,7.5", "\n4,x"), "line 7: 'x'"),
@@ -232,7 +242,7 @@ def test_the_size_limit_applies_after_unzipping(read, monkeypatch):
 @given(
     st.lists(
         st.tuples(
-            st.floats(allow_nan=False, allow_infinity=False),
+            st.floats(-MAX_NUMBER, MAX_NUMBER),
             st.sampled_from(["a,b", 'say "hi"', "x;y", "é ß", "plain"]),
             st.integers(-(10**9), 10**9),
         ),

@@ -149,6 +149,11 @@ def test_columns_that_cannot_help_are_left_out_unless_asked_for():
     ]  # fmt: skip
 
 
+def test_a_wild_value_keeps_the_outputs_finite():
+    model = eg.fit([[0.5, 1], [1.5, 0], [2.5, 1], [3.5, 0]], [0, 0, 1, 1], dtype="float32", seed=0)
+    assert model.predict_proba([1e99, -1e99]).sum() == pytest.approx(1)
+
+
 def test_a_lone_count_is_an_input():
     x = np.arange(50)
     assert eg.fit(x, x**2, seed=0).predict([10, 40]) == pytest.approx([100, 1600], abs=60)

@@ -26,14 +26,14 @@ NO_QUANTITY = (*MISSING, "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "None", "
 _TIME = r"(?:[T ](\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)? ?(?:Z|UTC|([+-]\d\d):?(\d\d)?)?)?"
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = f"({'|'.join(_MONTHS)})[a-z]{{0,6}}\\.?"
-# Each pattern, with the places of the year, month and day among its groups.
+# Each pattern, with the places of the year, month and day among its groups in each reading.
 _DATES = (
-    (r"([12]\d{3})[-/.](\d\d?)[-/.](\d\d?)", (0, 1, 2)),
-    (r"([12]\d{3})-(0[1-9]|1[0-2])()", (0, 1, 2)),
-    (rf"(\d\d?)[-. ]+{_MONTH}[-, ]+(\d{{4}}|\d\d)", (2, 1, 0)),
-    (rf"{_MONTH} (\d\d?),? (\d{{4}})", (2, 0, 1)),
+    (r"([12]\d{3})[-/.](\d\d?)[-/.](\d\d?)", [(0, 1, 2)]),
+    (r"([12]\d{3})-(0[1-9]|1[0-2])()", [(0, 1, 2)]),
+    (rf"(\d\d?)[-. ]+{_MONTH}[-, ]+(\d{{4}}|\d\d)", [(2, 1, 0)]),
+    (rf"{_MONTH} (\d\d?),? (\d{{4}})", [(2, 0, 1)]),
+    (r"(\d\d?)[-/.](\d\d?)(?:[-/.](?=\d{4})|/)(\d{4}|\d\d)", [(2, 0, 1), (2, 1, 0)]),
 )
-_DAY_OR_MONTH_FIRST = r"(\d\d?)[-/.](\d\d?)(?:[-/.](?=\d{4})|/)(\d{4}|\d\d)"
 
 
 def factorize(values: Sequence[Value]) -> tuple[Indices, list[Value]]:
@@ -94,16 +94,19 @@ def decimal_mark(cells: Sequence[str], *, usual: DecimalMark | None = ".") -> De
     return None if np.any(np.abs(point) > np.abs(comma)) else usual
 
 
-def parse_dates(cells: Sequence[str], *, day_first: bool) -> Floats:
-    """The date in each tidy cell as days since 1970, or NaN. Times with a zone become UTC."""
-    days = np.full(len(cells), np.nan)
-    either = (_DAY_OR_MONTH_FIRST, (2, 1, 0) if day_first else (2, 0, 1))
+def parse_dates(cells: Sequence[str]) -> Floats:
+    """The date in each tidy cell as days since 1970, or NaN. Times with a zone become UTC.
+
+    The result has two rows: 01/02/2024 is in January in the first, and February in the second.
+    """
+    days = np.full((2, len(cells)), np.nan)
     pending = np.flatnonzero(captures(r"((?:[a-z.]+ )?\d+[-/., ]).+", cells)[:, 0] != "")
-    for pattern, order in (*_DATES, either):
+    for pattern, readings in _DATES:
         groups = captures(pattern + _TIME, list(map(cells.__getitem__, pending.tolist())))
         matched = groups[:, 0] != ""
         if matched.any():
-            days[pending[matched]] = _days(groups[matched][:, [*order, *range(3, 9)]])
+            orders = ([*reading, *range(3, 9)] for reading in readings)
+            days[:, pending[matched]] = [_days(groups[np.ix_(matched, order)]) for order in orders]
             pending = pending[~matched]
     return days
 

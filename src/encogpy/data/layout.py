@@ -72,6 +72,8 @@ def separated(text: str) -> tuple[str, str]:
         return text[declared.end() - 1 :], declared[1]
     head = "".join(line[0] for line in islice(re.finditer(r".*\n", text), _SAMPLE_ROWS))
     head = head[: head.find("\n", 500_000) + 1 or None]
+    # Titles get no vote, since one may happen to have as many words as a row has cells.
+    head = head[head.rfind("\n", 0, len(re.split(r"[\t;,|]", head[: len(head) // 2])[0])) + 1 :]
     return _split_by(text, max(_SEPARATORS, key=lambda gap: _fitness(*_split_by(head, gap))))
 
 
@@ -91,11 +93,11 @@ def _fitness(head: str, separator: str) -> float:
     width = _usual_width(rows)
     if width < 2:
         return -1
-    widths = [len(row) for row in rows]
-    body = widths[min(widths.index(width), len(widths) // 2) :]  # without the titles
-    last = cells.tidy(list(chain.from_iterable(row[:50] for row in rows[-10:])))
+    last = cells.tidy([cell.strip().replace("\t", "|") for row in rows[-10:] for cell in row[:50]])
     unsplit = cells.captures(r"(.*[,;|].*|[-+.e\d]+(?: [-+.?e\d]+)+(?: .*)?)", last)[:, 0] != ""
-    return body.count(width) / len(body) - float(np.mean(unsplit & ~cells.is_number(last)))
+    return float(
+        np.mean([len(row) == width for row in rows]) - np.mean(unsplit & ~cells.is_number(last))
+    )
 
 
 def _usual_width(rows: Sequence[Sequence[str]]) -> int:
@@ -114,6 +116,8 @@ def find_layout(text: str, separator: str, header: bool | None, known: Sequence[
     head += islice(stream, max(0, min(_SAMPLE_ROWS, _SAMPLE_CELLS // width) - len(head)))
     width = _usual_width([record.cells for record in head])
     check_width(width)
+    if head[0].cells[0] == "#" and len(head[0].cells) == width + 1:
+        del head[0].cells[0]  # numpy writes its header as a comment
     sample = _Sample(head, width)
 
     start = sample.title_rows()
@@ -146,23 +150,25 @@ class _Sample:
         padded = (record.cells[:width] + [""] * (width - len(record.cells)) for record in head)
         places, texts = cells.factorize(cells.tidy(list(chain.from_iterable(padded))))
         places = places.reshape(len(head), width)
-        dated = [~np.isnan(cells.parse_dates(texts, day_first=first)) for first in (True, False)]
+        self.misfit = [len(record.cells) != width for record in head]
         self.texts = np.array(texts, dtype=object)[places]
         self.keys = cells.factorize(cells.label_keys(texts))[0][places]
         self.filled = ~cells.among(texts, cells.NO_QUANTITY)[places]
         self.number = cells.is_number(texts)[places]
-        self.quantity = self.number | (dated[0] | dated[1])[places]
+        self.quantity = self.number | np.isfinite(np.fmax(*cells.parse_dates(texts)))[places]
 
     def title_rows(self, most_cells: int | None = None) -> int:
         """How many rows at the top are sparse, and start with words found nowhere below."""
         written = self.texts != ""
         used = int(written[len(written) // 2 :].any(axis=0).sum())
-        most_cells = min(most_cells or max(2, used // 2), used - 1)
+        sparse = written.sum(axis=1) <= min(most_cells or max(2, used // 2), used - 1)
+        if most_cells is None:
+            sparse |= self.misfit  # a sentence with commas in it
         for row in range(len(written) - 1):
             first = int(written[row].argmax())
             is_label = np.any(self.keys[row + 1 :, first] == self.keys[row, first])
             is_words = self.filled[row, first] and not self.quantity[row, first]
-            if written[row].sum() > most_cells or is_label or not is_words:
+            if not sparse[row] or is_label or not is_words:
                 return row
         return 0
 
@@ -175,10 +181,13 @@ class _Sample:
         if row + 1 == len(self.texts):
             return not known and not self.quantity[row].any()
         quantities = 2 * self.quantity[below].sum(axis=0) > self.filled[below].sum(axis=0)
-        recurs = (self.keys[below] == self.keys[row]).any(axis=0)
+        word = filled & ~self.quantity[row]
+        same = self.keys[below] == self.keys[row]
+        if (word & quantities).any():
+            same = same[~same.all(axis=1)]  # files joined end to end repeat their header
+        recurs = same.any(axis=0)
         distinct = 1 + np.count_nonzero(np.diff(np.sort(self.keys[below], axis=0), axis=0), axis=0)
         labels = ~quantities & (2 * distinct <= len(self.keys[below]))
-        word = filled & ~self.quantity[row]
 
         words_over_numbers = int((word & quantities & ~recurs).sum())
         numbers = int((self.quantity[row] & quantities).sum())

@@ -101,8 +101,9 @@ def _read_to_limit(file: io.BufferedIOBase) -> bytes:
 def _decode(content: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # Tables are not prose, so no reading is refused for looking untidy.
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    # Tables are not prose, so how tidy a reading looks says nothing: valid UTF-8 is UTF-8.
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    match = max(matches, key=lambda m: m.bom or "utf_8" in m.could_be_from_charset, default=None)
     text = "" if match is None else str(match)
     if match is None or "\0" in text[:4]:
         raise ValueError("the file is not text in UTF-8, Windows-1252, or UTF-16 with its mark")

@@ -14,6 +14,7 @@ from encogpy.data.cells import DecimalMark, Floats, Indices
 Kind = Literal["number", "date", "category"]
 
 MAX_COLUMNS = 10_000
+MAX_NUMBER = 1e100  # far enough from overflow to be squared and summed
 
 
 def quote(text: str) -> str:
@@ -65,7 +66,7 @@ class Column:
         counts = np.where(self._blank, 0, np.bincount(self.values, minlength=len(self.texts)))
         if _prevail(cells.is_number(self.texts), counts):
             return "number"
-        if _prevail(~(np.isnan(self._dates(True)) & np.isnan(self._dates(False))), counts):
+        if _prevail(np.isfinite(np.fmax(*self._dates)), counts):
             return "date"
         measured = cells.captures(r"-?\d+[.,]?\d*( [^\d\s]{1,7}|[^\d\s]{1,3})", self.texts)[:, 0]
         if np.count_nonzero(measured) > 12 and _prevail(measured != "", counts):
@@ -91,9 +92,12 @@ class Column:
     def numbers(self) -> Floats:
         """The cells as numbers, with NaN for a missing one."""
         numbers = self.values if self.texts is None else self._parse_numbers(self.texts)
-        if np.isinf(numbers).any():
-            where = self.locate(int(np.isinf(numbers).argmax()))
-            raise ValueError(f"{where}: column {quote(self.name)} holds an infinite number")
+        if (huge := np.abs(numbers) > MAX_NUMBER).any():
+            row = int(huge.argmax())
+            raise ValueError(
+                f"{self.locate(row)}: column {quote(self.name)} holds {numbers[row]}, "
+                f"and numbers must be within ±{MAX_NUMBER}"
+            )
         return numbers
 
     def _parse_numbers(self, texts: list[str]) -> Floats:
@@ -120,7 +124,7 @@ class Column:
 
     def day_first(self, preferred: bool | None = None) -> bool | None:
         """Whether dates such as 01/02/2024 start with the day; None if there are none such."""
-        day, month = self._dates(True), self._dates(False)
+        month, day = self._dates
         if np.array_equal(day, month, equal_nan=True):
             return preferred
         lead = int(np.isnan(month).sum() - np.isnan(day).sum())
@@ -136,7 +140,7 @@ class Column:
         """The cells as days since 1970, with NaN for a missing one."""
         if self.texts is None:
             return self._as_text().dates(day_first)
-        days = self._dates(bool(self.day_first(day_first)))
+        days = self._dates[1 if self.day_first(day_first) else 0]
         self._refuse_strays(days, "a date")
         return np.asarray(days[self.values])
 
@@ -178,12 +182,8 @@ class Column:
         return cells.among(self.texts or [], cells.NO_QUANTITY)
 
     @cached_property
-    def _date_readings(self) -> tuple[Floats, Floats]:
-        texts = self.texts or []
-        return cells.parse_dates(texts, day_first=False), cells.parse_dates(texts, day_first=True)
-
-    def _dates(self, day_first: bool) -> Floats:
-        return self._date_readings[day_first]
+    def _dates(self) -> Floats:
+        return cells.parse_dates(self.texts or [])
 
     def _refuse_strays(self, parsed: Floats, expected: str) -> None:
         if (strays := np.isnan(parsed) & ~self._blank).any():

@@ -18,6 +18,7 @@ from encogpy.data.table import Column, Kind, quote
 
 Rows = Indices | slice
 
+_FARTHEST = 1e30  # the largest z-score, so that float32 sums stay finite
 _PERIODS = (365.2425, 7.0, 1.0)  # a year, a week and a day, in days
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|row|no\.?|#|unnamed: 0)|.*[a-z]I[dD]")
 
@@ -61,7 +62,7 @@ class NumberFeature:
         return 1 + self.marks_missing
 
     def encode(self, column: Column, rows: Rows, notes: list[str]) -> Floats:
-        scaled = self.scaler.transform(column.numbers()[rows])
+        scaled = self.scaler.transform(column.numbers()[rows]).clip(-_FARTHEST, _FARTHEST)
         missing = np.isnan(scaled)
         scaled[missing] = 0
         return np.column_stack([scaled, missing]) if self.marks_missing else scaled[:, None]
