@@ -1,6 +1,7 @@
 // Vector primitives over xsimd. The compiler's flags choose the instruction set.
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <limits>
 #include <xsimd/xsimd.hpp>
@@ -108,6 +109,18 @@ XSIMD_INLINE int lowest_bit(uint64_t word) {
     _BitScanForward64(&place, word);
     return place;
 #endif
+}
+
+// The index of the first smallest of `count` values, which fill whole vectors. Always in range.
+template <class T> XSIMD_INLINE std::ptrdiff_t index_of_least(const T* p, std::ptrdiff_t count) {
+    constexpr int n = vec<T>::size;
+    vec<T> least = load(p);
+    for (std::ptrdiff_t i = n; i < count; i += n) least = min(least, load(p + i));
+    least = xsimd::reduce_min(least);
+    for (std::ptrdiff_t i = 0; i < count; i += n)
+        if (uint64_t hits = (load(p + i) == least).mask())
+            return i + std::bitset<n>(~hits & (hits - 1)).count();
+    return 0;
 }
 
 XSIMD_INLINE void prefetch([[maybe_unused]] const void* p) {

@@ -35,6 +35,10 @@ class Backend:
         return import_module(f"{package}.{module}")
 
     @cached_property
+    def nearest(self) -> Any:
+        return self._load("nearest")
+
+    @cached_property
     def propagation(self) -> Any:
         return self._load("propagation")
 

@@ -1,0 +1,94 @@
+"""The nearest-unit kernels, for any number of rows of any numeric type."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NoReturn
+
+import numpy as np
+
+from encogpy import checks
+from encogpy.backends import selection
+from encogpy.backends.plan import Array
+
+# One call into a kernel covers at most this much work, so that Ctrl-C is heard between calls; and
+# at most this many values, so that converting them takes little memory.
+_CALL_WORK = 2**32
+_CALL_VALUES = 2**22
+
+
+@dataclass(frozen=True)
+class Totals:
+    """What a batch update needs of the rows. The totals of separate blocks add up with `+`.
+
+    Attributes
+    ----------
+    won
+        (2, units, inputs): the sum of the values that each unit won, and their number.
+    distance
+        The sum of the rows' distances to their winners.
+    """
+
+    won: Array
+    distance: float
+
+    def __add__(self, other: Totals) -> Totals:
+        return Totals(self.won + other.won, self.distance + other.distance)
+
+
+def blocks(rows: Array, units: int) -> Iterator[tuple[slice, Array]]:
+    """The rows as floats, a kernel call's worth at a time, each with its place among them."""
+    count, inputs = rows.shape
+    step = max(64, min(_CALL_WORK // (units * (inputs + 4)), _CALL_VALUES // inputs))
+    dtype = np.float32 if rows.dtype == np.float32 else np.float64
+    for start in range(0, count, step):
+        yield slice(start, start + step), checks.cast(rows[start : start + step], dtype)
+
+
+def searched(codebook: Array, rows: Array, ranks: int = 1) -> Iterator[tuple[Array, Array, Array]]:
+    """Each block of rows, with its winners as (rows, ranks) and its distances."""
+    for place, block in blocks(rows, len(codebook)):
+        winners, distances = selection.active.nearest.nearest(codebook, block, ranks)
+        if not np.isfinite(distances).all():
+            bad = int(np.argmin(np.isfinite(distances)))
+            refuse_row(block[bad], place.start + bad)
+        yield block, winners, distances
+
+
+def nearest(codebook: Array, rows: Array) -> tuple[Array, Array]:
+    """Each row's nearest unit, and its distance."""
+    winners, distances = np.empty(len(rows), np.intp), np.empty(len(rows))
+    start = 0
+    for block, ranked, lengths in searched(codebook, rows):
+        place = slice(start, start + len(block))
+        winners[place], distances[place], start = ranked[:, 0], lengths, place.stop
+    return winners, distances
+
+
+def totals(codebook: Array, rows: Array) -> Totals:
+    """The totals of at least one row."""
+    tally = selection.active.nearest.tally
+    parts = (
+        Totals(tally(block, winners[:, 0], len(codebook)), float(distances.sum()))
+        for block, winners, distances in searched(codebook, rows)
+    )
+    return sum(parts, next(parts))
+
+
+def nearest_busy_unit(codebook: Array, busy: Array) -> Array:
+    """For each unit, itself if it is `busy`, and else the nearest that is."""
+    units = np.arange(len(codebook))
+    units[~busy] = units[busy][nearest(codebook[busy], codebook[~busy])[0]]
+    return units
+
+
+def refuse_row(row: Array, index: int) -> NoReturn:
+    """Say why a row has no distance."""
+    if np.isnan(row).all():
+        raise ValueError(f"row {index} has no values: every one is missing (NaN)")
+    column = int(np.nanargmax(np.abs(row)))
+    why = ", too large to square" if np.isfinite(row[column]) else ""
+    raise ValueError(
+        f"rows must be finite or NaN, but rows[{index}, {column}] is {row[column]}{why}"
+    )
