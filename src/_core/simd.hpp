@@ -1,7 +1,6 @@
 // Vector primitives over xsimd. The compiler's flags choose the instruction set.
 #pragma once
 
-#include <bitset>
 #include <cstdint>
 #include <limits>
 #include <xsimd/xsimd.hpp>
@@ -118,8 +117,7 @@ template <class T> XSIMD_INLINE std::ptrdiff_t index_of_least(const T* p, std::p
     for (std::ptrdiff_t i = n; i < count; i += n) least = min(least, load(p + i));
     least = xsimd::reduce_min(least);
     for (std::ptrdiff_t i = 0; i < count; i += n)
-        if (uint64_t hits = (load(p + i) == least).mask())
-            return i + std::bitset<n>(~hits & (hits - 1)).count();
+        if (uint64_t hits = bits_of(load(p + i) == least)) return i + lowest_bit(hits);
     return 0;
 }
 

@@ -33,6 +33,10 @@ class Parameter:
         """Whether it still holds the random values that it started with."""
         return self._drawn == _checksum(self.values)
 
+    def mark_unset(self) -> None:
+        """Count the present values as a random start, which a trainer may replace."""
+        self._drawn = _checksum(self.values)
+
     def fit(self, shape: tuple[int, ...], draw: Callable[[], Array]) -> Parameter:
         """Take this shape, keeping the entries that survive and drawing the rest."""
         if self.values.shape != shape:
