@@ -53,12 +53,17 @@ from encogpy.graph.synapses import (
 )
 from encogpy.logic.base import NeuralLogic
 from encogpy.logic.feedforward import FeedforwardLogic
+from encogpy.logic.grid import Grid
 from encogpy.logic.recurrent import SimpleRecurrentLogic
+from encogpy.logic.som import SOMLogic
 from encogpy.model.fitting import fit
 from encogpy.model.model import Model
 from encogpy.network import BasicNetwork
 from encogpy.patterns.base import NeuralNetworkPattern
+from encogpy.patterns.competitive import CPNPattern, SOMPattern
 from encogpy.patterns.feedforward import FeedForwardPattern
+from encogpy.training.competitive import CompetitiveTraining
+from encogpy.training.counterpropagation import TrainInstar, TrainOutstar
 from encogpy.training.history import History, StopReason
 from encogpy.training.resilient import ResilientPropagation
 from encogpy.training.trainer import Trainer
@@ -88,11 +93,14 @@ __all__ = [
     "BasicLayer",
     "BasicNetwork",
     "BinaryEncoder",
+    "CPNPattern",
+    "CompetitiveTraining",
     "DirectSynapse",
     "EquilateralEncoder",
     "FeedForwardPattern",
     "FeedforwardLogic",
     "GaussianRandomizer",
+    "Grid",
     "HavLogScaler",
     "History",
     "Layer",
@@ -107,6 +115,8 @@ __all__ = [
     "OrdinalEncoder",
     "Randomizer",
     "ResilientPropagation",
+    "SOMLogic",
+    "SOMPattern",
     "ScalerChain",
     "SimpleRecurrentLogic",
     "StopReason",
@@ -114,6 +124,8 @@ __all__ = [
     "SynapseType",
     "Table",
     "TanhScaler",
+    "TrainInstar",
+    "TrainOutstar",
     "Trainer",
     "UniformRandomizer",
     "UnitLengthScaler",

@@ -59,6 +59,11 @@ def choice(value: object, name: str, options: Mapping[str, T]) -> T:
     return options[key]
 
 
+def one_of(value: object, name: str, *words: str) -> str:
+    """That word, in any letter case."""
+    return choice(value, name, {word: word for word in words})
+
+
 def precision(dtype: DTypeLike) -> np.dtype[Any]:
     result = np.dtype(dtype)
     if result not in (np.float32, np.float64):

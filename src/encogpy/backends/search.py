@@ -76,11 +76,11 @@ def totals(codebook: Array, rows: Array) -> Totals:
     return sum(parts, next(parts))
 
 
-def nearest_busy_unit(codebook: Array, busy: Array) -> Array:
-    """For each unit, itself if it is `busy`, and else the nearest that is."""
-    units = np.arange(len(codebook))
-    units[~busy] = units[busy][nearest(codebook[busy], codebook[~busy])[0]]
-    return units
+def nearest_among(codebook: Array, chosen: Array) -> Array:
+    """For each unit, a place in `chosen`: its own, or else that of the nearest unit there."""
+    places = nearest(codebook[chosen], codebook)[0]
+    places[chosen] = np.arange(len(chosen))
+    return places
 
 
 def refuse_row(row: Array, index: int) -> NoReturn:

@@ -35,6 +35,10 @@ class Backend:
         return import_module(f"{package}.{module}")
 
     @cached_property
+    def maps(self) -> Any:
+        return self._load("maps")
+
+    @cached_property
     def nearest(self) -> Any:
         return self._load("nearest")
 

@@ -1,0 +1,153 @@
+"""Self-organising maps."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from encogpy import checks
+from encogpy.backends import search
+from encogpy.backends.plan import Array
+from encogpy.graph.parts import assign
+from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT, Structure
+from encogpy.graph.synapses import WeightedSynapse
+from encogpy.logic.feedforward import FeedforwardLogic
+from encogpy.logic.grid import Grid
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+
+class SOMLogic(FeedforwardLogic):
+    """A map: each output neuron is a unit on a grid, and its weights are a point among the data.
+
+    A row's winner is the nearest unit, the lowest on a tie. NaN in a row is a missing value, and
+    is left out of its distances. `compute` is the plain product of rows and weights, as in Encog.
+    """
+
+    @property
+    def synapse(self) -> WeightedSynapse:
+        return synapse_between(self.structure, TAG_INPUT, TAG_OUTPUT)
+
+    @property
+    def codebook(self) -> Array:
+        """Each unit's point, as (units, inputs). A live view of the network's weights."""
+        return self.synapse.weights.T
+
+    @codebook.setter
+    def codebook(self, values: ArrayLike) -> None:
+        assign(self.codebook, values, "codebook")
+
+    @property
+    def grid(self) -> Grid:
+        """The grid that the network's properties describe."""
+        return self._fitting(Grid.from_properties(self.structure.properties))
+
+    @grid.setter
+    def grid(self, grid: Grid) -> None:
+        if not isinstance(grid, Grid):
+            raise TypeError(f"grid must be a Grid, like Grid(10, 15), got {grid!r}")
+        self.structure.properties.update(self._fitting(grid).to_properties())
+
+    def _fitting(self, grid: Grid) -> Grid:
+        if grid.units != (units := len(self.codebook)):
+            raise ValueError(f"a {grid.rows} by {grid.columns} grid does not hold {units} units")
+        return grid
+
+    def winner(self, rows: ArrayLike) -> Any:
+        """The number of the nearest unit: an int for one row (1-D), an array for many (2-D)."""
+        return self._nearest(rows)[0]
+
+    def winner_distance(self, rows: ArrayLike) -> Any:
+        """How far one row, or each of many, is from its winner."""
+        return self._nearest(rows)[1]
+
+    def _nearest(self, rows: ArrayLike) -> tuple[Any, Any]:
+        codebook = self.codebook
+        values = checks.row_or_rows(rows, "rows", codebook.shape[1])
+        if values.ndim == 2:
+            return search.nearest(codebook, values)
+        winners, distances = search.nearest(codebook, values[None])
+        return winners.item(), distances.item()
+
+    def quantization_error(self, rows: ArrayLike) -> float:
+        """The mean distance from a row to its winner."""
+        values = self._some(rows)
+        found = search.searched(self.codebook, values)
+        return sum(float(distances.sum()) for _, _, distances in found) / len(values)
+
+    def topographic_error(self, rows: ArrayLike) -> float:
+        """The share of rows whose two nearest units do not touch on the grid."""
+        grid, values = self.grid, self._some(rows)
+        if grid.units == 1:
+            raise ValueError("a map of one unit has no topographic error")
+        found = search.searched(self.codebook, values, ranks=2)
+        return sum(int((~grid.are_adjacent(*two.T)).sum()) for _, two, _ in found) / len(values)
+
+    def u_matrix(self) -> Array:
+        """Each unit's mean distance to those that it touches, in the grid's shape."""
+        grid = self.grid
+        first, second = grid.adjacent_pairs()
+        squares = np.zeros(len(first))
+        for weights in checks.finite(self.codebook, "codebook", np.float64).T:
+            squares += (weights[first] - weights[second]) ** 2
+        neighbours = np.bincount(first, minlength=grid.units).clip(min=1)
+        return (np.bincount(first, np.sqrt(squares), grid.units) / neighbours).reshape(grid.shape)
+
+    def hit_counts(self, rows: ArrayLike) -> Array:
+        """How many rows each unit wins, in the grid's shape."""
+        grid = self.grid
+        hits = np.zeros(grid.units, np.intp)
+        for _, winners, _ in search.searched(self.codebook, self._table(rows)):
+            hits += np.bincount(winners[:, 0], minlength=grid.units)
+        return hits.reshape(grid.shape)
+
+    def unit_labels(self, rows: ArrayLike, labels: ArrayLike) -> Array:
+        """The commonest label among the rows that each unit wins, in the grid's shape.
+
+        A tie goes to the label that sorts first. A unit that wins no row takes the label of the
+        nearest unit that does, so `unit_labels(...).flat[winner(rows)]` classifies any row.
+        """
+        grid, values = self.grid, self._some(rows)
+        names, codes = _coded(labels, len(values))
+        winners = search.nearest(self.codebook, values)[0]
+        pairs, votes = np.unique(winners * len(names) + codes, return_counts=True)
+        units, codes = np.divmod(pairs[np.argsort(-votes, kind="stable")], len(names))
+        busy, commonest = np.unique(units, return_index=True)
+        sources = search.nearest_among(self.codebook, busy)
+        return names[codes[commonest][sources]].reshape(grid.shape)
+
+    def _table(self, rows: ArrayLike) -> Array:
+        return checks.table(rows, "rows", self.codebook.shape[1])
+
+    def _some(self, rows: ArrayLike) -> Array:
+        if not len(values := self._table(rows)):
+            raise ValueError("there are no rows to measure")
+        return values
+
+
+def synapse_between(structure: Structure, source: str, target: str) -> WeightedSynapse:
+    """The weighted synapse that alone feeds one tagged layer, from another."""
+    first = structure.tagged(source)
+    match structure.incoming(structure.tagged(target)):
+        case [WeightedSynapse() as synapse] if synapse.from_layer is first:
+            return synapse
+    raise ValueError(f"the {target} layer must be fed by one weighted synapse, from {source}")
+
+
+def _coded(labels: ArrayLike, count: int) -> tuple[Array, Array]:
+    """The distinct labels, and each row's place among them."""
+    given = np.asarray(labels)
+    if given.shape != (count,):
+        raise ValueError(f"labels must have shape ({count},), one for each row, got {given.shape}")
+    # Text hides a NaN in a list by turning it into "nan", so look at the labels as they came.
+    if given.dtype.kind in "OU" and not isinstance(labels, np.ndarray):
+        given = np.asarray(labels, object)
+    try:
+        names, codes = np.unique(given, return_inverse=True)
+    except TypeError:
+        raise TypeError("labels must be all text or all numbers, with none missing") from None
+    if any(name is None or name != name for name in names):
+        raise ValueError("labels must have none missing; leave out the rows that have no label")
+    return names, codes

@@ -1,0 +1,136 @@
+"""Training for self-organising maps."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from encogpy import checks
+from encogpy.backends import search
+from encogpy.backends.plan import Array
+from encogpy.logic.grid import Grid
+from encogpy.logic.som import SOMLogic
+from encogpy.network import BasicNetwork
+from encogpy.training.kohonen import PrototypeTrainer, own_rows
+from encogpy.training.neighborhoods import bubble_sums, gaussian_sums
+from encogpy.training.schedules import Schedule, Setting
+from encogpy.training.starts import principal_plane, sampled_rows
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+    from numpy.typing import ArrayLike
+
+_LEARNING_RATE = (0.5, 0.05)
+_WIDEST_RADIUS = 1e9
+
+
+class CompetitiveTraining(PrototypeTrainer):
+    """Kohonen's learning: each row draws its winner, and the units around it, towards itself.
+
+    `error` is the quantisation error. NaN in a row is a missing value, and moves nothing.
+
+    Parameters
+    ----------
+    rows
+        They are copied, so later changes to them have no effect.
+    mode
+        "batch" sets every unit, once an epoch, to the mean of the rows, each weighted by the
+        neighbourhood of its winner. "online" moves the units after each row.
+    neighborhood
+        At a grid distance d from the winner: "gaussian" is exp(-d² / 2 radius²), "bubble" is 1 as
+        far as the radius, and "single" is the winner alone.
+    radius, learning_rate
+        One number, or (start, end). The default radius suits the grid. Batch mode has no rate.
+    decay
+        The way from start to end: "exponential", "linear" or "inverse".
+    planned_epochs
+        How long that takes. Unless given, the length of each `run`.
+    start
+        Where the first epoch puts the units: "pca", on the data's principal plane; "sample", on
+        random rows; or "keep". "auto" is "pca" for a new map, and "keep" for one that has been
+        trained or written to.
+    shuffle
+        Whether online mode takes the rows in a new order each epoch.
+    seed
+        For that order and for "sample". Unless given, it follows from the map's weights.
+    """
+
+    def __init__(
+        self,
+        network: BasicNetwork,
+        rows: ArrayLike,
+        *,
+        mode: str = "batch",
+        neighborhood: str = "gaussian",
+        radius: Setting | None = None,
+        learning_rate: Setting | None = None,
+        decay: str = "exponential",
+        planned_epochs: int | None = None,
+        start: str = "auto",
+        shuffle: bool = True,
+        seed: int | Generator | None = None,
+    ) -> None:
+        super().__init__(network, planned_epochs)
+        if not isinstance(network.logic, SOMLogic):
+            raise ValueError(f"CompetitiveTraining needs a map's SOMLogic, got {network.logic}")
+        self._logic = network.logic
+        self._is_batch = checks.choice(mode, "mode", {"batch": True, "online": False})
+        if self._is_batch and learning_rate is not None:
+            raise ValueError('batch mode has no learning_rate; leave it out, or use mode="online"')
+        rate = _LEARNING_RATE if learning_rate is None else learning_rate
+        self._rate = Schedule.of(rate, "learning_rate", decay, most=1)
+        form = checks.one_of(neighborhood, "neighborhood", "gaussian", "bubble", "single")
+        self._is_gaussian = form == "gaussian"
+        self._radius = _radius_schedule(radius, form, decay, self._logic.grid)
+        start = checks.one_of(start, "start", "auto", "pca", "sample", "keep")
+        self._adopt(self._logic.synapse, start, shuffle, seed)
+        self._rows, self._means = own_rows(
+            checks.table(rows, "rows", network.input_count), network.dtype
+        )
+
+    def _measure(self) -> float:
+        return self._logic.quantization_error(self._rows)
+
+    def _starting_weights(self) -> Array:
+        grid = self._logic.grid
+        if self._start == "sample":
+            return sampled_rows(self._rows, grid.units, self._means, self._rng).T
+        # The plane is the data's own, so it takes no seed.
+        return principal_plane(self._rows, grid, self._means, np.random.default_rng(0)).T
+
+    def _learn(self) -> float:
+        grid, gaussian = self._logic.grid, self._is_gaussian
+        distances = self._adapt(self._rows, grid, self._rate, self._radius, gaussian=gaussian)
+        return float(distances.mean())
+
+    def _learn_unless_met(self, target: float) -> float:
+        if not self._is_batch:
+            return super()._learn_unless_met(target)
+        totals = search.totals(self._logic.codebook, self._rows)
+        error = totals.distance / len(self._rows)
+        if error > target:
+            self._move_to_means(*totals.won)
+        return error
+
+    def _move_to_means(self, sums: Array, counts: Array) -> None:
+        if (counts == counts[:, :1]).all():  # nothing is missing, so one column will do
+            counts = counts[:, :1]
+        radius = self._radius.at(self._progress(np.zeros(1), 1)).item()
+        share = gaussian_sums if self._is_gaussian else bubble_sums
+        shared = share(np.vstack([sums.T, counts.T]), self._logic.grid, radius)
+        sums, counts = np.split(shared, [sums.shape[1]])
+        reached = (counts > 0) & ~self._synapse.frozen
+        np.divide(sums, counts, out=self._synapse.weights, where=reached)
+
+
+def _radius_schedule(radius: Setting | None, form: str, decay: str, grid: Grid) -> Schedule:
+    if form == "single":
+        if radius is not None:
+            raise ValueError('the "single" neighborhood has no radius; leave it out')
+        return Schedule(0, 0)
+    if radius is None:
+        # From benchmarks/map_quality.py: a smaller end fits the rows closer, but tears the map.
+        side = max(grid.shape)
+        radius = (side / 4, min(0.7, side / 6)) if form == "gaussian" else (max(side / 2, 1), 1)
+    return Schedule.of(radius, "radius", decay, most=_WIDEST_RADIUS)
