@@ -38,7 +38,10 @@ def activation_of(description):
 
 
 def layer_of(description):
-    layer = eg.BasicLayer(description["size"], activation_of(description["activation"]))
+    if description["kind"] == "rbf":
+        return eg.RadialBasisFunctionLayer(description["size"], description["units"][0]["function"])
+    kind = eg.ContextLayer if description["kind"] == "context" else eg.BasicLayer
+    layer = kind(description["size"], activation_of(description["activation"]))
     layer.threshold = description["thresholds"]
     return layer
 
@@ -54,6 +57,9 @@ def build(case):
     network = eg.BasicNetwork()
     network.tag_layer("INPUT", layers["input"])
     network.tag_layer("OUTPUT", layers["output"])
+    for each in case["layers"]:
+        for field in ("center", "width", "peak") if "units" in each else ():
+            setattr(layers[each["name"]], f"{field}s", [unit[field] for unit in each["units"]])
     return network, list(layers.values()), synapses
 
 

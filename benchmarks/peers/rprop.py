@@ -41,10 +41,9 @@ def update(xp: Any, state: State, error: Any, gradient: Any) -> State:
     return weights + change, steps, xp.where(flipped, 0, gradient), change, error
 
 
-def first_state(problem: Problem) -> State:
-    weights = np.concatenate([part.ravel() for layer in problem.layers for part in layer])
+def first_state(weights: Array, step: float) -> State:
     zeros = np.zeros_like(weights)
-    return weights, zeros + INITIAL_STEP, zeros, zeros, np.array(np.inf, weights.dtype)
+    return weights, zeros + step, zeros, zeros, np.array(np.inf, weights.dtype)
 
 
 def unflatten(weights: Any, shape: NetworkShape) -> Layers:
@@ -85,7 +84,7 @@ def with_jax(problem: Problem, threads: int) -> Entry:
             return jax.lax.scan(epoch, state, length=epochs_per_call(problem.shape))
 
         data = [part.T.copy() if transposed else part for part in (problem.inputs, problem.ideals)]
-        arguments = jax.device_put((first_state(problem), *data))
+        arguments = jax.device_put((first_state(problem.weights, INITIAL_STEP), *data))
         compiled = jax.jit(train).lower(*arguments).compile()
         return lambda: np.asarray(compiled(*arguments)[1])[:CHECKED_EPOCHS]
 
@@ -102,7 +101,7 @@ def with_torch(problem: Problem, threads: int) -> Entry:
         gradients = torch.autograd.grad(error, parts)
         return error.detach(), torch.cat([gradient.ravel() for gradient in gradients])
 
-    state = tuple(map(torch.tensor, first_state(problem)))
+    state = tuple(map(torch.tensor, first_state(problem.weights, INITIAL_STEP)))
     return Entry.of(partial(train_from_python, torch, state, problem.shape, evaluate))
 
 
@@ -125,7 +124,9 @@ def with_numpy(problem: Problem, threads: int) -> Entry:
                     delta *= 1 - values[depth] ** 2
         return error / problem.ideals.size, gradient * (2 / problem.ideals.size)
 
-    train = partial(train_from_python, np, first_state(problem), problem.shape)
+    train = partial(
+        train_from_python, np, first_state(problem.weights, INITIAL_STEP), problem.shape
+    )
     return in_best_blocks(problem.shape.rows, lambda blocks: train(partial(evaluate, blocks)))
 
 

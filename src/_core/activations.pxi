@@ -5,6 +5,7 @@ from elementary cimport clamp, exp, sigmoid, tanh
 cdef enum:
     LINEAR, SIGMOID, TANH, RELU, SOFTMAX, LOG, SIN, GAUSSIAN, RAMP, ELLIOTT, SOFTPLUS
     BIPOLAR, STEP, COMPETITIVE
+    RADIAL_GAUSSIAN, MEXICAN_HAT, MULTIQUADRIC, INVERSE_MULTIQUADRIC
 
 cdef struct Activation:
     int kind

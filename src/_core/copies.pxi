@@ -7,6 +7,23 @@ cdef inline void fill(real* out, real value, Py_ssize_t count) noexcept nogil:
         out[i] = value
 
 
+cdef inline void copy(real* out, const real* source, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(count):
+        out[i] = source[i]
+
+
+cdef inline vec[real] load_up_to(const real* place, int count) noexcept nogil:
+    return load(place) if count == lanes_of(place) else load_first(place, count)
+
+
+cdef inline void store_up_to(real* place, vec[real] value, int count) noexcept nogil:
+    if count == lanes_of(place):
+        store(place, value)
+    else:
+        store_first(place, value, count)
+
+
 cdef inline void transpose_square(
     real* out, Py_ssize_t out_row, const real* source, Py_ssize_t source_row, int rows, int columns
 ) noexcept nogil:
@@ -66,13 +83,12 @@ cdef void gather_rows(
     real* panel, Py_ssize_t width, const Matrix* matrix, Py_ssize_t start
 ) noexcept nogil:
     """Copy up to `width` rows into a panel, column by column. Lanes past the last row get zero."""
-    cdef Py_ssize_t j, rows = min(width, matrix.rows - start)
+    cdef Py_ssize_t rows = min(width, matrix.rows - start)
     cdef const real* source = <const real*>matrix.data + start * matrix.row_step
     if rows < width:
         fill(panel, <real>0, matrix.columns * width)
     if width == 1 and matrix.column_step == 1:
-        for j in range(matrix.columns):
-            panel[j] = source[j]
+        copy(panel, source, matrix.columns)
     else:
         copy_transposed(
             panel, width, source, matrix.row_step, matrix.column_step, rows, matrix.columns
@@ -83,7 +99,10 @@ cdef void scatter_rows(
     const real* panel, Py_ssize_t width, const Matrix* matrix, Py_ssize_t start
 ) noexcept nogil:
     """The reverse of `gather_rows`, into a matrix whose rows are contiguous."""
-    copy_transposed(
-        <real*>matrix.data + start * matrix.row_step, matrix.row_step,
-        panel, width, 1, matrix.columns, min(width, matrix.rows - start),
-    )
+    cdef real* out = <real*>matrix.data + start * matrix.row_step
+    if width == 1:
+        copy(out, panel, matrix.columns)
+    else:
+        copy_transposed(
+            out, matrix.row_step, panel, width, 1, matrix.columns, min(width, matrix.rows - start)
+        )

@@ -43,6 +43,12 @@ cdef void add_totals(
 ) noexcept nogil:
     cdef Py_ssize_t unit, panel, lanes = lanes_of(out)
     cdef vec[real] so_far
+    cdef real one = 1
+    cdef Product shape
+    if run.width == 1:
+        shape = Product(1, size, run.panels, 0, 0, 0, run.slot_step, True)
+        multiply(out, &one, deltas, <const real*>NULL, &shape)
+        return
     for unit in range(size):
         so_far = splat(<real>0)
         for panel in range(run.panels):
@@ -52,31 +58,57 @@ cdef void add_totals(
         out[unit] += total(so_far)
 
 
+cdef void add_row_products(
+    real* out, const real* sources, const real* deltas, const Dots* dots
+) noexcept nogil:
+    """The same sums again, for a run of single rows."""
+    cdef Product shape
+    if dots.columns == 1:
+        shape = Product(1, dots.rows, dots.runs, 0, 0, dots.right_run, dots.left_run, True)
+        multiply(out, deltas, sources, <const real*>NULL, &shape)
+    else:
+        shape = Product(
+            dots.rows, dots.columns, dots.runs, dots.out_row, 1, dots.left_run, dots.right_run, True
+        )
+        multiply(out, sources, deltas, <const real*>NULL, &shape)
+
+
 cdef void add_gradient(
-    const Graph* graph, real* gradient, const real* examples, const real* slots, const Run* run,
+    const Graph* graph, const real* weights, real* gradient, const Panel* panel, const Run* run,
     real* strip,
 ) noexcept nogil:
+    """`panel` is the first of the run."""
     cdef const Node* node
     cdef const Link* link
     cdef const real* deltas
     cdef const real* sources
+    cdef real* out
     cdef Dots dots
     cdef int n, k
     for n in range(1, graph.node_count):
         node = &graph.nodes[n]
-        deltas = slots + node.deltas * run.width
-        if node.thresholds >= 0:
+        deltas = <const real*>panel.slots + node.deltas * run.width
+        if node.activation.kind >= RADIAL_GAUSSIAN:
+            for k in range(2):
+                out = gradient + node.thresholds + k * node.size
+                add_totals(out, deltas + (k + 1) * node.room * run.width, node.size, run)
+        elif node.thresholds >= 0:
             add_totals(gradient + node.thresholds, deltas, node.size, run)
         for k in range(node.first_link, node.last_link):
             link = &graph.links[k]
-            if link.kind != WEIGHTED:
-                continue
-            sources = values_of(graph, link.source, examples, slots, run.width)
+            sources = source_of(graph, link, panel, weights)
+            out = gradient + link.weights
             dots = Dots(
                 graph.nodes[link.source].size, node.size, node.size, run.width, run.panels,
                 run.example_step if link.source == 0 else run.slot_step, run.slot_step,
             )
-            if dots_are_faster(&dots, lanes_of(gradient)):
-                add_dots(gradient + link.weights, sources, deltas, &dots)
+            if link.kind == DISTANCE:
+                add_centre_gradient(out, sources, deltas, weights + link.weights, &dots)
+            elif link.kind != WEIGHTED:
+                continue
+            elif run.width == 1:
+                add_row_products(out, sources, deltas, &dots)
+            elif dots_are_faster(&dots, lanes_of(gradient)):
+                add_dots(out, sources, deltas, &dots)
             else:
-                add_outer_products(gradient + link.weights, sources, deltas, &dots, strip)
+                add_outer_products(out, sources, deltas, &dots, strip)

@@ -42,7 +42,9 @@ cdef double softmax_entropy(
         weight = fetch(ideals + size * width + v * lanes, width)
         top = largest_of(sums + v * lanes, size, width)
         mass = total_of(ideals + v * lanes, size, width)
-        loss = -mass * log(largest_of(values + v * lanes, size, width))
+        # The largest value is at least 1 / size, except in a lane whose sequence has ended.
+        loss = larger(largest_of(values + v * lanes, size, width), splat(<real>1e-30))
+        loss = -mass * log(loss)
         for unit in range(size):
             at = unit * width + v * lanes
             ideal = fetch(ideals + at, width)

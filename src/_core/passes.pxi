@@ -2,21 +2,22 @@
 #
 # A panel holds `width` rows unit by unit, so that the rows lie in the vector lanes, weights are
 # broadcast, and no layer needs padding. A panel of width 1 is a single row, with its units in
-# the lanes. `examples` is a panel of the data: inputs, then ideals, then the rows' weights.
-# `slots` is a panel of every node's sums, values and deltas.
+# the lanes. In a recurrent network a panel is one time step of `width` sequences.
 
 cdef enum:
-    WEIGHTED, SUMMED, COPIED
+    WEIGHTED, SUMMED, COPIED, DISTANCE
 
 cdef struct Link:
     int kind, source, target
+    bint delayed  # reads its source at the step before
     Py_ssize_t weights  # offset in the flat vector
 
 cdef struct Node:
-    Py_ssize_t size
+    Py_ssize_t size, room  # units, and slots for them: whole vectors, for the sake of single rows
     Activation activation
     Py_ssize_t thresholds  # offset in the flat vector, or -1
     Py_ssize_t sums, values, deltas  # first slots
+    Py_ssize_t state  # offset in the state that links time steps, or -1
     int first_link, last_link  # incoming: a range of Graph.links
     int first_exit, last_exit  # outgoing: a range of Graph.exits
 
@@ -25,14 +26,31 @@ cdef struct Graph:
     Link* links
     int* exits
     int node_count, link_count, output
-    Py_ssize_t slot_count, weight_count
-    double work  # vector operations in a forward pass, roughly
+    Py_ssize_t slot_count, weight_count, state_size
+    double work  # operations for one row's forward pass, roughly
+
+cdef struct Panel:
+    Py_ssize_t width
+    const void* examples  # the data: inputs, then ideals, then the rows' weights
+    void* slots  # every node's sums, values and deltas
+    const void* before  # the slots of the step before
+    const void* after  # and of the step after, or NULL if no deltas come from there
+
+
+cdef inline const real* source_of(
+    const Graph* graph, const Link* link, const Panel* panel, const real* _
+) noexcept nogil:
+    if link.source == 0:
+        return <const real*>panel.examples
+    cdef const real* slots = <const real*>(panel.before if link.delayed else panel.slots)
+    return slots + graph.nodes[link.source].values * panel.width
 
 
 cdef inline const real* values_of(
-    const Graph* graph, int node, const real* examples, const real* slots, Py_ssize_t width
+    const Graph* graph, int node, const Panel* panel, const real* _
 ) noexcept nogil:
-    return examples if node == 0 else slots + graph.nodes[node].values * width
+    cdef Link present = Link(COPIED, node, node, False, 0)
+    return source_of(graph, &present, panel, _)
 
 
 cdef void carry(
@@ -52,96 +70,136 @@ cdef void carry(
             give(out + unit * width + v * lanes, pooled, width, add)
 
 
-cdef void spread(
-    real* sums, const real* thresholds, Py_ssize_t size, Py_ssize_t width
+cdef inline void add_up(
+    const Graph* graph, const Node* node, const real* weights, const Panel* panel, Py_ssize_t width
 ) noexcept nogil:
-    cdef Py_ssize_t unit
-    if width == 1:
-        for unit in range(size):
-            sums[unit] = thresholds[unit]
-    else:
-        for unit in range(size):
-            fill(sums + unit * width, thresholds[unit], width)
-
-
-cdef void forward(
-    const Graph* graph, const real* weights, const real* examples, real* slots, Py_ssize_t width
-) noexcept nogil:
-    cdef const Node* node
+    """A node's sums: its thresholds, and what each link brings."""
+    cdef real* sums = <real*>panel.slots + node.sums * width
+    cdef const real* thresholds = weights + node.thresholds if node.thresholds >= 0 else NULL
     cdef const Link* link
     cdef const real* source
-    cdef const real* thresholds
-    cdef real* sums
+    cdef const real* matrix
     cdef Product shape
-    cdef Py_ssize_t inputs
-    cdef bint add
-    cdef int n, k
+    cdef Py_ssize_t unit, inputs
+    cdef bint add = False
+    cdef int k
+    for k in range(node.first_link, node.last_link):
+        link = &graph.links[k]
+        source = source_of(graph, link, panel, weights)
+        inputs = graph.nodes[link.source].size
+        matrix = weights + link.weights
+        if link.kind == WEIGHTED and width == 1:
+            row_times_matrix(
+                sums, <const real*>sums if add else thresholds, source, matrix, inputs, node.size
+            )
+        elif link.kind == WEIGHTED:
+            shape = Product(node.size, width, inputs, width, 1, node.size, width, add)
+            multiply(sums, matrix, source, thresholds, &shape)
+        elif link.kind == DISTANCE:
+            measure_distances(sums, source, matrix, inputs, node.size, width)
+        else:
+            if thresholds != NULL:
+                for unit in range(node.size):
+                    fill(sums + unit * width, thresholds[unit], width)
+            carry(sums, node.size, source, inputs, width, link.kind, add or thresholds != NULL)
+        thresholds = NULL
+        add = True
+
+
+cdef inline void forward_at(
+    const Graph* graph, const real* weights, const Panel* panel, Py_ssize_t width
+) noexcept nogil:
+    cdef const Node* node
+    cdef real* sums
+    cdef real* values
+    cdef int n, kind
     for n in range(1, graph.node_count):
         node = &graph.nodes[n]
-        sums = slots + node.sums * width
-        thresholds = weights + node.thresholds if node.thresholds >= 0 else NULL
-        add = False
-        for k in range(node.first_link, node.last_link):
-            link = &graph.links[k]
-            source = values_of(graph, link.source, examples, slots, width)
-            inputs = graph.nodes[link.source].size
-            if thresholds != NULL and (width == 1 or link.kind != WEIGHTED):
-                spread(sums, thresholds, node.size, width)
-                thresholds = NULL
-                add = True
-            if link.kind != WEIGHTED:
-                carry(sums, node.size, source, inputs, width, link.kind, add)
-            elif width == 1:
-                shape = Product(1, node.size, inputs, 0, 0, 1, node.size, add)
-                multiply(sums, source, weights + link.weights, thresholds, &shape)
-            else:
-                shape = Product(node.size, width, inputs, width, 1, node.size, width, add)
-                multiply(sums, weights + link.weights, source, thresholds, &shape)
-            thresholds = NULL
-            add = True
-        activate(slots + node.values * width, sums, node.size, width, &node.activation)
+        add_up(graph, node, weights, panel, width)
+        sums = <real*>panel.slots + node.sums * width
+        values = <real*>panel.slots + node.values * width
+        kind = node.activation.kind
+        if kind >= RADIAL_GAUSSIAN:
+            activate_radial(kind, values, sums, weights + node.thresholds, node.size, width)
+        elif kind != LINEAR:
+            activate(values, sums, node.size, width, &node.activation)
 
 
-cdef bint pull_deltas(
-    const Graph* graph, const Node* node, const real* weights, real* slots, Py_ssize_t width
+cdef void forward(const Graph* graph, const real* weights, const Panel* panel) noexcept nogil:
+    if panel.width == 1:  # a copy of its own, since overheads dominate a single row
+        forward_at(graph, weights, panel, 1)
+    else:
+        forward_at(graph, weights, panel, panel.width)
+
+
+cdef inline bint pull_deltas(
+    const Graph* graph, int n, const real* weights, const Panel* panel, Py_ssize_t width
 ) noexcept nogil:
     """Gather a node's deltas from the nodes that it feeds. False if there are none."""
-    cdef real* deltas = slots + node.deltas * width
+    cdef const Node* node = &graph.nodes[n]
+    cdef real* deltas = <real*>panel.slots + node.deltas * width
     cdef const Link* link
     cdef const Node* target
     cdef const real* later
+    cdef const real* matrix
     cdef Product shape
     cdef bint add = False
     cdef int k
     for k in range(node.first_exit, node.last_exit):
         link = &graph.links[graph.exits[k]]
+        if link.delayed and panel.after == NULL:
+            continue
         target = &graph.nodes[link.target]
-        later = slots + target.deltas * width
-        if link.kind == WEIGHTED:
+        later = <const real*>(panel.after if link.delayed else panel.slots) + target.deltas * width
+        matrix = weights + link.weights
+        if link.kind == WEIGHTED and width == 1:
+            matrix_times_row(deltas, matrix, later, node.size, target.size, add)
+        elif link.kind == WEIGHTED:
             shape = Product(node.size, width, target.size, width, target.size, 1, width, add)
-            multiply(deltas, weights + link.weights, later, <const real*>NULL, &shape)
+            multiply(deltas, matrix, later, <const real*>NULL, &shape)
+        elif link.kind == DISTANCE:
+            pull_distances(
+                deltas, later, values_of(graph, n, panel, weights), matrix, node.size, target.size,
+                width, add,
+            )
         else:
             carry(deltas, node.size, later, target.size, width, link.kind, add)
         add = True
     return add
 
 
+cdef inline void through_activation(
+    const Node* node, const real* weights, real* slots, Py_ssize_t width
+) noexcept nogil:
+    cdef real* deltas = slots + node.deltas * width
+    cdef const real* sums = slots + node.sums * width
+    cdef int kind = node.activation.kind
+    if kind >= RADIAL_GAUSSIAN:
+        differentiate_radial(
+            kind, deltas, node.room * width, sums, weights + node.thresholds, node.size, width
+        )
+    elif kind != LINEAR:
+        differentiate(deltas, sums, slots + node.values * width, node.size, width, &node.activation)
+
+
 cdef double score(
-    const Graph* graph, int loss, const real* examples, real* slots, Py_ssize_t width, bint add
+    const Graph* graph, int loss, const real* weights, const Panel* panel, bint add
 ) noexcept nogil:
     """The panel's loss. Leaves the output's deltas, with those pulled before if `add`."""
     cdef const Node* node = &graph.nodes[graph.output]
-    cdef const real* ideals = examples + graph.nodes[0].size * width
+    cdef Py_ssize_t width = panel.width
+    cdef real* slots = <real*>panel.slots
+    cdef const real* ideals = <const real*>panel.examples + graph.nodes[0].size * width
     cdef const real* sums = slots + node.sums * width
     cdef const real* values = slots + node.values * width
     cdef real* deltas = slots + node.deltas * width
     cdef double error
     if loss == SQUARED_ERROR:
         error = squared_error(deltas, values, ideals, node.size, width, add)
-        differentiate(deltas, sums, values, node.size, width, &node.activation)
+        through_activation(node, weights, slots, width)
         return error
     if add:
-        differentiate(deltas, sums, values, node.size, width, &node.activation)
+        through_activation(node, weights, slots, width)
     if node.activation.kind == SOFTMAX:
         return softmax_entropy(deltas, sums, values, ideals, node.size, width, add)
     return sigmoid_entropy(
@@ -149,23 +207,30 @@ cdef double score(
     )
 
 
-cdef double backward(
-    const Graph* graph, int loss, const real* weights, const real* examples, real* slots,
-    Py_ssize_t width,
+cdef inline double backward_at(
+    const Graph* graph, int loss, const real* weights, const Panel* panel, Py_ssize_t width
 ) noexcept nogil:
-    """Leave each node's deltas, the loss's derivative with respect to its sums; return the loss."""
     cdef const Node* node
+    cdef real* slots = <real*>panel.slots
     cdef double error = 0
     cdef bint pulled
     cdef int n
     for n in range(graph.node_count - 1, 0, -1):
         node = &graph.nodes[n]
-        pulled = pull_deltas(graph, node, weights, slots, width)
+        pulled = pull_deltas(graph, n, weights, panel, width)
         if n == graph.output:
-            error = score(graph, loss, examples, slots, width, pulled)
-        else:
-            differentiate(
-                slots + node.deltas * width, slots + node.sums * width,
-                slots + node.values * width, node.size, width, &node.activation,
-            )
+            error = score(graph, loss, weights, panel, pulled)
+            continue
+        if not pulled:
+            fill(slots + node.deltas * width, <real>0, node.size * width)
+        through_activation(node, weights, slots, width)
     return error
+
+
+cdef double backward(
+    const Graph* graph, int loss, const real* weights, const Panel* panel
+) noexcept nogil:
+    """Leave each node's deltas, the loss's derivative with respect to its sums; return the loss."""
+    if panel.width == 1:
+        return backward_at(graph, loss, weights, panel, 1)
+    return backward_at(graph, loss, weights, panel, panel.width)

@@ -1,95 +1,63 @@
-# Passes over many rows, cut into parts for the thread pool. The cut depends on the job's size
-# alone and the parts are added in order, so any number of threads gives the same bits.
+# The error and gradient of a block, cut into parts for the thread pool. The cut depends on the
+# job's size alone and the parts are added in order, so any number of threads gives the same bits.
 
 cdef enum:
     RUN_VECTORS = 32  # of rows in a run, over which the cost of adding up lanes is spread
+    RUN_ROWS = 64  # in a run of single rows
     RUN_BYTES = 400_000  # at most, so that a run stays in the second-level cache
+    SEGMENT_BYTES = 16_000_000  # of time steps held at once; earlier ones are computed again
     PART_ROWS = 256  # at least, to spread the cost of clearing and adding a part's gradient
     MAX_PARTS = 64
     SUM_STRETCH = 2048  # weights added up at a time, while they are in the first-level cache
-
-
-cdef inline Py_ssize_t panel_width(Py_ssize_t rows, Py_ssize_t lanes) noexcept nogil:
-    """The narrowest width that needs no more panels than the widest would."""
-    cdef Py_ssize_t vectors = max(1, ceil_div(rows, lanes))
-    return lanes * ceil_div(vectors, ceil_div(vectors, BLOCK_VECTORS))
 
 
 cdef struct Sweep:
     const Graph* graph
     const void* weights
     Py_ssize_t item  # bytes in a real
-    Py_ssize_t width, panels, parts
-    int workers
-    char* scratch
-    Py_ssize_t worker_bytes
-
-    # Prediction
-    Matrix inputs, outputs
-
-    # Training
     const void* examples
-    Run run
+    Py_ssize_t width, panels
+    const Py_ssize_t* lengths  # `width` for each bundle of sequences; NULL for independent rows
+    Py_ssize_t bundles, truncation
     int loss
     double scale
     void* gradient  # NULL if only the error is wanted
     const unsigned char* frozen  # NULL if no weight is
-    Py_ssize_t part_bytes  # each part's gradient follows the workers' scratch
+
+    Run run
+    Py_ssize_t segment  # time steps held at once
+    Py_ssize_t parts
+    int workers
+    char* scratch  # each worker's strip and panels, then each part's gradient
+    Py_ssize_t worker_bytes, part_bytes
     double errors[MAX_PARTS]
+    Watch watch
 
 
-cdef Py_ssize_t plan_prediction(Sweep* sweep) noexcept nogil:
-    """Choose the layout and the parts. Returns the bytes of scratch needed."""
-    cdef const Graph* graph = sweep.graph
-    cdef Py_ssize_t rows = sweep.inputs.rows, lanes = BYTES // sweep.item
-    sweep.width = 1 if rows * 4 <= lanes or rows == 1 else panel_width(rows, lanes)
-    sweep.panels = ceil_div(rows, sweep.width)
-    sweep.parts = pool.parts_for(graph.work * rows / lanes, sweep.panels)
-    sweep.workers = pool.workers_for(sweep.parts)
-    sweep.worker_bytes = round_up(
-        (graph.slot_count + graph.nodes[0].size) * sweep.width * sweep.item, CACHE_LINE
-    )
-    return sweep.workers * sweep.worker_bytes
-
-
-cdef void predict_panels(Sweep* sweep, Py_ssize_t part, real* slots) noexcept nogil:
-    cdef const Graph* graph = sweep.graph
-    cdef Py_ssize_t panel, width = sweep.width
-    cdef real* examples = slots + graph.slot_count * width
-    cdef const real* outputs = values_of(graph, graph.output, examples, slots, width)
-    for panel in range(
-        pool.share(sweep.panels, sweep.parts, part), pool.share(sweep.panels, sweep.parts, part + 1)
-    ):
-        gather_rows(examples, width, &sweep.inputs, panel * width)
-        forward(graph, <const real*>sweep.weights, examples, slots, width)
-        scatter_rows(outputs, width, &sweep.outputs, panel * width)
-
-
-cdef void predict_part(void* job, Py_ssize_t part, int worker) noexcept nogil:
-    cdef Sweep* sweep = <Sweep*>job
-    cdef char* scratch = sweep.scratch + worker * sweep.worker_bytes
-    if sweep.item == 4:
-        predict_panels(sweep, part, <float*>scratch)
-    else:
-        predict_panels(sweep, part, <double*>scratch)
-
-
-cdef Py_ssize_t plan_training(Sweep* sweep) noexcept nogil:
+cdef Py_ssize_t plan_sweep(Sweep* sweep) noexcept nogil:
     """Choose the runs and the parts. Returns the bytes of scratch needed."""
     cdef const Graph* graph = sweep.graph
     cdef Py_ssize_t width = sweep.width, lanes = BYTES // sweep.item, rows = sweep.panels * width
+    cdef Py_ssize_t held, longest, pieces = sweep.panels
     cdef Run* run = &sweep.run
     run.width = width
     run.example_step = (graph.nodes[0].size + graph.nodes[graph.output].size + 1) * width
     run.slot_step = graph.slot_count * width
     run.panels = RUN_BYTES // ((run.example_step + run.slot_step) * sweep.item)
-    run.panels = max(1, min(run.panels, RUN_VECTORS * lanes // width, sweep.panels))
+    run.panels = min(run.panels, RUN_ROWS if width == 1 else RUN_VECTORS * lanes // width)
+    held = run.panels = max(1, min(run.panels, sweep.panels))
+    if sweep.lengths != NULL:
+        longest = sweep.lengths[0]
+        sweep.segment = SEGMENT_BYTES // (run.slot_step * sweep.item)
+        sweep.segment = min(longest, max(sweep.segment, <Py_ssize_t>square_root(longest) + 1))
+        held = sweep.segment + 2 + ceil_div(longest, sweep.segment)
+        pieces = sweep.bundles
     sweep.parts = pool.parts_for(
-        3 * graph.work * rows / lanes, min(sweep.panels, max(2, rows // PART_ROWS))
+        3 * graph.work * rows / lanes, min(pieces, max(2, rows // PART_ROWS))
     )
     sweep.workers = pool.workers_for(sweep.parts)
     sweep.worker_bytes = round_up(
-        (run.panels * run.slot_step + strip_size(width, lanes)) * sweep.item, CACHE_LINE
+        (strip_size(width, lanes) + held * run.slot_step) * sweep.item, CACHE_LINE
     )
     sweep.part_bytes = round_up(graph.weight_count * sweep.item, CACHE_LINE)
     return sweep.workers * sweep.worker_bytes + sweep.parts * sweep.part_bytes
@@ -99,43 +67,54 @@ cdef inline char* part_gradient(const Sweep* sweep, Py_ssize_t part) noexcept no
     return sweep.scratch + sweep.workers * sweep.worker_bytes + part * sweep.part_bytes
 
 
-cdef double train_panels(Sweep* sweep, Py_ssize_t part, real* scratch) noexcept nogil:
+cdef double sweep_rows(
+    Sweep* sweep, Py_ssize_t part, real* gradient, real* strip, real* slots
+) noexcept nogil:
     cdef const Graph* graph = sweep.graph
     cdef const real* weights = <const real*>sweep.weights
-    cdef real* gradient = <real*>part_gradient(sweep, part)
-    cdef real* strip = scratch + sweep.run.panels * sweep.run.slot_step
-    cdef Py_ssize_t panel, start = pool.share(sweep.panels, sweep.parts, part)
+    cdef const real* examples = <const real*>sweep.examples
+    cdef Py_ssize_t index, start = pool.share(sweep.panels, sweep.parts, part)
     cdef Py_ssize_t end = pool.share(sweep.panels, sweep.parts, part + 1)
     cdef Run run = sweep.run
-    cdef const real* examples
-    cdef real* slots
+    cdef Panel panel = Panel(run.width, NULL, slots, NULL, NULL)
     cdef double error = 0
-    if sweep.gradient != NULL:
-        fill(gradient, <real>0, graph.weight_count)
     while start < end:
         run.panels = next_block(end - start, sweep.run.panels)
-        for panel in range(run.panels):
-            examples = <const real*>sweep.examples + (start + panel) * run.example_step
-            slots = scratch if sweep.gradient == NULL else scratch + panel * run.slot_step
-            forward(graph, weights, examples, slots, run.width)
-            if sweep.gradient == NULL:
-                error += score(graph, sweep.loss, examples, slots, run.width, False)
+        for index in range(run.panels):
+            panel.examples = examples + (start + index) * run.example_step
+            if gradient == NULL:
+                forward(graph, weights, &panel)
+                error += score(graph, sweep.loss, weights, &panel, False)
             else:
-                error += backward(graph, sweep.loss, weights, examples, slots, run.width)
-        if sweep.gradient != NULL:
-            examples = <const real*>sweep.examples + start * run.example_step
-            add_gradient(graph, gradient, examples, scratch, &run, strip)
+                panel.slots = slots + index * run.slot_step
+                forward(graph, weights, &panel)
+                error += backward(graph, sweep.loss, weights, &panel)
+        if gradient != NULL:
+            panel = Panel(run.width, examples + start * run.example_step, slots, NULL, NULL)
+            add_gradient(graph, weights, gradient, &panel, &run, strip)
         start += run.panels
     return error
 
 
-cdef void train_part(void* job, Py_ssize_t part, int worker) noexcept nogil:
+cdef void sweep_part(Sweep* sweep, Py_ssize_t part, int worker, real* strip) noexcept nogil:
+    cdef real* slots = strip + strip_size(sweep.width, lanes_of(strip))
+    cdef real* gradient = NULL
+    if sweep.gradient != NULL:
+        gradient = <real*>part_gradient(sweep, part)
+        fill(gradient, <real>0, sweep.graph.weight_count)
+    if sweep.lengths == NULL:
+        sweep.errors[part] = sweep_rows(sweep, part, gradient, strip, slots)
+    else:
+        sweep.errors[part] = sweep_bundles(sweep, part, worker, gradient, strip, slots)
+
+
+cdef void sweep_task(void* job, Py_ssize_t part, int worker) noexcept nogil:
     cdef Sweep* sweep = <Sweep*>job
     cdef char* scratch = sweep.scratch + worker * sweep.worker_bytes
     if sweep.item == 4:
-        sweep.errors[part] = train_panels(sweep, part, <float*>scratch)
+        sweep_part(sweep, part, worker, <float*>scratch)
     else:
-        sweep.errors[part] = train_panels(sweep, part, <double*>scratch)
+        sweep_part(sweep, part, worker, <double*>scratch)
 
 
 cdef void add_parts(const Sweep* sweep, real* gradient, Py_ssize_t stretch) noexcept nogil:
@@ -155,7 +134,7 @@ cdef void add_parts(const Sweep* sweep, real* gradient, Py_ssize_t stretch) noex
             gradient[i] = 0 if sweep.frozen[i] else gradient[i]
 
 
-cdef void add_stretch(void* job, Py_ssize_t stretch, int _worker) noexcept nogil:
+cdef void add_task(void* job, Py_ssize_t stretch, int _worker) noexcept nogil:
     cdef Sweep* sweep = <Sweep*>job
     if sweep.item == 4:
         add_parts(sweep, <float*>sweep.gradient, stretch)
@@ -164,15 +143,15 @@ cdef void add_stretch(void* job, Py_ssize_t stretch, int _worker) noexcept nogil
 
 
 cdef double evaluate(Sweep* sweep) noexcept nogil:
-    """The scaled error, and its gradient if that is wanted."""
+    """The scaled error, and its gradient if that is wanted. NaN if interrupted."""
     cdef Py_ssize_t part, stretches = ceil_div(sweep.graph.weight_count, SUM_STRETCH)
     cdef double error = 0
-    pool.run(train_part, sweep, sweep.parts, sweep.workers)
+    pool.run(sweep_task, sweep, sweep.parts, sweep.workers)
     if sweep.gradient != NULL:
-        pool.run(add_stretch, sweep, stretches, max(1, min(sweep.workers, stretches)))
+        pool.run(add_task, sweep, stretches, max(1, min(sweep.workers, stretches)))
     for part in range(sweep.parts):
         error += sweep.errors[part]
-    return sweep.scale * error
+    return NAN if sweep.watch.raised else sweep.scale * error
 
 
 cdef Py_ssize_t descend(

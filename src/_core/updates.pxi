@@ -21,17 +21,6 @@ cdef Rule rule_of(object rule, int kind, Py_ssize_t weight_count) except *:
     return checked
 
 
-cdef inline vec[real] load_up_to(const real* place, int count) noexcept nogil:
-    return load(place) if count == lanes_of(place) else load_first(place, count)
-
-
-cdef inline void store_up_to(real* place, vec[real] value, int count) noexcept nogil:
-    if count == lanes_of(place):
-        store(place, value)
-    else:
-        store_first(place, value, count)
-
-
 cdef void resilient_step(
     real* weights, const real* gradient, Py_ssize_t count, double error, const Rule* rule
 ) noexcept nogil:

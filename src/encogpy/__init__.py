@@ -35,7 +35,9 @@ from encogpy.graph.activations import (
     ActivationStep,
     ActivationTANH,
 )
+from encogpy.graph.context import ContextLayer
 from encogpy.graph.layers import BasicLayer, Layer
+from encogpy.graph.radial import RadialBasisFunctionLayer
 from encogpy.graph.randomizers import (
     GaussianRandomizer,
     NguyenWidrowRandomizer,
@@ -62,9 +64,14 @@ from encogpy.network import BasicNetwork
 from encogpy.patterns.base import NeuralNetworkPattern
 from encogpy.patterns.competitive import CPNPattern, SOMPattern
 from encogpy.patterns.feedforward import FeedForwardPattern
+from encogpy.patterns.radial import RadialBasisPattern
+from encogpy.patterns.recurrent import ElmanPattern, JordanPattern
+from encogpy.series import forecast, windows
+from encogpy.training.centers import place_centers
 from encogpy.training.competitive import CompetitiveTraining
 from encogpy.training.counterpropagation import TrainInstar, TrainOutstar
 from encogpy.training.history import History, StopReason
+from encogpy.training.least_squares import LeastSquares
 from encogpy.training.resilient import ResilientPropagation
 from encogpy.training.trainer import Trainer
 
@@ -95,7 +102,9 @@ __all__ = [
     "BinaryEncoder",
     "CPNPattern",
     "CompetitiveTraining",
+    "ContextLayer",
     "DirectSynapse",
+    "ElmanPattern",
     "EquilateralEncoder",
     "FeedForwardPattern",
     "FeedforwardLogic",
@@ -103,7 +112,9 @@ __all__ = [
     "Grid",
     "HavLogScaler",
     "History",
+    "JordanPattern",
     "Layer",
+    "LeastSquares",
     "LinearScaler",
     "LogScaler",
     "Model",
@@ -113,6 +124,8 @@ __all__ = [
     "OneHotEncoder",
     "OneToOneSynapse",
     "OrdinalEncoder",
+    "RadialBasisFunctionLayer",
+    "RadialBasisPattern",
     "Randomizer",
     "ResilientPropagation",
     "SOMLogic",
@@ -135,8 +148,11 @@ __all__ = [
     "ZScoreScaler",
     "backend_info",
     "fit",
+    "forecast",
     "metrics",
+    "place_centers",
     "read_table",
     "set_backend",
     "set_num_threads",
+    "windows",
 ]

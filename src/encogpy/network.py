@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from encogpy.backends.engine import Engine
 from encogpy.backends.plan import Array
 from encogpy.graph.layers import Layer
 from encogpy.graph.parts import assign
@@ -16,6 +17,7 @@ from encogpy.graph.randomizers import Randomizer, as_randomizer
 from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT, Property, Structure
 from encogpy.graph.synapses import SynapseType
 from encogpy.logic.base import NeuralLogic
+from encogpy.logic.feedforward import FeedforwardLogic
 from encogpy.logic.recurrent import SimpleRecurrentLogic
 
 if TYPE_CHECKING:
@@ -59,6 +61,17 @@ class BasicNetwork:
     def compute(self, inputs: ArrayLike) -> Array:
         """The outputs for one row (1-D) or for each of many rows (2-D)."""
         return self._logic.compute(inputs)
+
+    def clear_context(self) -> None:
+        """Forget the rows seen so far. The weights stay."""
+        self._logic.clear_context()
+
+    @property
+    def engine(self) -> Engine:
+        """The plan from inputs to outputs that supervised trainers work on."""
+        if not isinstance(self._logic, FeedforwardLogic):
+            raise ValueError(f"this needs a feedforward or recurrent network, got {self._logic}")
+        return self._logic.engine
 
     def add_layer(
         self, layer: Layer, synapse_type: SynapseType | str = SynapseType.WEIGHTED

@@ -12,8 +12,10 @@ from networks import (
 
 import encogpy as eg
 
+NETWORK_CASES = "forward", "forward_3x", "synapses", "skip", "recurrent", "rbf"
 
-@pytest.mark.parametrize("case", cases("forward", "forward_3x", "synapses", "skip"), ids=name_of)
+
+@pytest.mark.parametrize("case", cases(*NETWORK_CASES), ids=name_of)
 def test_outputs_are_encogs(backend, case):
     network, _, _ = build(case)
     one_by_one = [network.compute(row) for row in case["inputs"]]

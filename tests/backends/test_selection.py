@@ -10,7 +10,7 @@ import pytest
 from networks import layered
 
 import encogpy as eg
-from encogpy.backends.plan import Link, LinkKind, Loss
+from encogpy.backends.plan import Basis, Formula, Link, LinkKind, Loss, Objective
 
 
 def python(code, **environment):
@@ -69,6 +69,9 @@ def test_importing_loads_no_heavy_library():
         {"links": (Link(LinkKind.WEIGHTED, 0, 1000),)},
         {"links": (Link(LinkKind.WEIGHTED, 7),)},
         {"links": (Link(LinkKind.COPIED, 0),)},
+        {"links": (Link(LinkKind.WEIGHTED, 0, delayed=True),)},
+        {"links": (Link(LinkKind.DISTANCE, 0),)},
+        {"links": (Link(LinkKind.DISTANCE, 0),), "activation": Basis(Formula.MEXICAN_HAT)},
     ],
 )
 def test_a_plan_that_leaves_its_arrays_is_refused(backend, change):
@@ -85,15 +88,19 @@ def test_kernels_check_their_arrays(compiled):
     program, rows = engine.program, np.ones((3, 2))
     block = engine.kernels.Block(rows, np.ones((3, 4)), np.ones(3))
     narrow = engine.kernels.Block(rows, rows, np.ones(3))
+    state, goal = np.empty(0), Objective(Loss.SQUARED_ERROR, 1, network.frozen)
     for call in (
-        lambda: program.forward(weights[1:], rows),
-        lambda: program.forward(weights, rows.T),
-        lambda: program.forward(weights, rows.astype("float32")),
-        lambda: program.forward_row(weights.astype("float32"), rows[0]),
+        lambda: program.forward(weights[1:], rows, state),
+        lambda: program.forward(weights, rows.T, state),
+        lambda: program.forward(weights, rows.astype("float32"), state),
+        lambda: program.forward(weights, rows, np.empty(1)),
+        lambda: program.forward_row(weights.astype("float32"), rows[0], state),
         lambda: engine.kernels.Block(rows, rows[1:], np.ones(3)),
-        lambda: program.evaluate(weights, narrow, Loss.SQUARED_ERROR, 1),
-        lambda: program.evaluate(weights, block, Loss.SQUARED_ERROR, 1, np.ones(2)),
-        lambda: program.evaluate(weights, block, Loss.SQUARED_ERROR, 1, np.ones(24)[::2]),
+        lambda: engine.kernels.Block(rows, rows, np.ones(3), [4, -1]),
+        lambda: program.evaluate(weights, narrow, goal),
+        lambda: program.evaluate(weights, block, goal._replace(frozen=network.frozen[1:])),
+        lambda: program.evaluate(weights, block, goal, np.ones(2)),
+        lambda: program.evaluate(weights, block, goal, np.ones(24)[::2]),
     ):
         with pytest.raises((TypeError, ValueError), match=r"expected|not the plan's"):
             call()

@@ -24,6 +24,7 @@ class Engine:
         values = plan.input_count + plan.output_count
         self.rows_per_call = max(1, min(_CALL_WORK // plan.work, _CALL_VALUES // values))
         self._needs_python = plan.needs_python
+        self._state_size = plan.state_size
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Engine, (self.plan, self.dtype)
@@ -40,13 +41,18 @@ class Engine:
             self.programs[backend] = self.kernels.Program(self.plan, self.dtype)
         return self.programs[backend]
 
-    def forward(self, weights: Array, inputs: Array) -> Array:
-        """The outputs for any number of rows, of any numeric type."""
+    def forward(self, weights: Array, inputs: Array, state: Array | None = None) -> Array:
+        """The outputs for any number of rows, of any numeric type.
+
+        A recurrent plan goes on from `state` and updates it, or else starts from zeros.
+        """
+        if state is None:
+            state = np.zeros(self._state_size, self.dtype)
         if len(inputs) <= self.rows_per_call:
-            return self.program.forward(weights, checks.cast(inputs, self.dtype))
+            return self.program.forward(weights, checks.cast(inputs, self.dtype), state)
         outputs = np.empty((len(inputs), self.plan.output_count), self.dtype)
         for rows in self.calls(len(inputs)):
-            outputs[rows] = self.forward(weights, inputs[rows])
+            outputs[rows] = self.forward(weights, inputs[rows], state)
         return outputs
 
     def calls(self, row_count: int) -> list[slice]:

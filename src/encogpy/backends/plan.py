@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -32,6 +32,10 @@ class Formula(IntEnum):
     BIPOLAR = 11
     STEP = 12  # center, low, high
     COMPETITIVE = 13  # winners
+    RADIAL_GAUSSIAN = 14
+    MEXICAN_HAT = 15
+    MULTIQUADRIC = 16
+    INVERSE_MULTIQUADRIC = 17
 
 
 class Loss(IntEnum):
@@ -43,6 +47,7 @@ class LinkKind(IntEnum):
     WEIGHTED = 0  # through a matrix
     SUMMED = 1  # every target gets the sum of the sources
     COPIED = 2  # each target gets its own source
+    DISTANCE = 3  # each target gets its squared distance from its column of a matrix
 
 
 Kernel: TypeAlias = tuple[float, ...]
@@ -59,10 +64,25 @@ class Function(Protocol):
 
 
 @dataclass(frozen=True)
+class Basis:
+    """What a node of radial basis functions has in place of an activation."""
+
+    formula: Formula
+
+    def kernel(self) -> Kernel:
+        return (self.formula,)
+
+
+@dataclass(frozen=True)
 class Link:
     kind: LinkKind
     source: int
     weights: int = 0  # where its matrix starts, with a row for each source unit
+    delayed: bool = False  # reads what its source, a memory, held at the step before
+
+    @property
+    def has_matrix(self) -> bool:
+        return self.kind in (LinkKind.WEIGHTED, LinkKind.DISTANCE)
 
 
 @dataclass(frozen=True)
@@ -70,9 +90,27 @@ class Node:
     """activation(sum over links + thresholds)"""
 
     size: int
-    activation: Function
+    activation: Function | Basis
     links: tuple[Link, ...] = ()
-    thresholds: int | None = None  # where they start
+    thresholds: int | None = None  # where they start; for a basis, its widths and then its peaks
+
+    @property
+    def own_count(self) -> int:
+        per_unit = 2 if isinstance(self.activation, Basis) else self.thresholds is not None
+        return per_unit * self.size
+
+    def own(self, vector: Array) -> Array:
+        """A view of its part of a vector like the weights, with a column for each unit."""
+        return vector[self.thresholds :][: self.own_count].reshape(-1, self.size)
+
+
+class Objective(NamedTuple):
+    """`scale` times the weighted sum of the rows' losses."""
+
+    loss: Loss
+    scale: float
+    frozen: Array  # true where the gradient is to be zero
+    truncation: int = 0  # time steps in the stretches that no gradient leaves; 0 for no limit
 
 
 @dataclass(frozen=True)
@@ -82,6 +120,18 @@ class Plan:
     nodes: tuple[Node, ...]
     output: int
     weight_count: int
+    memories: tuple[int, ...] = ()  # the nodes whose values are the state between time steps
+
+    def matrix(self, vector: Array, link: Link, target: Node) -> Array | None:
+        """A view of a link's part of a vector like the weights, if it has one."""
+        if not link.has_matrix:
+            return None
+        sources = self.nodes[link.source].size
+        return vector[link.weights :][: sources * target.size].reshape(sources, target.size)
+
+    @property
+    def state_size(self) -> int:
+        return sum(self.nodes[index].size for index in self.memories)
 
     @property
     def input_count(self) -> int:
@@ -108,13 +158,23 @@ class Plan:
         _require(min(sizes) > 0 and sum(sizes) <= MAX_NEURONS, "a node's size is out of range")
         _require(0 <= self.weight_count <= MAX_WEIGHTS, "its weight count is out of range")
         _require(not self.nodes[0].links, "a link leads into the input")
-        feeding = {link.source for node in self.nodes for link in node.links} | {self.output}
+        distinct = set(self.memories) & set(range(1, len(sizes)))
+        _require(len(distinct) == len(self.memories), "its memories are not distinct nodes")
         for index, node in enumerate(self.nodes[1:], 1):
-            _require(bool(node.links) and index in feeding, "a node is not connected")
-            spans = [] if node.thresholds is None else [(node.thresholds, node.size)]
+            _require(bool(node.links), "nothing feeds a node")
+            kinds = [LinkKind(link.kind) for link in node.links]
+            if isinstance(node.activation, Basis):
+                whole = kinds == [LinkKind.DISTANCE] and node.thresholds is not None
+                _require(whole, "a basis lacks its distances, widths or peaks")
+            else:
+                formula, *_ = node.activation.kernel() or (Formula.LINEAR,)
+                plain = LinkKind.DISTANCE not in kinds and 0 <= formula < Formula.RADIAL_GAUSSIAN
+                _require(plain, "only a basis takes distances")
+            spans = [] if node.thresholds is None else [(node.thresholds, node.own_count)]
             for link in node.links:
-                _require(0 <= link.source < index, "a link does not lead forward")
-                if LinkKind(link.kind) is LinkKind.WEIGHTED:
+                sources = self.memories if link.delayed else range(index)
+                _require(link.source in sources, "a link comes from no earlier node or memory")
+                if link.has_matrix:
                     spans.append((link.weights, sizes[link.source] * node.size))
                 elif link.kind == LinkKind.COPIED:
                     _require(sizes[link.source] == node.size, "a copy joins unequal nodes")

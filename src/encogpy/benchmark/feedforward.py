@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,6 +50,10 @@ class Problem:
     layers: list[tuple[Array, Array]]
     """Each layer's (sources, targets) matrix and its thresholds."""
 
+    @property
+    def weights(self) -> Array:
+        return np.concatenate([part.ravel() for layer in self.layers for part in layer])
+
     def network(self) -> eg.BasicNetwork:
         input_count, *hidden, output_count = self.shape.widths
         network = eg.FeedForwardPattern(
@@ -59,11 +63,13 @@ class Problem:
             activation="tanh",
             output_activation="sigmoid",
         ).generate(seed=0, dtype=self.inputs.dtype)
-        parts = zip(network.structure.synapses, network.structure.layers[1:], strict=True)
-        for (synapse, layer), (matrix, thresholds) in zip(parts, self.layers, strict=True):
-            cast(eg.WeightedSynapse, synapse).weights = matrix
-            layer.threshold = thresholds
+        network.weights = self.weights
         return network
+
+
+def between(rng: np.random.Generator, low: int, high: int) -> int:
+    """Each order of magnitude is as likely as any other."""
+    return round(math.exp(rng.uniform(math.log(low), math.log(high))))
 
 
 class FeedforwardJob(Job[NetworkShape, Problem]):
@@ -101,15 +107,11 @@ class FeedforwardJob(Job[NetworkShape, Problem]):
         return NetworkShape(rows, tuple(widths))
 
     def draw(self, rng: np.random.Generator) -> list[NetworkShape]:
-        def between(low: int, high: int) -> int:
-            """Each order of magnitude is as likely as any other."""
-            return round(math.exp(rng.uniform(math.log(low), math.log(high))))
-
         def shape(rows: int, inputs: int, smallest: int, largest: int) -> NetworkShape:
-            hidden = [between(smallest, largest) for _ in range(between(1, 2))]
-            return NetworkShape(rows, (inputs, *hidden, between(1, 30)))
+            hidden = [between(rng, smallest, largest) for _ in range(between(rng, 1, 2))]
+            return NetworkShape(rows, (inputs, *hidden, between(rng, 1, 30)))
 
         return [
-            shape(between(5, 200_000), between(1, 200), 2, WIDEST_NARROW_LAYER),
-            shape(between(100, 10_000), between(8, 1000), WIDEST_NARROW_LAYER + 1, 512),
+            shape(between(rng, 5, 200_000), between(rng, 1, 200), 2, WIDEST_NARROW_LAYER),
+            shape(between(rng, 100, 10_000), between(rng, 8, 1000), WIDEST_NARROW_LAYER + 1, 512),
         ]

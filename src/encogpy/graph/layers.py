@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import MutableSequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -12,10 +12,11 @@ from encogpy import checks
 from encogpy.backends.plan import MAX_NEURONS, Array
 from encogpy.graph.activations import Activation, as_activation, describe
 from encogpy.graph.parts import Parameter, Part, assign
-from encogpy.graph.randomizers import Fan, draw_new
+from encogpy.graph.randomizers import Fan, Randomizer, draw_new
 from encogpy.graph.synapses import Synapse, SynapseType, make_synapse
 
 if TYPE_CHECKING:
+    from numpy.random import Generator
     from numpy.typing import ArrayLike
 
 
@@ -25,6 +26,8 @@ class Layer(Part):
     `name`, and the position `x`, `y` in a drawing, are yours to set. `id` is the layer's place in
     its network's `structure.layers`, or None outside a network.
     """
+
+    is_radial: ClassVar[bool] = False
 
     def __init__(
         self, neuron_count: int, activation: str | Activation, has_threshold: bool, name: str | None
@@ -86,15 +89,6 @@ class Layer(Part):
             self._edit(_threshold=added)
 
     @property
-    def frozen(self) -> Array:
-        """True for each threshold that trainers and `reset` must leave alone. A live view."""
-        return self.parameters()[0].frozen if self.weight_count else np.empty(0, bool)
-
-    @frozen.setter
-    def frozen(self, mask: ArrayLike) -> None:
-        assign(self.frozen, mask, "frozen")
-
-    @property
     def next(self) -> MutableSequence[Synapse]:
         """The synapses that leave this layer. Editing this list edits the graph."""
         return _Outgoing(self)
@@ -128,6 +122,10 @@ class Layer(Part):
     def recur(self) -> Array | None:
         """What the layer remembers from the previous step, or None if it has no memory."""
         return None
+
+    def draw(self, randomizer: Randomizer, rng: Generator, fan: Fan) -> Array:
+        """New values for the matrices that feed the layer, stacked, and then for its own."""
+        return randomizer.draw(rng, fan)
 
     def clone(self) -> Self:
         """A copy with the same settings and thresholds, and no synapses."""

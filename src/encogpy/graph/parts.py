@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import weakref
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -13,11 +13,13 @@ from encogpy import checks
 from encogpy.backends.plan import Array
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
+    from numpy.typing import ArrayLike, DTypeLike
 
 
 class Owner(Protocol):
     def rebuild(self) -> None: ...
+
+    def incoming(self, layer: Any) -> Sequence[Part]: ...
 
 
 class Parameter:
@@ -64,6 +66,26 @@ def _checksum(values: Array) -> int:
     return zlib.crc32(np.ascontiguousarray(checks.cast(values, np.float32)).data)
 
 
+class Vector:
+    """Parameters end to end. Each of them becomes a view of it."""
+
+    def __init__(self, dtype: DTypeLike, parameters: Sequence[Parameter] = ()) -> None:
+        ends = np.cumsum([0, *(each.values.size for each in parameters)])
+        self.values: Array = np.empty(ends[-1], dtype)
+        self.frozen: Array = np.empty(ends[-1], bool)
+        for parameter, start, end in zip(parameters, ends, ends[1:], strict=False):
+            parameter.move(self.values[start:end], self.frozen[start:end])
+        self._views = [each.values for each in parameters]
+
+    def holding(self, parameters: Sequence[Parameter]) -> Vector:
+        """This vector if it holds just these already, or else a new one."""
+        if [id(each.values) for each in parameters] == [id(view) for view in self._views]:
+            return self
+        successor = Vector(self.values.dtype, parameters)
+        self.values.flags.writeable = self.frozen.flags.writeable = False
+        return successor
+
+
 def assign(target: Array, values: ArrayLike, name: str) -> None:
     """Fill `target` from an array of its shape or from one value, or change nothing."""
     array = checks.numbers(values, name)
@@ -97,6 +119,15 @@ class Part:
     def parameters(self) -> list[Parameter]:
         """Its trainable numbers, in their order in the flat vector."""
         return []
+
+    @property
+    def frozen(self) -> Array:
+        """True for each of its numbers that trainers and `reset` must leave alone. A live view."""
+        return self.parameters()[0].frozen if self.weight_count else np.empty(0, bool)
+
+    @frozen.setter
+    def frozen(self, mask: ArrayLike) -> None:
+        assign(self.frozen, mask, "frozen")
 
     def _edit(self, **changes: object) -> None:
         """Set attributes and rebuild the structure; if that is refused, put them back."""

@@ -6,46 +6,87 @@ from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from encogpy.backends.plan import Link, LinkKind, Node, Plan
+from encogpy.graph.activations import ActivationLinear
+from encogpy.graph.context import ContextLayer
 from encogpy.graph.layers import Layer
 from encogpy.graph.parts import Part
+from encogpy.graph.radial import RadialBasisFunctionLayer
 from encogpy.graph.synapses import Synapse
+
+Incoming = Mapping[Layer, list[Synapse]]
 
 
 def make_plan(
-    first: Layer,
-    last: Layer,
-    incoming: Mapping[Layer, list[Synapse]],
-    offsets: Mapping[Part, int],
-    weight_count: int,
+    first: Layer, last: Layer, incoming: Incoming, offsets: Mapping[Part, int], weight_count: int
 ) -> Plan:
-    """The steps from `first` to `last`, leaving out layers on which `last` does not depend."""
+    """The steps from `first` to `last` and to each context, leaving out layers that feed none."""
     _refuse_cycles(incoming)
+    if isinstance(first, ContextLayer):
+        raise ValueError("a context layer cannot be the input; put a BasicLayer before it")
     if incoming[first]:
         raise ValueError(f"{incoming[first][0]!r} leads into the input layer, which takes none")
-    needed = _feeding(last, incoming)
-    layers = [first, *(layer for layer in incoming if layer in needed and layer is not first)]
+    contexts = [layer for layer in incoming if isinstance(layer, ContextLayer)]
+    copies = _plain_copies(contexts, first, incoming)
+    needed = _feeding([last, *contexts], incoming) - {first, *copies}
+    layers = [first, *(layer for layer in incoming if layer in needed)]
     places = {layer: index for index, layer in enumerate(layers)}
+    places |= {context: places[source] for context, source in copies.items()}
     nodes = [Node(first.neuron_count, first.activation)]
-    for layer in layers[1:]:
-        if not incoming[layer]:
-            raise ValueError(f"no synapse leads from the input layer to {layer!r}")
-        links = tuple(_link(each, places[each.from_layer], offsets) for each in incoming[layer])
-        thresholds = offsets[layer] if layer.has_threshold else None
-        nodes.append(Node(layer.neuron_count, layer.activation, links, thresholds))
-    return Plan(tuple(nodes), places[last], weight_count)
+    nodes += [_node(layer, incoming[layer], places, offsets) for layer in layers[1:]]
+    output = places[last]
+    if isinstance(last, ContextLayer):
+        recall = Link(LinkKind.COPIED, output, delayed=True)
+        nodes.append(Node(last.neuron_count, ActivationLinear(), (recall,)))
+        output = len(nodes) - 1
+    return Plan(tuple(nodes), output, weight_count, tuple(places[each] for each in contexts))
 
 
-def _link(synapse: Synapse, source: int, offsets: Mapping[Part, int]) -> Link:
-    synapse.check(synapse.from_layer, synapse.to_layer)
-    if synapse.link_kind == LinkKind.COPIED and (
-        synapse.from_neuron_count != synapse.to_neuron_count
-    ):
+def present_sources(synapses: list[Synapse]) -> list[Layer]:
+    """The layers whose values these synapses need from the same time step."""
+    return [each.from_layer for each in synapses if not isinstance(each.from_layer, ContextLayer)]
+
+
+def _plain_copies(
+    contexts: list[ContextLayer], first: Layer, incoming: Incoming
+) -> dict[Layer, Layer]:
+    """Contexts that need no step of their own, since their source can serve as the memory."""
+    copies: dict[Layer, Layer] = {}
+    for context in contexts:
+        synapses = incoming[context]
+        if context.is_plain_copy and [each.link_kind for each in synapses] == [LinkKind.COPIED]:
+            _check_sizes(synapses[0])
+            if (source := synapses[0].from_layer) not in (first, *contexts, *copies.values()):
+                copies[context] = source
+    return copies
+
+
+def _node(
+    layer: Layer, synapses: list[Synapse], places: Mapping[Layer, int], offsets: Mapping[Part, int]
+) -> Node:
+    def link(synapse: Synapse, kind: LinkKind) -> Link:
+        source = synapse.from_layer
+        return Link(kind, places[source], offsets[synapse], isinstance(source, ContextLayer))
+
+    if not synapses:
+        raise ValueError(f"no synapse leads from the input layer to {layer!r}")
+    if isinstance(layer, RadialBasisFunctionLayer):
+        distance = link(layer.synapse, LinkKind.DISTANCE)
+        return Node(layer.neuron_count, layer.basis, (distance,), offsets[layer])
+    for synapse in synapses:
+        _check_sizes(synapse)
+    links = tuple(link(synapse, synapse.link_kind) for synapse in synapses)
+    thresholds = offsets[layer] if layer.has_threshold else None
+    return Node(layer.neuron_count, layer.activation, links, thresholds)
+
+
+def _check_sizes(synapse: Synapse) -> None:
+    unequal = synapse.from_neuron_count != synapse.to_neuron_count
+    if synapse.link_kind == LinkKind.COPIED and unequal:
         raise ValueError(f"{synapse!r} needs layers of equal size")
-    return Link(synapse.link_kind, source, offsets[synapse])
 
 
-def _feeding(last: Layer, incoming: Mapping[Layer, list[Synapse]]) -> set[Layer]:
-    found, waiting = {last}, [last]
+def _feeding(ends: list[Layer], incoming: Incoming) -> set[Layer]:
+    found, waiting = set(ends), list(ends)
     while waiting:
         sources = {synapse.from_layer for synapse in incoming[waiting.pop()]} - found
         found |= sources
@@ -53,8 +94,8 @@ def _feeding(last: Layer, incoming: Mapping[Layer, list[Synapse]]) -> set[Layer]
     return found
 
 
-def _refuse_cycles(incoming: Mapping[Layer, list[Synapse]]) -> None:
-    sources = {layer: [each.from_layer for each in group] for layer, group in incoming.items()}
+def _refuse_cycles(incoming: Incoming) -> None:
+    sources = {layer: present_sources(group) for layer, group in incoming.items()}
     try:
         TopologicalSorter(sources).prepare()
     except CycleError as error:

@@ -11,10 +11,11 @@ import numpy as np
 
 from encogpy import checks
 from encogpy.backends.engine import Engine
-from encogpy.backends.plan import MAX_NEURONS, MAX_WEIGHTS, Array
+from encogpy.backends.plan import MAX_NEURONS, MAX_WEIGHTS
+from encogpy.graph.context import ContextLayer
 from encogpy.graph.layers import Layer
-from encogpy.graph.parts import Part
-from encogpy.graph.planning import make_plan
+from encogpy.graph.parts import Part, Vector
+from encogpy.graph.planning import make_plan, present_sources
 from encogpy.graph.randomizers import Fan, Randomizer
 from encogpy.graph.synapses import Synapse, require_layer
 
@@ -39,6 +40,8 @@ class Structure:
         In the order of their target layers.
     weights, frozen
         For each layer that something feeds: its incoming matrices, row by row, then its thresholds.
+    context
+        What the context layers hold, end to end.
     version
         Rises with each edit.
     """
@@ -48,13 +51,13 @@ class Structure:
         self.properties: dict[str, Property] = {}
         self.layers: tuple[Layer, ...] = ()
         self.synapses: tuple[Synapse, ...] = ()
-        self.weights: Array = np.empty(0, self.dtype)
-        self.frozen: Array = np.empty(0, bool)
+        self._trainable, self._memory = Vector(self.dtype), Vector(self.dtype)
+        self.weights, self.frozen = self._trainable.values, self._trainable.frozen
+        self.context = self._memory.values
         self.version = 0
         self._tags: dict[str, Layer] = {}
         self._incoming: dict[Layer, list[Synapse]] = {}
         self._offsets: dict[Part, int] = {}
-        self._views: list[Array] = []
         self._engine: Engine | None = None
 
     @property
@@ -105,7 +108,7 @@ class Structure:
         # A layer that nothing feeds never uses its thresholds, so they stay out of the vector.
         holders = [part for layer, group in incoming.items() if group for part in (*group, layer)]
         self._check([*incoming, *synapses], holders)
-        self._lay_out(holders)
+        self._lay_out(incoming, holders)
         for layer in self.layers:
             layer.id = None
         for part in (*self.layers, *self.synapses):
@@ -127,21 +130,16 @@ class Structure:
         weights = sum(part.weight_count for part in holders)
         checks.whole_number(weights, "the number of weights", least=0, most=MAX_WEIGHTS)
 
-    def _lay_out(self, holders: list[Part]) -> None:
-        parameters = [parameter for part in holders for parameter in part.parameters()]
+    def _lay_out(self, layers: Iterable[Layer], holders: list[Part]) -> None:
         starts = np.cumsum([0, *(part.weight_count for part in holders)]).tolist()
         self._offsets = dict(zip(holders, starts, strict=False))
-        if [id(each.values) for each in parameters] == [id(view) for view in self._views]:
-            return
-        weights, frozen = np.empty(starts[-1], self.dtype), np.empty(starts[-1], bool)
-        start = 0
-        for parameter in parameters:
-            span = slice(start, start + parameter.values.size)
-            parameter.move(weights[span], frozen[span])
-            start = span.stop
-        self.weights.flags.writeable = self.frozen.flags.writeable = False
-        self.weights, self.frozen = weights, frozen
-        self._views = [parameter.values for parameter in parameters]
+        parameters = [parameter for part in holders for parameter in part.parameters()]
+        self._trainable = self._trainable.holding(parameters)
+        self._memory = self._memory.holding(
+            [k.memory for k in layers if isinstance(k, ContextLayer)]
+        )
+        self.weights, self.frozen = self._trainable.values, self._trainable.frozen
+        self.context = self._memory.values
 
     def randomize(self, randomizer: Randomizer, rng: Generator) -> None:
         """Draw every weight and threshold that is not frozen."""
@@ -149,10 +147,11 @@ class Structure:
         for layer, synapses in self._incoming.items():
             if not synapses:
                 continue
-            weighted = [synapse for synapse in synapses if synapse.is_teachable]
+            weighted = [synapse for synapse in synapses if synapse.weight_count]
             sources = [synapse.from_layer for synapse in weighted]
             feeds = [(s.neuron_count, s.activation if self._incoming[s] else None) for s in sources]
-            values = randomizer.draw(rng, Fan(layer.neuron_count, layer.activation, tuple(feeds)))
+            fan = Fan(layer.neuron_count, layer.activation, tuple(feeds))
+            values = layer.draw(randomizer, rng, fan)
             span = slice(self._offsets[synapses[0]], self._offsets[layer] + layer.weight_count)
             drawn[span] = values.ravel()[: span.stop - span.start]
         np.copyto(self.weights, drawn, where=~self.frozen)
@@ -182,14 +181,17 @@ def _reachable(roots: Iterable[Layer]) -> dict[Layer, list[Synapse]]:
 
 
 def _in_order(incoming: dict[Layer, list[Synapse]]) -> dict[Layer, list[Synapse]]:
-    """The same, with each layer after those that feed it. A cycle is entered where it was met."""
+    """The same, with each layer after those that feed it within a time step.
+
+    A cycle is entered where it was met.
+    """
     ordered: dict[Layer, list[Synapse]] = {}
     waiting = list(incoming)
     while waiting:
         ready = (
             layer
             for layer in waiting
-            if all(synapse.from_layer in ordered for synapse in incoming[layer])
+            if all(source in ordered for source in present_sources(incoming[layer]))
         )
         layer = next(ready, waiting[0])
         waiting.remove(layer)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from encogpy import checks
-from encogpy.backends.numpy.propagation import cross
+from encogpy.backends.numpy.passes import cross
 from encogpy.backends.plan import MAX_WEIGHTS, Array, LinkKind
 from encogpy.graph.parts import Parameter, Part, assign
 from encogpy.graph.randomizers import Fan, draw_new
@@ -80,7 +80,7 @@ class Synapse(Part):
 
     @property
     def matrix_size(self) -> int:
-        return self.weight_count
+        return self.weight_count if self.is_teachable else 0
 
     @property
     def weights(self) -> Array | None:
@@ -96,28 +96,30 @@ class Synapse(Part):
         return f"{type(self).__name__}({self._from_layer!r}, {self._to_layer!r})"
 
 
-class WeightedSynapse(Synapse):
-    """Joins every source neuron to every target neuron through a trainable weight."""
-
-    type = SynapseType.WEIGHTED
-    link_kind = LinkKind.WEIGHTED
+class _MatrixSynapse(Synapse):
+    """Has room for a matrix with a row for each source and a column for each target."""
 
     def __init__(self, from_layer: Layer, to_layer: Layer) -> None:
         super().__init__(from_layer, to_layer)
         self._matrix = Parameter()
-
-    def check(self, from_layer: Layer, to_layer: Layer) -> None:
-        count = from_layer.neuron_count * to_layer.neuron_count
-        checks.whole_number(count, "the number of weights", most=MAX_WEIGHTS)
 
     @property
     def weight_count(self) -> int:
         return self.from_neuron_count * self.to_neuron_count
 
     def parameters(self) -> list[Parameter]:
+        if not checks.whole_number(self.weight_count, "the number of weights", 0, MAX_WEIGHTS):
+            return []
         sources, targets = self.from_neuron_count, self.to_neuron_count
         fan = Fan(targets, self._to_layer.activation, ((sources, None),))
         return [self._matrix.fit((sources, targets), lambda: draw_new(fan)[:-1])]
+
+
+class WeightedSynapse(_MatrixSynapse):
+    """Joins every source neuron to every target neuron through a trainable weight."""
+
+    type = SynapseType.WEIGHTED
+    link_kind = LinkKind.WEIGHTED
 
     @property
     def weights(self) -> Array:
@@ -127,15 +129,6 @@ class WeightedSynapse(Synapse):
     @weights.setter
     def weights(self, values: ArrayLike) -> None:
         assign(self.weights, values, "weights")
-
-    @property
-    def frozen(self) -> Array:
-        """True for each weight that trainers and `reset` must leave alone. A live view."""
-        return self.parameters()[0].frozen
-
-    @frozen.setter
-    def frozen(self, mask: ArrayLike) -> None:
-        assign(self.frozen, mask, "frozen")
 
 
 class WeightlessSynapse(Synapse):
@@ -159,11 +152,18 @@ class OneToOneSynapse(Synapse):
             )
 
 
-class DirectSynapse(Synapse):
-    """Hands the whole source vector to the target layer."""
+class DirectSynapse(_MatrixSynapse):
+    """Hands the whole source vector to a radial basis layer, whose centres it holds.
+
+    Before any other layer it acts as a one-to-one synapse.
+    """
 
     type = SynapseType.DIRECT
     link_kind = LinkKind.COPIED
+
+    @property
+    def weight_count(self) -> int:
+        return super().weight_count if self._to_layer.is_radial else 0
 
 
 def make_synapse(from_layer: Layer, to_layer: Layer, kind: SynapseType | str) -> Synapse:

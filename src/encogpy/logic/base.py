@@ -27,5 +27,9 @@ class NeuralLogic(ABC):
     def compute(self, inputs: ArrayLike) -> Array:
         """The network's answer to one row (1-D) or to each of many (2-D)."""
 
+    def clear_context(self) -> None:
+        """Forget what earlier calls left behind."""
+        self.structure.context[:] = 0
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}()"

@@ -20,6 +20,8 @@ class FeedforwardLogic(NeuralLogic):
     @property
     def engine(self) -> Engine:
         """What `compute` runs and what trainers differentiate."""
+        if self.structure.context.size:
+            raise ValueError("a network with context layers needs SimpleRecurrentLogic")
         return self.structure.engine
 
     def compute(self, inputs: ArrayLike) -> Array:
@@ -29,7 +31,7 @@ class FeedforwardLogic(NeuralLogic):
             program = structure._engine.programs[selection.active]  # type: ignore[union-attr]
         except (AttributeError, KeyError):
             program = self.engine.program
-        outputs: Array | None = program.forward_row(structure.weights, inputs)
+        outputs: Array | None = program.forward_row(structure.weights, inputs, structure.context)
         return self._compute(inputs) if outputs is None else outputs
 
     def _compute(self, inputs: ArrayLike) -> Array:
@@ -37,4 +39,4 @@ class FeedforwardLogic(NeuralLogic):
         rows = checks.row_or_rows(inputs, "inputs", engine.plan.input_count)
         if rows.ndim == 2:
             return engine.forward(self.structure.weights, rows)
-        return engine.forward(self.structure.weights, rows[None])[0]
+        return engine.forward(self.structure.weights, rows[None], self.structure.context)[0]

@@ -32,10 +32,13 @@ class FeedForwardPattern(NeuralNetworkPattern):
     randomizer: str | Randomizer = "xavier"
 
     def build(self, network: BasicNetwork, rng: Generator) -> None:
+        self._add_layers(network)
+        network.reset(rng, self.randomizer)
+
+    def _add_layers(self, network: BasicNetwork) -> None:
         inputs = checks.whole_number(self.input_count, "input_count")
         outputs = checks.whole_number(self.output_count, "output_count")
         network.add_layer(BasicLayer(inputs, "linear", has_threshold=False))
         for size in self.hidden if isinstance(self.hidden, Iterable) else [self.hidden]:
             network.add_layer(BasicLayer(checks.whole_number(size, "hidden"), self.activation))
         network.add_layer(BasicLayer(outputs, self.output_activation or self.activation))
-        network.reset(rng, self.randomizer)

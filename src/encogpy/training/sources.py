@@ -14,7 +14,7 @@ import numpy as np
 
 from encogpy import checks
 from encogpy.backends.engine import Engine
-from encogpy.backends.plan import Array, Loss
+from encogpy.backends.plan import Array, Objective, Plan
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -43,13 +43,13 @@ class DataSource(ABC):
         return None
 
     def evaluate(
-        self, weights: Array, loss: Loss, gradient: Array | None = None, frozen: Array | None = None
+        self, weights: Array, objective: Objective, gradient: Array | None = None
     ) -> float:
-        """The mean loss. Its gradient goes to `gradient` if that is given."""
+        """The objective over all rows. Its gradient goes to `gradient` if that is given."""
         program = self.engine.program
         error, part = 0.0, gradient
         for block in self.blocks():
-            error += program.evaluate(weights, block, loss, self.scale, part, frozen)
+            error += program.evaluate(weights, block, objective, part)
             if gradient is None:
                 continue
             if part is gradient:
@@ -66,8 +66,11 @@ class ArraySource(DataSource):
         self, engine: Engine, inputs: ArrayLike, ideals: ArrayLike, row_weights: ArrayLike | None
     ) -> None:
         self.engine = engine
-        inputs = checks.table(inputs, "inputs", engine.plan.input_count)
-        ideals = checks.table(ideals, "ideals", engine.plan.output_count)
+        plan, lengths = engine.plan, None
+        if plan.memories and _is_many(inputs, plan.input_count):
+            inputs, ideals, row_weights, lengths = _join(plan, inputs, ideals, row_weights)
+        inputs = checks.table(inputs, "inputs", plan.input_count)
+        ideals = checks.table(ideals, "ideals", plan.output_count)
         self.rows = len(inputs)
         if len(ideals) != self.rows:
             raise ValueError(f"inputs have {self.rows} rows, but ideals have {len(ideals)}")
@@ -75,14 +78,17 @@ class ArraySource(DataSource):
             raise ValueError("there are no rows to train on")
         weights = _row_weights(row_weights, self.rows)
         self.scale = 1 / float(weights.sum())
+        if plan.memories and lengths is None:
+            lengths = np.array([self.rows])
         self._kernels = engine.kernels
         self._blocks = [
             self._kernels.Block(
                 checks.finite(inputs[rows], "inputs", engine.dtype, rows.start),
                 checks.finite(ideals[rows], "ideals", engine.dtype, rows.start),
                 weights[rows].astype(engine.dtype),
+                lengths,
             )
-            for rows in engine.calls(self.rows)
+            for rows in ([slice(0, None)] if plan.memories else engine.calls(self.rows))
         ]
         self.ideal_range = float(ideals.min()), float(ideals.max())
 
@@ -103,6 +109,45 @@ class ArraySource(DataSource):
         vars(self).update(state)
         self._kernels = self.engine.kernels
         self._blocks = [self._kernels.Block(*arrays) for arrays in self._blocks]
+
+
+def _is_many(inputs: Any, width: int) -> bool:
+    """Whether these are several sequences, and not the rows of one."""
+    if not isinstance(inputs, list | tuple):
+        return np.ndim(inputs) == 3
+    first = checks.numbers(inputs[0], "inputs") if inputs else np.empty(())
+    if first.ndim == 1 and width == 1:
+        return any(np.size(each) != 1 for each in inputs)
+    return first.ndim == 2
+
+
+def _join(
+    plan: Plan, inputs: Any, ideals: Any, row_weights: Any
+) -> tuple[Array, Array, Array | None, Array]:
+    """Several sequences end to end, and their lengths."""
+
+    def tables(sequences: Any, name: str, width: int) -> list[Array]:
+        if len(sequences) != len(inputs):
+            raise ValueError(f"inputs have {len(inputs)} sequences, but {name} {len(sequences)}")
+        found = [checks.table(each, f"{name}[{k}]", width) for k, each in enumerate(sequences)]
+        for k, each in enumerate(found):
+            if len(each) != lengths.setdefault(k, len(each)):
+                raise ValueError(f"inputs[{k}] has {lengths[k]} rows, but {name}[{k}] {len(each)}")
+            if not len(each):
+                raise ValueError(f"{name}[{k}] has no rows")
+        return found
+
+    if not len(inputs):
+        raise ValueError("there are no sequences to train on")
+    lengths: dict[int, int] = {}
+    return (
+        np.concatenate(tables(inputs, "inputs", plan.input_count)),
+        np.concatenate(tables(ideals, "ideals", plan.output_count)),
+        None
+        if row_weights is None
+        else np.concatenate(tables(row_weights, "row_weights", 1))[:, 0],
+        np.array(list(lengths.values())),
+    )
 
 
 def _row_weights(row_weights: ArrayLike | None, rows: int) -> Array:

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from encogpy import checks
 from encogpy.backends.engine import Engine
-from encogpy.backends.plan import Array, Formula, Loss, Plan
+from encogpy.backends.plan import Array, Formula, Loss, Objective, Plan
 from encogpy.backends.rules import Rule
 from encogpy.graph.activations import Activation
-from encogpy.logic.feedforward import FeedforwardLogic
 from encogpy.network import BasicNetwork
 from encogpy.training.sources import ArraySource, DataSource
 from encogpy.training.trainer import Trainer
@@ -25,13 +24,14 @@ _BURST_WORK = 2**27
 _BURST_EPOCHS = 1000
 
 
-class GradientTrainer(Trainer):
-    """A trainer that sees only the flat weights, an error and its gradient.
+class SupervisedTrainer(Trainer):
+    """A trainer that learns from inputs and ideals.
 
     Parameters
     ----------
     inputs, ideals
-        One row for each sample. They are copied, so later changes to them have no effect.
+        One row for each sample. A recurrent network takes them as one sequence, or takes a list
+        of sequences. They are copied, so later changes to them have no effect.
     loss
         "squared_error", averaged over rows and outputs, or "cross_entropy", averaged over rows.
     row_weights
@@ -48,9 +48,7 @@ class GradientTrainer(Trainer):
         row_weights: ArrayLike | None = None,
     ) -> None:
         super().__init__(network)
-        if not isinstance(network.logic, FeedforwardLogic):
-            raise ValueError(f"{type(self).__name__} cannot train a network with {network.logic}")
-        plan = network.logic.engine.plan
+        plan = network.engine.plan
         self._loss = checks.choice(loss, "loss", {each.name.lower(): each for each in Loss})
         _check_trainable(plan, self._loss)
         # An engine of its own, so that the scratch memory of training goes when the trainer does.
@@ -59,6 +57,41 @@ class GradientTrainer(Trainer):
         low, high = self._source.ideal_range
         if self._loss == Loss.CROSS_ENTROPY and (low < 0 or high > 1):
             raise ValueError(f"cross-entropy needs ideals from 0 to 1, got {low:g} to {high:g}")
+        self._truncation = 0
+
+    @property
+    def _objective(self) -> Objective:
+        return Objective(self._loss, self._source.scale, self.network.frozen, self._truncation)
+
+    def _measure(self) -> float:
+        return self._source.evaluate(self.network.weights, self._objective)
+
+
+class GradientTrainer(SupervisedTrainer):
+    """A trainer that sees only the flat weights, an error and its gradient.
+
+    The gradient of a recurrent network is exact. With `truncation`, each sequence is cut into
+    stretches of that many steps: the context crosses a cut, but the gradient does not.
+    """
+
+    def __init__(
+        self,
+        network: BasicNetwork,
+        inputs: ArrayLike,
+        ideals: ArrayLike,
+        *,
+        truncation: int | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__(network, inputs, ideals, **options)
+        plan = self._source.engine.plan
+        for node in plan.nodes[1:]:
+            if isinstance(node.activation, Activation) and not node.activation.has_derivative:
+                raise ValueError(f"{node.activation!r} has no derivative, which this trainer needs")
+        if truncation is not None:
+            if not plan.memories:
+                raise ValueError("truncation applies only to a network with context layers")
+            self._truncation = checks.whole_number(truncation, "truncation", most=2**62)
         self._gradient = np.empty_like(network.weights)
         self._error = math.nan
         self._evaluated_at: tuple[bytes, bytes] | None = None
@@ -76,9 +109,7 @@ class GradientTrainer(Trainer):
         here = structure.weights.tobytes(), structure.frozen.tobytes()
         if here != self._evaluated_at:
             self._evaluated_at = None
-            self._error = self._source.evaluate(
-                structure.weights, self._loss, self._gradient, structure.frozen
-            )
+            self._error = self._source.evaluate(structure.weights, self._objective, self._gradient)
             self._evaluated_at = here
         return self._error
 
@@ -101,24 +132,13 @@ class RuleTrainer(GradientTrainer):
             return super()._train_epochs(most, target)
         burst = _BURST_WORK // (source.rows * source.engine.plan.work)
         epochs = max(1, min(burst, _BURST_EPOCHS, most))
-        return source.engine.program.descend(
-            network.weights,
-            block,
-            self._loss,
-            source.scale,
-            network.frozen,
-            self._rule,
-            epochs,
-            target,
-        )
+        descend = source.engine.program.descend
+        return descend(network.weights, block, self._objective, self._rule, epochs, target)
 
 
 def _check_trainable(plan: Plan, loss: Loss) -> None:
     if not plan.weight_count or not plan.output:
         raise ValueError("the network has no weights to train")
-    for node in plan.nodes[1:]:
-        if isinstance(node.activation, Activation) and not node.activation.has_derivative:
-            raise ValueError(f"{node.activation!r} has no derivative, which this trainer needs")
     output = plan.nodes[plan.output]
     formula, *_ = output.activation.kernel() or (None,)
     if formula == Formula.SOFTMAX and output.size == 1:

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import numpy as np
 
-from encogpy.backends.plan import Array, Formula, Function, Loss
+from encogpy.backends.plan import Array, Formula, Kernel, Loss
 
 
 def score(
-    loss: Loss, activation: Function, z: Array, a: Array, ideals: Array
+    loss: Loss, kernel: Kernel | None, z: Array, a: Array, ideals: Array
 ) -> tuple[Array, Array]:
-    """The loss of each row, and its derivative with respect to the output's sums `z`."""
+    """The loss of each row, and its derivative.
+
+    That is with respect to the output's values `a` for the squared error, and otherwise with
+    respect to its sums `z`.
+    """
     if loss == Loss.SQUARED_ERROR:
-        miss = a - ideals
-        count = a.shape[1]
-        return np.einsum("ij,ij->i", miss, miss) / count, activation.backward(
-            z, a, miss * (2 / count)
-        )
+        miss, count = a - ideals, a.shape[1]
+        return np.einsum("ij,ij->i", miss, miss) / count, miss * (2 / count)
     # The logarithms come from the sums, since a probability may round to 0 or 1.
-    formula, *settings = activation.kernel() or (None,)
+    formula, *settings = kernel or (None,)
     if formula == Formula.SOFTMAX:
         logs = z - z.max(axis=1, keepdims=True) + np.log(a.max(axis=1, keepdims=True))
         return -(ideals * logs).sum(axis=1), a * ideals.sum(axis=1, keepdims=True) - ideals

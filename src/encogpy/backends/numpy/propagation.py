@@ -1,19 +1,21 @@
 """Runs a plan: outputs, errors, gradients and whole epochs.
 
-Every array is in the program's precision. Only `weights` in `step` and `descend`, `gradient` and
-a rule's state are ever written.
+Every array is in the program's precision. Only a `state`, a `gradient`, and the weights and rule
+of an update are ever written.
 """
 
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from encogpy.backends.numpy.losses import score
+from encogpy.backends.numpy.passes import ByNode, Trace, accumulate, backward, forward
 from encogpy.backends.numpy.updates import step
-from encogpy.backends.plan import Array, Link, LinkKind, Loss, Node, Plan
+from encogpy.backends.plan import Array, Loss, Objective, Plan
 from encogpy.backends.rules import Rule
 
 if TYPE_CHECKING:
@@ -25,24 +27,20 @@ __all__ = ["Block", "Program", "step"]
 _SLICE_VALUES = 2**17
 
 
-def cross(kind: LinkKind, x: Array, matrix: Array | None, size: int) -> Array:
-    """What `size` units receive from `x` over a link."""
-    if matrix is not None:
-        return x @ matrix
-    if kind == LinkKind.SUMMED:
-        return np.repeat(x.sum(axis=-1, keepdims=True), size, axis=-1)
-    return x.copy()
-
-
 class Block:
-    """A copy of some training rows, in the layout that this backend likes."""
+    """A copy of some training rows, in the layout that this backend likes.
 
-    def __init__(self, inputs: Array, ideals: Array, row_weights: Array) -> None:
-        self._arrays = inputs.copy(), ideals.copy(), row_weights.copy()
+    For a recurrent plan they are sequences of the given `lengths`, end to end.
+    """
+
+    def __init__(
+        self, inputs: Array, ideals: Array, row_weights: Array, lengths: Array | None = None
+    ) -> None:
+        self._arrays = inputs.copy(), ideals.copy(), row_weights.copy(), lengths
         self.rows = len(inputs)
 
-    def arrays(self) -> tuple[Array, Array, Array]:
-        """The inputs, ideals and row weights."""
+    def arrays(self) -> tuple[Array, Array, Array, Array | None]:
+        """The arguments that would make this block again."""
         return self._arrays
 
 
@@ -55,56 +53,61 @@ class Program:
         self._dtype = np.dtype(dtype)
         self._slice_rows = max(512, _SLICE_VALUES // sum(node.size for node in plan.nodes))
 
-    def forward(self, weights: Array, inputs: Array) -> Array:
-        """A row of outputs for each row of inputs."""
-        outputs = np.empty((len(inputs), self._plan.output_count), self._dtype)
-        with np.errstate(all="ignore"):
-            for rows in self._slices(len(inputs)):
-                outputs[rows] = self._forward(weights, inputs[rows])[1][self._plan.output]
+    @np.errstate(all="ignore")
+    def forward(self, weights: Array, inputs: Array, state: Array) -> Array:
+        """A row of outputs for each row of inputs.
+
+        A recurrent plan takes the rows as one sequence, which starts from `state`, the memories'
+        values end to end, and leaves its last values there. Other plans have an empty state.
+        """
+        plan = self._plan
+        outputs = np.empty((len(inputs), plan.output_count), self._dtype)
+        ends = np.cumsum([plan.nodes[index].size for index in plan.memories], dtype=int)
+        before = dict(zip(plan.memories, np.hsplit(state[None], ends), strict=False))
+        for rows in _slices(len(inputs), 1 if plan.memories else self._slice_rows):
+            before = forward(plan, weights, inputs[rows], before).values
+            outputs[rows] = before[plan.output]
+        if plan.memories:
+            state[:] = np.hstack([before[index] for index in plan.memories])[0]
         return outputs
 
-    def forward_row(self, weights: Array, row: object) -> Array | None:
+    def forward_row(self, weights: Array, row: object, state: Array) -> Array | None:
         """A short cut for one plain row of the right length, or None if it does not apply."""
         return None
 
+    @np.errstate(all="ignore")
     def evaluate(
-        self,
-        weights: Array,
-        block: Block,
-        loss: Loss,
-        scale: float,
-        gradient: Array | None = None,
-        frozen: Array | None = None,
+        self, weights: Array, block: Block, objective: Objective, gradient: Array | None = None
     ) -> float:
-        """`scale` times the weighted sum of the rows' losses.
-
-        Its derivative goes to `gradient`, if that is given, with zero where `frozen` is true.
-        """
-        inputs, ideals, row_weights = block.arrays()
-        output = self._plan.output
+        """The objective on these rows. Its derivative goes to `gradient`, if that is given."""
+        plan = self._plan
+        inputs, ideals, row_weights, lengths = block.arrays()
+        kernel = plan.nodes[plan.output].activation.kernel()
         error = 0.0
         if gradient is not None:
             gradient[:] = 0
-        with np.errstate(all="ignore"):
-            for rows in self._slices(block.rows):
-                sums, values = self._forward(weights, inputs[rows])
-                activation = self._plan.nodes[output].activation
-                losses, delta = score(loss, activation, sums[output], values[output], ideals[rows])
+        for steps in self._walks(block.rows, lengths):
+            history: list[tuple[Trace, Array]] = []
+            values: ByNode = {}
+            for rows in steps:
+                x = inputs[rows]
+                trace = forward(plan, weights, x, self._recall(values, len(x)))
+                z, values = trace.sums[plan.output], trace.values
+                losses, slopes = score(objective.loss, kernel, z, values[plan.output], ideals[rows])
                 error += float(row_weights[rows] @ losses)
                 if gradient is not None:
-                    delta = delta * (scale * row_weights[rows, None])
-                    self._backward(weights, sums, values, delta, gradient)
-        if gradient is not None and frozen is not None:
-            gradient[frozen] = 0
-        return scale * error
+                    history.append((trace, slopes * (objective.scale * row_weights[rows, None])))
+            if gradient is not None:
+                self._walk_back(weights, history, objective, gradient)
+        if gradient is not None:
+            gradient[objective.frozen] = 0
+        return objective.scale * error
 
     def descend(
         self,
         weights: Array,
         block: Block,
-        loss: Loss,
-        scale: float,
-        frozen: Array | None,
+        objective: Objective,
         rule: Rule,
         epochs: int,
         target: float,
@@ -116,58 +119,50 @@ class Program:
         gradient = np.empty_like(weights)
         errors = []
         for _ in range(epochs):
-            errors.append(self.evaluate(weights, block, loss, scale, gradient, frozen))
+            errors.append(self.evaluate(weights, block, objective, gradient))
             if not target < errors[-1] < math.inf:
                 break
             step(rule, weights, gradient, errors[-1])
         return np.array(errors)
 
-    def _slices(self, count: int) -> list[slice]:
-        return [slice(at, at + self._slice_rows) for at in range(0, count, self._slice_rows)]
+    def _walks(self, rows: int, lengths: Array | None) -> Iterator[list[slice] | list[Array]]:
+        """Groups of rows that go through together, as the rows of each time step."""
+        if lengths is None:
+            yield from ([each] for each in _slices(rows, self._slice_rows))
+            return
+        starts = np.cumsum(lengths) - lengths
+        ranking = np.argsort(-lengths, kind="stable")  # so that those still running come first
+        for group in _slices(len(lengths), self._slice_rows):
+            first, length = starts[ranking[group]], lengths[ranking[group]]
+            yield [first[length > time] + time for time in range(length[0])]
 
-    def _matrix(self, vector: Array, link: Link, target: Node) -> Array:
-        sources = self._plan.nodes[link.source].size
-        return vector[link.weights :][: sources * target.size].reshape(sources, target.size)
+    def _recall(self, values: ByNode, rows: int) -> ByNode:
+        """The memories' values for the sequences that go on; zero at the first step."""
+        if values:
+            return {index: values[index][:rows] for index in self._plan.memories}
+        sizes = {index: self._plan.nodes[index].size for index in self._plan.memories}
+        return {index: np.zeros((rows, size), self._dtype) for index, size in sizes.items()}
 
-    def _cross(self, weights: Array, link: Link, target: Node, x: Array, back: bool) -> Array:
-        """Send rows along a link, or derivatives back along it."""
-        size = self._plan.nodes[link.source].size if back else target.size
-        if link.kind != LinkKind.WEIGHTED:
-            return cross(link.kind, x, None, size)
-        matrix = self._matrix(weights, link, target)
-        return cross(link.kind, x, matrix.T if back else matrix, size)
-
-    def _forward(self, weights: Array, inputs: Array) -> tuple[list[Array], list[Array]]:
-        sums, values = [inputs], [inputs]
-        for node in self._plan.nodes[1:]:
-            z, *others = (
-                self._cross(weights, k, node, values[k.source], False) for k in node.links
-            )
-            for other in others:
-                z += other
-            if node.thresholds is not None:
-                z += weights[node.thresholds :][: node.size]
-            sums.append(z)
-            values.append(node.activation(z))
-        return sums, values
-
-    def _backward(
-        self, weights: Array, sums: list[Array], values: list[Array], miss: Array, gradient: Array
+    def _walk_back(
+        self,
+        weights: Array,
+        history: list[tuple[Trace, Array]],
+        objective: Objective,
+        gradient: Array,
     ) -> None:
-        upstream: dict[int, Array] = {}  # derivatives with respect to the nodes' values
-        for index in range(len(sums) - 1, 0, -1):
-            node = self._plan.nodes[index]
-            delta = miss
-            if index in upstream:
-                delta = node.activation.backward(sums[index], values[index], upstream[index])
-                if index == self._plan.output:
-                    delta = delta + miss
-            if node.thresholds is not None:
-                gradient[node.thresholds :][: node.size] += delta.sum(axis=0)
-            for link in node.links:
-                source = link.source
-                if link.kind == LinkKind.WEIGHTED:
-                    self._matrix(gradient, link, node)[:] += values[source].T @ delta
-                if source:
-                    back = self._cross(weights, link, node, delta, True)
-                    upstream[source] = upstream[source] + back if source in upstream else back
+        later: ByNode = {}
+        for time, (trace, slopes) in reversed(list(enumerate(history))):
+            upstream = {}
+            if not objective.truncation or (time + 1) % objective.truncation:
+                for index, derivative in later.items():
+                    upstream[index] = np.zeros_like(trace.values[index])
+                    upstream[index][: len(derivative)] = derivative
+            of_values = objective.loss == Loss.SQUARED_ERROR
+            if of_values:
+                accumulate(upstream, self._plan.output, slopes)
+            delta = None if of_values else slopes
+            later = backward(self._plan, weights, trace, upstream, delta, gradient)
+
+
+def _slices(count: int, size: int) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, count, size)]

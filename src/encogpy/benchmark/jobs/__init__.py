@@ -3,6 +3,7 @@
 from typing import Any
 
 from encogpy.benchmark.job import Job
+from encogpy.benchmark.jobs.elman import ElmanEpoch
 from encogpy.benchmark.jobs.predict import PredictBatch
 from encogpy.benchmark.jobs.row import PredictRow
 from encogpy.benchmark.jobs.rprop import RpropEpoch
@@ -13,6 +14,7 @@ JOBS: tuple[Job[Any, Any], ...] = (
     RpropEpoch(),
     PredictBatch(),
     PredictRow(),
+    ElmanEpoch(),
     TwoThreads(),
     Import(),
 )

@@ -1,0 +1,100 @@
+# Training rows, laid out as the kernels read them.
+
+
+cdef inline Py_ssize_t panel_width(Py_ssize_t rows, Py_ssize_t lanes) noexcept nogil:
+    """The narrowest width that needs no more panels than the widest would."""
+    cdef Py_ssize_t vectors = ceil_div(rows, lanes)
+    if rows <= 1 or rows * 4 <= lanes:
+        return 1
+    return lanes * ceil_div(vectors, ceil_div(vectors, BLOCK_VECTORS))
+
+
+def _bundle(lengths, Py_ssize_t lanes):
+    """Put sequences side by side, the longest first.
+
+    Returns the panels' width, the lengths in each bundle, and the row for each lane of each
+    panel, or -1 after a sequence has ended.
+    """
+    ranking = np.argsort(-lengths, kind="stable")
+    # Leave several bundles for the threads, and run sequences singly if most lanes would be empty.
+    for vectors in (min(BLOCK_VECTORS, max(1, len(lengths) // (2 * lanes))), 1, 0):
+        width = vectors * lanes or 1
+        if width * lengths[ranking[::width]].sum() <= (3 if vectors == 1 else 1.3) * lengths.sum():
+            break
+    sizes, starts = (
+        np.pad(each[ranking], (0, -len(lengths) % width)).reshape(-1, width)
+        for each in (lengths, np.cumsum(lengths) - lengths)
+    )
+    spans = sizes[:, 0]
+    bundle = np.repeat(np.arange(len(spans)), spans)
+    time = (np.arange(len(bundle)) - (np.cumsum(spans) - spans)[bundle])[:, None]
+    return width, sizes.ravel(), np.where(time < sizes[bundle], starts[bundle] + time, -1).ravel()
+
+
+@cython.final
+cdef class Block:
+    cdef Memory memory
+    cdef int kind
+    cdef Py_ssize_t input_count, output_count, width, panels
+    cdef readonly Py_ssize_t rows
+    cdef object lengths, bundles, order  # for sequences; see _bundle
+
+    def __cinit__(self, inputs, ideals, row_weights, lengths=None):
+        self.kind = real_kind(inputs.dtype)
+        cdef Py_ssize_t lanes = BYTES // item_size(self.kind)
+        self.rows = matrix_of(inputs, self.kind, ANY, ANY).rows
+        if lengths is None:
+            self.width = panel_width(self.rows, lanes)
+            self.pack(inputs, ideals, row_weights)
+            return
+        self.lengths = np.array(lengths, np.intp).reshape(-1)
+        if not 0 < self.lengths.min() <= self.lengths.max() <= self.lengths.sum() == self.rows:
+            raise ValueError(f"expected positive lengths that add up to {self.rows} rows")
+        self.width, self.bundles, self.order = _bundle(self.lengths, lanes)
+        placed = [array[self.order] for array in (inputs, ideals, row_weights)]
+        for array in placed:
+            array[self.order < 0] = 0
+        self.pack(placed[0], placed[1], placed[2])
+
+    cdef int pack(self, inputs, ideals, row_weights) except -1:
+        cdef Matrix[3] parts
+        parts[0] = matrix_of(inputs, self.kind, ANY, ANY)
+        cdef Py_ssize_t panel, rows = parts[0].rows, item = item_size(self.kind)
+        parts[1] = matrix_of(ideals, self.kind, rows, ANY)
+        parts[2] = Matrix(vector_data(row_weights, self.kind, rows, False), rows, 1, 1, 1)
+        self.input_count = parts[0].columns
+        self.output_count = parts[1].columns
+        self.panels = ceil_div(rows, self.width)
+        self.memory = Memory(
+            int(self.panels * self.width * item) * (self.input_count + self.output_count + 1)
+        )
+        cdef char* place = self.memory.start
+        cdef int part
+        with nogil:
+            for panel in range(self.panels):
+                for part in range(3):
+                    if item == 4:
+                        gather_rows(<float*>place, self.width, &parts[part], panel * self.width)
+                    else:
+                        gather_rows(<double*>place, self.width, &parts[part], panel * self.width)
+                    place += parts[part].columns * self.width * item
+        return 0
+
+    def arrays(self):
+        cdef Py_ssize_t panel, start, columns = self.input_count + self.output_count + 1
+        cdef char* place
+        table = new_matrix(self.kind, self.panels * self.width, columns)
+        cdef Matrix matrix = matrix_of(table, self.kind, ANY, ANY)
+        for panel in range(self.panels):
+            start = panel * self.width
+            place = self.memory.start + start * columns * item_size(self.kind)
+            if self.kind == cnp.NPY_FLOAT:
+                scatter_rows(<float*>place, self.width, &matrix, start)
+            else:
+                scatter_rows(<double*>place, self.width, &matrix, start)
+        if self.lengths is None:
+            table, lengths = table[: self.rows], None
+        else:
+            table, lengths = table[np.argsort(self.order)[-self.rows :]], self.lengths.copy()
+        inputs, ideals, row_weights = np.hsplit(table, [self.input_count, columns - 1])
+        return inputs, ideals, row_weights.flatten(), lengths

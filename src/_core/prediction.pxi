@@ -1,0 +1,128 @@
+# Outputs for many rows: independent ones in panels on the thread pool, or one sequence.
+
+cdef struct Prediction:
+    const Graph* graph
+    const void* weights
+    Matrix inputs, outputs
+    void* state  # of a recurrent network: read first, and written last
+    Py_ssize_t item  # bytes in a real
+    Py_ssize_t width, panels, parts
+    int workers
+    char* scratch
+    Py_ssize_t worker_bytes
+
+
+cdef inline Py_ssize_t prediction_slots(const Graph* graph) noexcept nogil:
+    """For this step, for the one before if there is a state, and for the inputs."""
+    return graph.slot_count * (2 if graph.state_size else 1) + graph.nodes[0].size
+
+
+cdef inline Panel prediction_panel(
+    const Graph* graph, real* scratch, Py_ssize_t width
+) noexcept nogil:
+    cdef real* before = scratch + (graph.slot_count * width if graph.state_size else 0)
+    return Panel(width, before + graph.slot_count * width, scratch, before, NULL)
+
+
+cdef inline void next_step(Panel* panel) noexcept nogil:
+    panel.slots, panel.before = <void*>panel.before, panel.slots
+
+
+cdef void exchange_state(const Graph* graph, real* slots, real* state, bint save) noexcept nogil:
+    """Copy the state into a single row's slots, or out of them."""
+    cdef const Node* node
+    cdef int n
+    for n in range(1, graph.node_count):
+        node = &graph.nodes[n]
+        if node.state >= 0 and save:
+            copy(state + node.state, slots + node.values, node.size)
+        elif node.state >= 0:
+            copy(slots + node.values, state + node.state, node.size)
+
+
+cdef Py_ssize_t plan_prediction(Prediction* job) noexcept nogil:
+    """Choose the layout and the parts. Returns the bytes of scratch needed."""
+    cdef const Graph* graph = job.graph
+    cdef Py_ssize_t rows = job.inputs.rows, lanes = BYTES // job.item
+    job.width = 1 if graph.state_size else panel_width(rows, lanes)
+    job.panels = ceil_div(rows, job.width)
+    job.parts = 1 if graph.state_size else pool.parts_for(graph.work * rows / lanes, job.panels)
+    job.workers = pool.workers_for(job.parts)
+    job.worker_bytes = round_up(prediction_slots(graph) * job.width * job.item, CACHE_LINE)
+    return job.workers * job.worker_bytes
+
+
+cdef void predict_panels(const Prediction* job, Py_ssize_t part, real* scratch) noexcept nogil:
+    cdef const Graph* graph = job.graph
+    cdef Py_ssize_t index, width = job.width, end = pool.share(job.panels, job.parts, part + 1)
+    cdef Panel panel = prediction_panel(graph, scratch, width)
+    cdef const real* outputs
+    exchange_state(graph, <real*>panel.before, <real*>job.state, False)
+    for index in range(pool.share(job.panels, job.parts, part), end):
+        gather_rows(<real*>panel.examples, width, &job.inputs, index * width)
+        forward(graph, <const real*>job.weights, &panel)
+        outputs = values_of(graph, graph.output, &panel, scratch)
+        scatter_rows(outputs, width, &job.outputs, index * width)
+        next_step(&panel)
+    exchange_state(graph, <real*>panel.before, <real*>job.state, True)
+
+
+cdef void predict_part(void* task, Py_ssize_t part, int worker) noexcept nogil:
+    cdef Prediction* job = <Prediction*>task
+    cdef char* scratch = job.scratch + worker * job.worker_bytes
+    if job.item == 4:
+        predict_panels(job, part, <float*>scratch)
+    else:
+        predict_panels(job, part, <double*>scratch)
+
+
+cdef bint read_row(real* out, Py_ssize_t count, object row) except -1:
+    """Copy a float array or a list of Python numbers. False for anything else."""
+    cdef Py_ssize_t i, stride
+    cdef char* data
+    cdef bint single
+    if type(row) is list:
+        if len(<list>row) != count:
+            return False
+        for i in range(count):
+            value = (<list>row)[i]
+            if type(value) is not float and type(value) is not int:
+                return False
+            out[i] = <double>value
+        return True
+    single = holds(row, cnp.NPY_FLOAT, 1)
+    if not (cnp.PyArray_CheckExact(row) and (single or holds(row, cnp.NPY_DOUBLE, 1))):
+        return False
+    if cnp.PyArray_DIM(<cnp.ndarray>row, 0) != count:
+        return False
+    data = <char*>cnp.PyArray_DATA(<cnp.ndarray>row)
+    stride = cnp.PyArray_STRIDE(<cnp.ndarray>row, 0)
+    if single:
+        for i in range(count):
+            out[i] = (<float*>(data + i * stride))[0]
+    else:
+        for i in range(count):
+            out[i] = (<double*>(data + i * stride))[0]
+    return True
+
+
+cdef object predict_row(
+    const Graph* graph, const real* weights, real* state, real* scratch, object row
+):
+    cdef Panel panel = prediction_panel(graph, scratch, 1)
+    cdef cnp.npy_intp size = graph.nodes[graph.output].size
+    if not read_row(<real*>panel.examples, graph.nodes[0].size, row):
+        return None
+    if graph.state_size:
+        exchange_state(graph, <real*>panel.before, state, False)
+    if graph.work < 50_000:  # too quick to be worth releasing the GIL
+        forward(graph, weights, &panel)
+    else:
+        with nogil:
+            forward(graph, weights, &panel)
+    if graph.state_size:
+        exchange_state(graph, scratch, state, True)
+    outputs = cnp.PyArray_EMPTY(1, &size, cnp.NPY_FLOAT if real is float else cnp.NPY_DOUBLE, False)
+    cdef const real* values = values_of(graph, graph.output, &panel, weights)
+    copy(<real*>cnp.PyArray_DATA(<cnp.ndarray>outputs), values, size)
+    return outputs

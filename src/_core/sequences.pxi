@@ -1,0 +1,97 @@
+# Backpropagation through time, for bundles of sequences that run side by side.
+#
+# A long bundle is cut into segments. A first pass keeps only the step before each; then each
+# segment, from the last, is computed again and taken backward. The gradient is exact, and memory
+# grows with the square root of the length at most.
+
+
+cdef inline void step_forward(
+    const Sweep* sweep, const real* weights, Panel* panel, const Py_ssize_t* lengths,
+    Py_ssize_t time,
+) noexcept nogil:
+    cdef const Graph* graph = sweep.graph
+    cdef const Node* node
+    cdef Py_ssize_t unit, width = panel.width, running = width
+    cdef real* values
+    cdef int n
+    forward(graph, weights, panel)
+    # Lanes whose sequence has ended forget their state, which might otherwise grow to infinity.
+    if lengths[width - 1] <= time:
+        while lengths[running - 1] <= time:
+            running -= 1
+        for n in range(1, graph.node_count):
+            node = &graph.nodes[n]
+            values = <real*>panel.slots + node.values * width
+            for unit in range(node.size if node.state >= 0 else 0):
+                fill(values + unit * width + running, <real>0, width - running)
+
+
+cdef double sweep_bundle(
+    Sweep* sweep, int worker, const real* examples, const Py_ssize_t* lengths, real* gradient,
+    real* strip, real* slots,
+) noexcept nogil:
+    cdef const Graph* graph = sweep.graph
+    cdef const real* weights = <const real*>sweep.weights
+    cdef Run run = sweep.run
+    cdef Py_ssize_t step = run.slot_step, length = lengths[0], segment = sweep.segment
+    cdef Py_ssize_t time, start, end = length, last_start = (length - 1) // segment * segment
+    cdef real* steps = slots + step  # `slots` is the step before the segment
+    cdef real* after = steps + segment * step
+    cdef real* checkpoints = after + step
+    cdef double error = 0, work = (graph.work + 1000) * run.width
+    cdef Panel panel = Panel(run.width, NULL, steps, slots, NULL)
+
+    fill(slots, <real>0, step)
+    for time in range(length if gradient == NULL else last_start):
+        if time % segment == 0:
+            copy(checkpoints + time // segment * step, <const real*>panel.before, step)
+        if interrupted(&sweep.watch, worker, work):
+            return 0
+        panel.examples = examples + time * run.example_step
+        step_forward(sweep, weights, &panel, lengths, time)
+        if gradient == NULL:
+            error += score(graph, sweep.loss, weights, &panel, False)
+        next_step(&panel)
+    if gradient == NULL:
+        return error
+
+    start = last_start
+    copy(checkpoints + start // segment * step, <const real*>panel.before, step)
+    while start >= 0 and not interrupted(&sweep.watch, worker, 3 * work * (end - start)):
+        copy(slots, checkpoints + start // segment * step, step)
+        for time in range(start, end):
+            panel = step_at(&run, examples + time * run.example_step, steps + (time - start) * step)
+            step_forward(sweep, weights, &panel, lengths, time)
+        run.panels = 0
+        for time in range(end - 1, start - 1, -1):
+            panel = step_at(&run, examples + time * run.example_step, steps + (time - start) * step)
+            if time == length - 1 or (sweep.truncation and (time + 1) % sweep.truncation == 0):
+                panel.after = NULL
+            error += backward(graph, sweep.loss, weights, &panel)
+            run.panels += 1
+            if run.panels == sweep.run.panels or time == start:
+                add_gradient(graph, weights, gradient, &panel, &run, strip)
+                run.panels = 0
+        copy(after, steps, step)
+        start, end = start - segment, start
+    return error
+
+
+cdef inline Panel step_at(const Run* run, const real* examples, real* slots) noexcept nogil:
+    return Panel(run.width, examples, slots, slots - run.slot_step, slots + run.slot_step)
+
+
+cdef double sweep_bundles(
+    Sweep* sweep, Py_ssize_t part, int worker, real* gradient, real* strip, real* slots
+) noexcept nogil:
+    """Bundles are sorted by length, so the parts take turns at them."""
+    cdef const real* examples = <const real*>sweep.examples
+    cdef const Py_ssize_t* lengths
+    cdef Py_ssize_t bundle
+    cdef double error = 0
+    for bundle in range(sweep.bundles):
+        lengths = sweep.lengths + bundle * sweep.width
+        if bundle & (sweep.parts - 1) == part:
+            error += sweep_bundle(sweep, worker, examples, lengths, gradient, strip, slots)
+        examples += lengths[0] * sweep.run.example_step
+    return error

@@ -1,0 +1,69 @@
+"""Puts a radial basis layer's centres where the data are."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from encogpy import checks
+from encogpy.backends.plan import Array
+from encogpy.graph.radial import RadialBasisFunctionLayer
+from encogpy.network import BasicNetwork
+from encogpy.training.kmeans import kmeans
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+    from numpy.typing import ArrayLike
+
+
+def place_centers(
+    network: BasicNetwork,
+    inputs: ArrayLike,
+    method: str = "kmeans",
+    *,
+    overlap: float = 1.5,
+    seed: int | Generator | None = 0,
+) -> None:
+    """Set the centres and widths of each radial basis layer that the network's input feeds.
+
+    Parameters
+    ----------
+    method
+        "kmeans" puts the centres on clusters of `inputs`, and "random" on distinct rows.
+    overlap
+        Each width is this many times the typical distance to the two nearest other centres.
+    """
+    place = checks.choice(method, "method", {"kmeans": kmeans, "random": _random_rows})
+    overlap = checks.number(overlap, "overlap", above=0)
+    rows = checks.finite(checks.table(inputs, "inputs", network.input_count), "inputs", np.float64)
+    fed = network.get_layer(network.TAG_INPUT).next_layers
+    layers = [layer for layer in fed if isinstance(layer, RadialBasisFunctionLayer)]
+    if not layers:
+        raise ValueError("the network's input feeds no radial basis layer")
+    if len(rows) < (most := max(layer.neuron_count for layer in layers)):
+        raise ValueError(f"{most} centres need at least as many rows, got {len(rows)}")
+    rng = np.random.default_rng(seed)
+    for layer in layers:
+        centers = np.where(
+            layer.synapse.frozen.T, layer.centers, place(rows, layer.neuron_count, rng)
+        )
+        widths = overlap * _spacing(centers, rows)
+        layer.centers, layer.widths = centers, np.where(layer.frozen[0], layer.widths, widths)
+
+
+def _random_rows(rows: Array, count: int, rng: Generator) -> Array:
+    return np.resize(rng.permutation(np.unique(rows, axis=0)), (count, rows.shape[1]))
+
+
+def _spacing(centers: Array, rows: Array) -> Array:
+    """The root mean square distance to the two nearest centres that lie elsewhere.
+
+    Moody and Darken (1989). A centre that has none gets the spread of the rows.
+    """
+    spacing = np.full(len(centers), np.sqrt(rows.var(axis=0).sum()) or 1.0)
+    for index, center in enumerate(centers):
+        squares = np.square(centers - center).sum(axis=1)
+        if squares.any():
+            spacing[index] = np.sqrt(np.sort(squares[squares > 0])[:2].mean())
+    return spacing

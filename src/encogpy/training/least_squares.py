@@ -1,0 +1,78 @@
+"""The output layer's weights in one step."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from encogpy.backends.engine import Engine
+from encogpy.backends.plan import Array, Formula, LinkKind, Loss
+from encogpy.network import BasicNetwork
+from encogpy.training.supervised import SupervisedTrainer
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+_ROWS_AT_ONCE = 4096
+
+
+class LeastSquares(SupervisedTrainer):
+    """Solves for the weights and thresholds of a linear output layer, and leaves the rest.
+
+    One `iteration` is all that it takes. Where several solutions fit equally well, it gives the
+    one with the smallest weights.
+    """
+
+    def __init__(
+        self, network: BasicNetwork, inputs: ArrayLike, ideals: ArrayLike, **options: Any
+    ) -> None:
+        super().__init__(network, inputs, ideals, **options)
+        plan = self._source.engine.plan
+        output = plan.nodes[plan.output]
+        if plan.memories or self._loss != Loss.SQUARED_ERROR:
+            raise ValueError("least squares needs the squared error and no context layer")
+        if output.activation.kernel() != (Formula.LINEAR,):
+            raise ValueError(f"least squares needs a linear output, got {output.activation}")
+        links = [link for link in output.links if link.kind == LinkKind.WEIGHTED]
+        self._features = [Engine(replace(plan, output=k.source), network.dtype) for k in links]
+        places = np.arange(plan.weight_count)
+        rows: list[Any] = [plan.matrix(places, link, output) for link in links]
+        if output.thresholds is not None:
+            rows.append(output.own(places))
+        if not rows:
+            raise ValueError("the output layer has no weights or thresholds to solve for")
+        self._places = np.vstack(rows)  # in the flat vector: a column for each output
+
+    def _train_epoch(self, target: float) -> float:
+        weights = self.network.weights.copy()
+        free = ~self.network.frozen[self._places]
+        weights[self._places[free]] = 0
+        triangle = self._reduce(weights)
+        features, misses = np.hsplit(triangle, [len(free)])
+        cutoff = np.finfo(weights.dtype).eps * np.sqrt(len(free)) * 4
+        for pattern in np.unique(free, axis=1).T:
+            outputs = (pattern == free.T).all(axis=1)
+            solution = np.linalg.lstsq(features[:, pattern], misses[:, outputs], cutoff)[0]
+            weights[self._places[np.ix_(pattern, outputs)]] = solution
+        self.network.weights = weights
+        return self._measure()
+
+    def _reduce(self, weights: Array) -> Array:
+        """The R of a QR factorisation of [features, misses], built a slice of rows at a time.
+
+        The normal equations would square the condition number, which for radial bases is large.
+        """
+        triangle: Any = np.empty((0, sum(self._places.shape)))
+        for block in self._source.blocks():
+            inputs, ideals, row_weights, _ = block.arrays()
+            for start in range(0, block.rows, _ROWS_AT_ONCE):
+                rows = slice(start, start + _ROWS_AT_ONCE)
+                columns = [engine.forward(weights, inputs[rows]) for engine in self._features]
+                ones = len(self._places) - sum(each.shape[1] for each in columns)
+                misses = ideals[rows] - self._source.engine.forward(weights, inputs[rows])
+                table = np.hstack([*columns, np.ones((len(misses), ones)), misses])
+                table *= np.sqrt(row_weights[rows, None] * self._source.scale)
+                triangle = np.linalg.qr(np.vstack([triangle, table]), mode="r")
+        return triangle
