@@ -58,6 +58,7 @@ from encogpy.logic.feedforward import FeedforwardLogic
 from encogpy.logic.grid import Grid
 from encogpy.logic.recurrent import SimpleRecurrentLogic
 from encogpy.logic.som import SOMLogic
+from encogpy.model.evaluation import Evaluation
 from encogpy.model.fitting import fit
 from encogpy.model.model import Model
 from encogpy.network import BasicNetwork
@@ -106,6 +107,7 @@ __all__ = [
     "DirectSynapse",
     "ElmanPattern",
     "EquilateralEncoder",
+    "Evaluation",
     "FeedForwardPattern",
     "FeedforwardLogic",
     "GaussianRandomizer",

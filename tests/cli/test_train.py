@@ -87,6 +87,7 @@ def test_the_header_options(report, tmp_path):
         ([IRIS, "--seed", "-1"], "seed"),
         ([IRIS, "--test-fraction", "nan"], "test fraction"),
         ([IRIS, "--no-header"], "line 1: 'sepal_length_cm'"),
+        ([IRIS, "--no-header"], "in --categories or --ignore"),
         ([IRIS, "--colour"], "--colour"),
         ([], "FILE"),
     ],

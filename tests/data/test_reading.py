@@ -173,7 +173,7 @@ def test_a_path_is_not_a_pattern(read):
 )
 def test_header_or_data(read, text, has_header, rows):
     if has_header is None:
-        with pytest.raises(ValueError, match=r"line 1 .*--header or --no-header"):
+        with pytest.raises(ValueError, match=r"line 1 .*header=True or header=False"):
             read(text)
         assert len(read(text, header=True)) + 1 == len(read(text, header=False)) == text.count("\n")
     else:
@@ -205,8 +205,8 @@ LONG = "x,y\n" + "1.5,2\n" * 1000
         (CLEAN.replace("8,Köln,red", '8,Köln,"red'), "line 6.*unmatched"),
         (CLEAN.replace("length,", ""), "line 1 has 3 column names, but the rows have 4"),
         ("a b,c,1\na b,c,2\na b,c\na b,d,3\n", "line 3 has 2 cells"),
-        ("x;y\n1.234;5\n999;6\n", "line 2: '1.234' .*--decimal"),
-        ("x\ty\n1,234\t5\n999\t6\n", "line 2: '1,234' .*--decimal"),
+        ("x;y\n1.234;5\n999;6\n", "line 2: '1.234' .*decimal="),
+        ("x\ty\n1,234\t5\n999\t6\n", "line 2: '1,234' .*decimal="),
         ("x,y\n" + "".join(f"{n} kg,1\n" for n in range(20)), "line 2: '0 kg' .* unit"),
         ("", "no rows"),
         ("x,y\n", "names but no rows"),

@@ -39,7 +39,7 @@ def test_a_time_zone_is_taken_off(zone):
 
 def test_a_date_that_reads_two_ways_needs_an_option():
     dates = column("01/01/1970", "01/02/1970")
-    with pytest.raises(ValueError, match=r"row 1 .*'01/02/1970'.*--day-first"):
+    with pytest.raises(ValueError, match=r"row 1 .*'01/02/1970'.*day_first=True"):
         dates.dates()
     assert (dates.dates(True)[1], dates.dates(False)[1]) == (31, 1)
 
@@ -74,7 +74,7 @@ def test_none_is_a_label_but_not_a_number():
 
 def test_short_codes_that_differ_in_case_need_an_option():
     codes = column(*["AA", "Aa", "aa"] * 5)
-    with pytest.raises(ValueError, match="--match-case"):
+    with pytest.raises(ValueError, match="match_case=True"):
         codes.labels()
     assert (len(codes.labels(True)[1]), len(codes.labels(False)[1])) == (3, 1)
     assert set(labels_of(column(*"MMMMMMFFFFFFm"))) == {"M", "F"}

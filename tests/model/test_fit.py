@@ -183,7 +183,7 @@ def test_an_empty_last_column_never_shifts_the_others(tmp_path):
 
 
 def test_names_are_not_taken_for_classes():
-    with pytest.raises(ValueError, match=r"20 labels in 20 rows.*--target"):
+    with pytest.raises(ValueError, match=r"20 labels in 20 rows.*target="):
         eg.fit({"x": np.arange(20), "name": [f"name {i}" for i in range(20)]})
 
 

@@ -8,6 +8,7 @@ from cyclopts import App, CycloptsError, Parameter
 from encogpy import __version__
 from encogpy.cli.benchmark import benchmark
 from encogpy.cli.train import train
+from encogpy.data.wording import command_line_options
 from encogpy.model.report import printable
 
 app = App(
@@ -27,7 +28,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")  # a label may not fit the terminal's encoding
     try:
-        app(arguments, print_error=False, exit_on_error=False)
+        with command_line_options():
+            app(arguments, print_error=False, exit_on_error=False)
     except CycloptsError as error:
         return _fail(str(error), 2)
     except OSError as error:

@@ -100,8 +100,6 @@ def train(
     ).report
     if json:
         result: dict[str, Any] = {**asdict(report), **backend_info(), "seed": seed}
-        errors = result["training"].pop("errors")
-        result["training"]["epochs"] = len(errors)
         print(dumps(result, allow_nan=False))
     else:
         _show(report, perf_counter() - started)

@@ -15,6 +15,7 @@ import numpy as np
 
 from encogpy.data import cells
 from encogpy.data.table import check_width, quote
+from encogpy.data.wording import either
 
 _SAMPLE_ROWS = 300
 _SAMPLE_CELLS = 20_000
@@ -130,7 +131,7 @@ def find_layout(text: str, separator: str, header: bool | None, known: Sequence[
         shown = quote(separator.join(head[start].cells))
         raise ValueError(
             f"line {head[start].line} ({shown}) could be column names or data: "
-            "pass --header or --no-header"
+            f"pass {either('header')}"
         )
     if len(head) <= start + header:
         raise ValueError("the file has column names but no rows")

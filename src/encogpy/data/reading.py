@@ -23,6 +23,7 @@ from encogpy.data.cells import DecimalMark
 from encogpy.data.frames import as_table
 from encogpy.data.layout import Layout, find_layout, records, separated
 from encogpy.data.table import Column, Table, check_width, column_names, quote
+from encogpy.data.wording import option
 
 MAX_BYTES = 2**31
 
@@ -132,7 +133,9 @@ def _sheet_as_text(content: bytes, sheet: str | None, notes: list[str]) -> str:
         return ""
     check_width(page.width)
     if sheet is None and len(names) > 1:
-        notes.append(f"read sheet {quote(page.name)} of {len(names)}; --sheet picks another")
+        notes.append(
+            f"read sheet {quote(page.name)} of {len(names)}; {option('sheet')} picks another"
+        )
     text = io.StringIO()
     text.write("\n" * page.start[0])  # so that lines are the sheet's row numbers
     csv.writer(text, lineterminator="\n").writerows(page.to_python())

@@ -6,7 +6,8 @@ through. A scaler's attributes are its whole state, as numbers and arrays.
 """
 
 from abc import ABC, abstractmethod
-from typing import Self
+from collections.abc import Callable
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -211,9 +212,19 @@ class ScalerChain(Scaler):
     def _transform(self, values: Floats) -> Floats:
         for scaler in self.scalers:
             values = scaler.transform(values)
-        return values
+        return values if self.scalers else values.copy()
 
     def _inverse(self, values: Floats) -> Floats:
         for scaler in reversed(self.scalers):
             values = scaler.inverse(values)
-        return values
+        return values if self.scalers else values.copy()
+
+
+Scaling = Literal["z-score", "linear", "havlog", "none"]
+
+SCALINGS: dict[str, Callable[[], Scaler]] = {
+    "z-score": ZScoreScaler,
+    "linear": lambda: LinearScaler(-1, 1),
+    "havlog": lambda: ScalerChain(HavLogScaler(), ZScoreScaler()),
+    "none": ScalerChain,
+}

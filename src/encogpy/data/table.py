@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from encogpy.data import cells
 from encogpy.data.cells import DecimalMark, Floats, Indices
+from encogpy.data.wording import either, option
 
 Kind = Literal["number", "date", "category"]
 
@@ -72,8 +73,7 @@ class Column:
         if np.count_nonzero(measured) > 12 and _prevail(measured != "", counts):
             self._refuse(
                 measured != "",
-                "has a unit beside its number: remove the units, or name the column in "
-                "--categories or --ignore",
+                f"has a unit beside its number: remove the units, or {_retype()}",
             )
         return "category"
 
@@ -106,7 +106,7 @@ class Column:
         # 1,234 and 1.234 read both ways. The file's mark settles them; failing that, the column's.
         differ = (point < comma) | (point > comma)
         if self.decimal is None and not lead and differ.any():
-            self._refuse(differ, "reads two ways: give the decimal mark with --decimal")
+            self._refuse(differ, f"reads two ways: give the decimal mark with {option('decimal')}")
         if self.decimal and (differ.any() or not lead):
             numbers = point if self.decimal == "." else comma
         else:
@@ -131,9 +131,7 @@ class Column:
         if lead:
             return lead > 0
         if preferred is None:
-            self._refuse(
-                np.abs(day - month) > 0, "reads two ways: pass --day-first or --no-day-first"
-            )
+            self._refuse(np.abs(day - month) > 0, f"reads two ways: pass {either('day_first')}")
         return preferred
 
     def dates(self, day_first: bool | None = None) -> Floats:
@@ -165,8 +163,9 @@ class Column:
             if rivals.any():
                 self._refuse(
                     rivals,
-                    "differs from another common label only in case: pass --match-case to keep "
-                    "them apart, or --no-match-case to join them",
+                    "differs from another common label only in case: pass "
+                    f"{option('match_case', True)} to keep them apart, or "
+                    f"{option('match_case', False)} to join them",
                 )
         return groups[self.values], list(map(self.texts.__getitem__, commonest.tolist()))
 
@@ -187,11 +186,7 @@ class Column:
 
     def _refuse_strays(self, parsed: Floats, expected: str) -> None:
         if (strays := np.isnan(parsed) & ~self._blank).any():
-            self._refuse(
-                strays,
-                f"is not {expected}: correct or empty the cell, or name the column in "
-                "--categories or --ignore",
-            )
+            self._refuse(strays, f"is not {expected}: correct or empty the cell, or {_retype()}")
 
     def _refuse(self, faulty: NDArray[np.bool_], problem: str) -> NoReturn:
         row = int(faulty[self.values].argmax())
@@ -199,6 +194,10 @@ class Column:
         raise ValueError(
             f"{self.locate(row)}: {quote(text)} in column {quote(self.name)} {problem}"
         )
+
+
+def _retype() -> str:
+    return f"name the column in {option('categories')} or {option('ignore')}"
 
 
 def _prevail(parsed: NDArray[np.bool_], counts: Indices) -> bool:

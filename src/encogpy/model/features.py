@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +13,15 @@ from encogpy.data import cells
 from encogpy.data.cells import Floats, Indices
 from encogpy.data.encoding import ENCODERS, MAX_CATEGORIES, Encoder, Encoding
 from encogpy.data.frames import as_table
-from encogpy.data.scaling import ZScoreScaler
+from encogpy.data.scaling import SCALINGS, Scaler, Scaling, ZScoreScaler
 from encogpy.data.table import Column, Kind, quote
+from encogpy.data.wording import counted, option
 
 Rows = Indices | slice
+Fill = Literal["mean", "median", "zero"]
 
-_FARTHEST = 1e30  # the largest z-score, so that float32 sums stay finite
+_FILLS: dict[str, Any] = {"mean": np.mean, "median": np.median, "zero": lambda values: 0.0}
+_FARTHEST = 1e30  # the largest input, so that float32 sums stay finite
 _PERIODS = (365.2425, 7.0, 1.0)  # a year, a week and a day, in days
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|row|no\.?|#|unnamed: 0)|.*[a-z]I[dD]")
 
@@ -32,6 +35,8 @@ class ColumnOptions:
     numbers: frozenset[str] = frozenset()
     day_first: bool | None = None
     match_case: bool | None = None
+    scaling: Scaling = "z-score"
+    fill: Fill = "mean"
 
     def kind(self, column: Column) -> Kind:
         """What the column is taken to hold."""
@@ -50,21 +55,23 @@ class ColumnOptions:
 
 @dataclass(frozen=True, eq=False)
 class NumberFeature:
-    """A z-score. A missing number takes the mean, and sets a second input if gaps are common."""
+    """A scaled number. A missing one is ``fill``, and sets a second input if gaps are common."""
 
     kind: ClassVar[Kind] = "number"
     name: str
-    scaler: ZScoreScaler
+    scaler: Scaler
     marks_missing: bool
+    fill: float
 
     @property
     def width(self) -> int:
         return 1 + self.marks_missing
 
     def encode(self, column: Column, rows: Rows, notes: list[str]) -> Floats:
-        scaled = self.scaler.transform(column.numbers()[rows]).clip(-_FARTHEST, _FARTHEST)
-        missing = np.isnan(scaled)
-        scaled[missing] = 0
+        numbers = column.numbers()[rows]
+        missing = np.isnan(numbers)
+        scaled = self.scaler.transform(np.where(missing, self.fill, numbers))
+        scaled.clip(-_FARTHEST, _FARTHEST, out=scaled)
         return np.column_stack([scaled, missing]) if self.marks_missing else scaled[:, None]
 
 
@@ -119,11 +126,6 @@ class CategoryFeature:
 Feature = NumberFeature | DateFeature | CategoryFeature
 
 
-def counted(count: int, noun: str) -> str:
-    """A count with its noun: 1 row, 2 rows."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def label_numbers(labels: Sequence[str], known: Sequence[str], match_case: bool) -> Indices:
     """Each label's place among the known ones, or -1."""
     places = {key: i for i, key in enumerate(cells.label_keys(known, match_case=match_case))}
@@ -144,13 +146,14 @@ def learn_feature(column: Column, rows: Indices, options: ColumnOptions) -> Feat
     span = np.ptp(present)
     if span == 0 and (kind == "date" or len(present) == len(values)):
         return "constant"
-    scaler = ZScoreScaler().fit(present)
     if kind == "date":
         periods = [p for p in _PERIODS if span >= 1.5 * p and np.ptp(present % p) > 0]
-        return DateFeature(column.name, scaler, periods, day_first)
+        return DateFeature(column.name, ZScoreScaler().fit(present), periods, day_first)
     if column.name not in options.numbers and _is_identifier(column.name, values, rows):
         return "identifier"
-    return NumberFeature(column.name, scaler, bool(span == 0 or len(present) <= 0.95 * len(values)))
+    marks_missing = bool(span == 0 or len(present) <= 0.95 * len(values))
+    scaler = SCALINGS[options.scaling]().fit(present)
+    return NumberFeature(column.name, scaler, marks_missing, float(_FILLS[options.fill](present)))
 
 
 def mostly_distinct(values: int, rows: int) -> bool:
@@ -179,7 +182,7 @@ def _learn_category(column: Column, rows: Indices, options: ColumnOptions) -> Ca
         filled = counts[~cells.among(labels, [""])].sum()
         if column.name not in options.categories and mostly_distinct(seen, filled):
             return "identifier"
-        check_category_count(column, seen, "leave it out with --ignore")
+        check_category_count(column, seen, f"leave it out with {option('ignore')}")
         categories = sorted(labels[place] for place in np.flatnonzero(counts))
     else:
         check_declared(column, places, labels, categories, match_case)

@@ -13,13 +13,23 @@ from encogpy.data.cells import DecimalMark, Indices
 from encogpy.data.encoding import Encoding
 from encogpy.data.frames import as_table
 from encogpy.data.reading import read_table
+from encogpy.data.scaling import Scaling
 from encogpy.data.table import Column, Table, column_names, quote
-from encogpy.model.features import ColumnOptions, Feature, counted, learn_feature
+from encogpy.data.wording import counted, option
+from encogpy.graph.activations import Activation
+from encogpy.model.evaluation import Evaluation
+from encogpy.model.features import ColumnOptions, Feature, Fill, learn_feature
 from encogpy.model.model import Model, encode
-from encogpy.model.recipe import train_network
+from encogpy.model.recipe import Recipe, train_network
 from encogpy.model.report import ColumnDecision, Report
 from encogpy.model.splitting import split_rows
-from encogpy.model.targets import Task, choose_task, learn_target, target_values
+from encogpy.model.targets import (
+    Task,
+    choose_task,
+    learn_target,
+    note_missing_targets,
+    target_values,
+)
 
 Columns = str | int | Iterable[str | int]
 
@@ -31,6 +41,15 @@ def fit(
     target: Columns | None = None,
     task: Task | None = None,
     hidden: int | Sequence[int] | None = None,
+    activation: str | Activation = "tanh",
+    trainer: str | None = None,
+    trainer_options: Mapping[str, Any] | None = None,
+    max_epochs: int | None = None,
+    target_error: float | None = None,
+    validation_fraction: float = 0.2,
+    scaling: Scaling = "z-score",
+    target_scaling: Scaling = "z-score",
+    fill: Fill = "mean",
     encoding: Encoding = "one-hot",
     categories: Columns | Mapping[Any, Sequence[Any] | None] = (),
     numbers: Columns = (),
@@ -58,6 +77,20 @@ def fit(
         "classification" or "regression".
     hidden
         The sizes of the hidden layers.
+    activation
+        That of the hidden layers.
+    trainer, trainer_options
+        A trainer's name, such as "rprop", and arguments for it, such as a learning rate.
+    max_epochs, target_error
+        When training stops at the latest. The error is cross-entropy for classes, and the mean
+        squared error of the scaled targets for numbers.
+    validation_fraction
+        The share of the training rows that guards against overfitting. With 0, the network simply
+        trains until ``max_epochs`` or ``target_error``.
+    scaling, target_scaling
+        How numbers are scaled: "z-score", "linear" (to -1..1), "havlog" (then z-score) or "none".
+    fill
+        What a missing number becomes: "mean", "median" or "zero".
     encoding
         How categories become inputs: "one-hot", "binary", "equilateral" or "ordinal".
     categories
@@ -79,8 +112,19 @@ def fit(
     match_case
         Whether labels that differ only in case are different labels.
     """
-    task = task and checks.choice(task, "task", {name: name for name in get_args(Task)})
-    encoding = checks.choice(encoding, "encoding", {name: name for name in get_args(Encoding)})
+    task = task and _word(task, "task", Task)
+    encoding, fill = _word(encoding, "encoding", Encoding), _word(fill, "fill", Fill)
+    scaling = _word(scaling, "scaling", Scaling)
+    target_scaling = _word(target_scaling, "target_scaling", Scaling)
+    recipe = Recipe(
+        [int(hidden)] if isinstance(hidden, int | np.integer) else hidden,
+        activation,
+        trainer,
+        trainer_options or {},
+        None if max_epochs is None else checks.whole_number(max_epochs, "max_epochs"),
+        None if target_error is None else checks.number(target_error, "the target error", least=0),
+        checks.number(validation_fraction, "the validation fraction", least=0, below=1),
+    )
     checks.number(test_fraction, "the test fraction", least=0, below=1)
     random = np.random.default_rng(seed and checks.whole_number(seed, "seed", least=0))
     dtype = checks.precision(dtype)
@@ -98,14 +142,13 @@ def fit(
         frozenset(_names(table, numbers)),
         day_first,
         match_case,
+        scaling,
+        fill,
     )
     task, task_reason = (task, "as asked") if task else choose_task(targets, options)
     actual, usable = target_values(targets, task, options)
     notes = list(table.notes)
-    if len(usable) < len(table):
-        first = targets[0].locate(int(np.setdiff1d(np.arange(len(table)), usable)[0]))
-        lost = counted(len(table) - len(usable), "row")
-        notes.append(f"left out {lost} with no target, starting at {first}")
+    note_missing_targets(targets[0], usable, notes)
     if len(usable) < 2:
         raise ValueError(
             f"training needs at least 2 rows with a target, but column {quote(targets[0].name)} "
@@ -116,18 +159,17 @@ def fit(
     train, test = (usable[r] for r in split_rows(len(usable), test_fraction, random, classes))
     if test_fraction and not len(test):
         notes.append("no rows could be held out for testing, since each is needed for its class")
-    output = learn_target([column.name for column in targets], task, actual[train])
+    output = learn_target([column.name for column in targets], task, actual[train], target_scaling)
     features, decisions = _choose_features(table, targets, _names(table, ignore), train, options)
     columns = [table[feature.name] for feature in features]
     inputs = encode(features, columns, train, dtype, notes)
-    layers = [hidden] if isinstance(hidden, int | np.integer) else hidden
     ideals = output.encode(actual[train]).astype(dtype, copy=False)
-    network, training = train_network(inputs, ideals, task, layers, random, dtype)
+    network, training, history = train_network(inputs, ideals, task, recipe, random, dtype)
 
-    def score(rows: Indices, encoded: Any) -> dict[str, Any]:
-        predicted = output.decode(network.compute(encoded))
-        return {"rows": len(rows), **output.score(actual[rows], predicted)}
+    def evaluate(rows: Indices, encoded: Any) -> Evaluation:
+        return output.evaluate(actual[rows], output.decode(network.compute(encoded)))
 
+    tested = evaluate(test, encode(features, columns, test, dtype, notes)) if len(test) else None
     report = Report(
         rows=len(table),
         header=table.has_header,
@@ -135,13 +177,20 @@ def fit(
         task_reason=task_reason,
         target=output.names,
         encoding=encoding,
+        scaling=scaling,
         columns=decisions,
         training=training,
-        train=score(train, inputs),
-        test=score(test, encode(features, columns, test, dtype, notes)) if len(test) else None,
+        train=evaluate(train, inputs).to_dict(),
+        test=None if tested is None else tested.to_dict(),
         notes=notes,
     )
-    return Model(network, features, output, table.names, table.has_header, decimal, report)
+    return Model(
+        network, features, output, table.names, table.has_header, decimal, report, history, tested
+    )
+
+
+def _word(value: object, name: str, words: Any) -> Any:
+    return checks.one_of(value, name, *get_args(words))
 
 
 def _names(table: Table, columns: Columns) -> list[str]:
@@ -197,6 +246,7 @@ def _choose_features(
     if not features:
         reasons = ", ".join(f"{quote(d.name)} ({d.reason})" for d in decisions[:10] if d.reason)
         raise ValueError(
-            f"every input column was left out: {reasons}; --numbers or --categories keeps one"
+            f"every input column was left out: {reasons}; "
+            f"{option('numbers')} or {option('categories')} keeps one"
         )
     return features, decisions

@@ -13,10 +13,13 @@ from encogpy.data.cells import DecimalMark
 from encogpy.data.frames import as_table
 from encogpy.data.reading import read_table
 from encogpy.data.table import Column, Table, quote
-from encogpy.model.features import Feature, Rows, counted
+from encogpy.data.wording import counted, option
+from encogpy.model.evaluation import Evaluation
+from encogpy.model.features import Feature, Rows
 from encogpy.model.report import Report
-from encogpy.model.targets import Classes, Quantities, Task
+from encogpy.model.targets import Classes, Quantities, Task, note_missing_targets
 from encogpy.network import BasicNetwork
+from encogpy.training.history import History
 
 MAX_ENCODED_VALUES = 10**9
 
@@ -25,7 +28,9 @@ MAX_ENCODED_VALUES = 10**9
 class Model:
     """What `fit` returns. It takes raw rows, and answers in labels or the target's own units.
 
-    ``report`` says what was decided, and printing the model shows it.
+    ``report`` says what was decided, and printing the model shows it. ``history`` is that of the
+    run that gave the weights. ``test`` is the evaluation on the rows that `fit` held out, if any;
+    it holds their values, so `save` leaves it out.
     """
 
     network: BasicNetwork
@@ -35,6 +40,8 @@ class Model:
     has_header: bool
     decimal: DecimalMark | None
     report: Report
+    history: History
+    test: Evaluation | None = None
 
     @property
     def task(self) -> Task:
@@ -62,32 +69,67 @@ class Model:
         _ = self.classes
         return self._outputs(rows)
 
+    def evaluate(self, rows: Any, targets: Any = None) -> Evaluation:
+        """Score the predictions for rows that hold their targets, or that come with ``targets``.
+
+        Rows without a target are left out, with a warning.
+        """
+        notes: list[str] = []
+        inputs, actual = self._labelled(rows, targets, notes)
+        _warn(notes, stacklevel=3)
+        return self.target.evaluate(actual, self.target.decode(self.network.compute(inputs)))
+
     def __repr__(self) -> str:
         return str(self.report)
 
     def _outputs(self, rows: Any) -> NDArray[Any]:
         table = self._table(rows)
         notes = list(table.notes)
-        dtype = self.network.weights.dtype
-        columns = self._columns(table, from_file=isinstance(rows, str | os.PathLike))
-        inputs = encode(self.features, columns, slice(None), dtype, notes)
-        for note in notes:
-            warnings.warn(note, stacklevel=3)
+        columns = self._columns(table, self._input_names, rows)
+        inputs = encode(self.features, columns, slice(None), self.network.dtype, notes)
+        _warn(notes, stacklevel=4)
         return np.asarray(self.network.compute(inputs))
+
+    def _labelled(
+        self, rows: Any, targets: Any, notes: list[str]
+    ) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The network's inputs and the actual values, for the rows that have a target."""
+        table, names = self._table(rows), self.target.names
+        notes += table.notes
+        if targets is None:
+            columns = self._columns(table, self._input_names + names, rows)
+            columns, wanted = columns[: -len(names)], columns[-len(names) :]
+        else:
+            columns = self._columns(table, self._input_names, rows)
+            given = as_table(targets, flat_is_row=len(names) > 1)
+            if (len(given), len(given.columns)) != (len(table), len(names)):
+                raise ValueError(
+                    f"expected {counted(len(table), 'row')} of {counted(len(names), 'target')}, "
+                    f"but got {len(given):,} of {len(given.columns):,}"
+                )
+            named = given.has_header and None not in map(given.find, names)
+            wanted = [given[name] for name in names] if named else given.columns
+        actual, usable = self.target.read(wanted)
+        if not len(usable):
+            raise ValueError(f"no row has a target in column {quote(wanted[0].name)}")
+        note_missing_targets(wanted[0], usable, notes)
+        return encode(self.features, columns, usable, self.network.dtype, notes), actual[usable]
+
+    @property
+    def _input_names(self) -> list[str]:
+        return [feature.name for feature in self.features]
 
     def _table(self, rows: Any) -> Table:
         if isinstance(rows, str | os.PathLike):
-            names = [feature.name for feature in self.features]
             if self.has_header:
-                return read_table(rows, decimal=self.decimal, known_names=names)
+                return read_table(rows, decimal=self.decimal, known_names=self._input_names)
             # Among labels alone, a few rows are too little to tell a header by.
             only_labels = all(feature.kind == "category" for feature in self.features)
             return read_table(rows, decimal=self.decimal, header=False if only_labels else None)
         return as_table(rows, flat_is_row=len(self.column_names) - len(self.target.names) > 1)
 
-    def _columns(self, table: Table, *, from_file: bool) -> list[Column]:
-        """The table's column for each feature."""
-        used = [feature.name for feature in self.features]
+    def _columns(self, table: Table, used: list[str], source: Any) -> list[Column]:
+        """The table's column for each of those names."""
         if self.has_header and table.has_header:
             places = [table.find(name) for name in used]
             if None in places:
@@ -97,12 +139,12 @@ class Model:
         inputs = [name for name in self.column_names if name not in self.target.names]
         # An empty last column in a file may be only a separator at the end of each line.
         widths = [len(table.columns)]
-        if from_file and table.columns[-1].is_empty:
+        if isinstance(source, str | os.PathLike) and table.columns[-1].is_empty:
             widths.append(widths[0] - 1)
         readings = {
             tuple(map({name: place for place, name in enumerate(names)}.__getitem__, used))
             for names in (inputs, self.column_names)
-            if len(names) in widths
+            if len(names) in widths and set(used) <= set(names)
         }
         if len(readings) > 1:
             raise ValueError(
@@ -111,10 +153,20 @@ class Model:
             )
         if readings:
             return [table.columns[place] for place in readings.pop()]
+        if len(inputs) in widths:
+            raise ValueError(
+                f"the rows have {counted(len(inputs), 'column')}, so they lack the target: "
+                f"expected {len(self.column_names)}"
+            )
         raise ValueError(
             f"expected {counted(len(inputs), 'column')}, or {len(self.column_names)} with the "
             f"target, but got {len(table.columns)}"
         )
+
+
+def _warn(notes: list[str], stacklevel: int) -> None:
+    for note in notes:
+        warnings.warn(note, stacklevel=stacklevel)
 
 
 def encode(
@@ -129,7 +181,7 @@ def encode(
     if count * width > MAX_ENCODED_VALUES:
         raise ValueError(
             f"{count:,} rows of {width:,} inputs are past the limit of {MAX_ENCODED_VALUES:,} "
-            "values: use fewer rows, --encoding binary, or --ignore"
+            f"values: use fewer rows, {option('encoding', 'binary')}, or {option('ignore')}"
         )
     inputs = np.empty((count, width), dtype)
     start = 0

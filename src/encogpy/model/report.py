@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from encogpy.model.features import counted
+from encogpy.data.wording import counted
+from encogpy.model.evaluation import describe_scores
 from encogpy.model.recipe import Training
 from encogpy.model.targets import Task
 
@@ -29,6 +30,7 @@ class Report:
     task_reason: str
     target: list[str]
     encoding: str
+    scaling: str
     columns: list[ColumnDecision]
     training: Training
     train: dict[str, Any]
@@ -54,16 +56,16 @@ class Report:
         if gaps := [f"{c.name} ({counted(c.missing, 'cell')})" for c in self.columns if c.missing]:
             lines.append(("Missing", _listed(gaps)))
         training = self.training
-        stop = "too few rows to validate"
+        stop = "not validated"
         if training.validation_rows:
             stop = f"chosen on {counted(training.validation_rows, 'validation row')}"
         lines += [
-            ("Network", "-".join(map(str, training.layers))),
-            ("Training", f"{training.trainer}, {counted(len(training.errors), 'epoch')} ({stop})"),
-            ("Train", _scores(self.train)),
+            ("Network", f"{'-'.join(map(str, training.layers))}, {training.activation}"),
+            ("Training", f"{training.trainer}, {counted(training.epochs, 'epoch')} ({stop})"),
+            ("Train", describe_scores(self.train)),
         ]
         if self.test:
-            lines.append(("Test", _scores(self.test)))
+            lines.append(("Test", describe_scores(self.test)))
         lines += (("Note", note) for note in self.notes)
         return [(heading, printable(line)) for heading, line in lines]
 
@@ -78,11 +80,3 @@ def printable(text: str) -> str:
 
 def _listed(items: list[str], most: int = 30) -> str:
     return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" * (len(items) > most))
-
-
-def _scores(scores: dict[str, Any]) -> str:
-    rows = counted(scores["rows"], "row")
-    if "accuracy" in scores:
-        return f"accuracy {scores['accuracy']:.2%} on {rows}"
-    r2 = "" if scores["r2"] is None else f", R2 {scores['r2']:.3f}"
-    return f"RMSE {scores['rmse']:.4g}, mean absolute error {scores['mae']:.4g}{r2} on {rows}"

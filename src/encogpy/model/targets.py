@@ -7,14 +7,17 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from encogpy.data import cells, metrics
+from encogpy.data import cells
 from encogpy.data.cells import Floats, Indices
-from encogpy.data.scaling import ZScoreScaler
+from encogpy.data.scaling import SCALINGS, Scaler, Scaling
 from encogpy.data.table import Column, quote
+from encogpy.data.wording import counted, option
+from encogpy.model.evaluation import Evaluation
 from encogpy.model.features import (
     ColumnOptions,
     check_category_count,
     check_declared,
+    label_numbers,
     mostly_distinct,
 )
 
@@ -35,19 +38,35 @@ class Classes:
     def decode(self, outputs: NDArray[Any]) -> NDArray[Any]:
         return np.asarray(self.labels[outputs.argmax(axis=1)])
 
-    def score(self, actual: NDArray[Any], predicted: NDArray[Any]) -> dict[str, Any]:
-        labels, counts = metrics.confusion_matrix(actual, predicted)
-        confusion = {"labels": labels.tolist(), "counts": counts.tolist()}
-        return {"accuracy": metrics.accuracy(actual, predicted), "confusion": confusion}
+    def evaluate(self, actual: NDArray[Any], predicted: NDArray[Any]) -> Evaluation:
+        return Evaluation.of_classes(self.names, actual, predicted, self.labels)
+
+    def read(self, columns: Sequence[Column]) -> tuple[NDArray[Any], Indices]:
+        """Each row's label, spelled as in training, and the rows that have one."""
+        (column,) = columns
+        if self.labels.dtype.kind in "if":
+            return _numeric_labels(column)
+        known = [str(label) for label in self.labels.tolist()]
+        match_case = len(set(cells.label_keys(known))) < len(known)
+        places, labels = column.labels(match_case)
+        named = ~cells.among(labels, [""])
+        numbers = label_numbers(labels, known, match_case)
+        if self.labels.dtype.kind == "b":
+            numbers = np.maximum(numbers, label_numbers(labels, ["0", "1"], match_case))
+            check_declared(column, places, labels, [*known, "0", "1"], match_case)
+            return self.labels[numbers][places], np.flatnonzero(named[places])
+        check_category_count(column, int(named.sum()), "it cannot be this model's target")
+        spelled = np.where(numbers >= 0, self.labels[numbers], np.array(labels, dtype=object))
+        return spelled[places], np.flatnonzero(named[places])
 
 
 @dataclass(frozen=True, eq=False)
 class Quantities:
-    """One z-scored output for each target column."""
+    """One scaled output for each target column."""
 
     task: ClassVar[Task] = "regression"
     names: list[str]
-    scaler: ZScoreScaler
+    scaler: Scaler
 
     def encode(self, values: NDArray[Any]) -> Floats:
         return self.scaler.transform(values)
@@ -56,13 +75,12 @@ class Quantities:
         values = self.scaler.inverse(outputs)
         return values[:, 0] if len(self.names) == 1 else values
 
-    def score(self, actual: NDArray[Any], predicted: NDArray[Any]) -> dict[str, Any]:
-        r2 = metrics.r_squared(actual, predicted)
-        return {
-            "rmse": metrics.rmse(actual, predicted),
-            "mae": metrics.mean_absolute_error(actual, predicted),
-            "r2": None if np.isnan(r2) else r2,
-        }
+    def evaluate(self, actual: NDArray[Any], predicted: NDArray[Any]) -> Evaluation:
+        return Evaluation.of_numbers(self.names, actual, predicted)
+
+    def read(self, columns: Sequence[Column]) -> tuple[NDArray[Any], Indices]:
+        """Each row's numbers, and the rows that have them all."""
+        return _quantities(columns)
 
 
 def choose_task(columns: Sequence[Column], options: ColumnOptions) -> tuple[Task, str]:
@@ -72,15 +90,15 @@ def choose_task(columns: Sequence[Column], options: ColumnOptions) -> tuple[Task
     kind = options.kind(columns[0])
     if kind == "date":
         raise ValueError(
-            f"the target, column {quote(columns[0].name)}, holds dates: pick another with --target"
+            f"the target, column {quote(columns[0].name)}, holds dates: {_pick_another()}"
         )
     if kind == "category":
         places, labels = columns[0].labels(options.match_case)
         if columns[0].name not in options.categories and mostly_distinct(len(labels), len(places)):
             raise ValueError(
                 f"the target, column {quote(columns[0].name)}, has {len(labels):,} labels in "
-                f"{len(places):,} rows, too many to learn: pick another with --target, or insist "
-                "with --task classification"
+                f"{len(places):,} rows, too many to learn: {_pick_another()}, or insist "
+                f"with {option('task', 'classification')}"
             )
         return "classification", "the target holds labels"
     numbers = columns[0].numbers()
@@ -108,36 +126,60 @@ def target_values(
                     f"a regression needs numbers, but column {quote(column.name)} holds "
                     + ("dates" if options.kind(column) == "date" else "labels")
                 )
-        numbers = np.column_stack([column.numbers() for column in columns])
-        return numbers, np.flatnonzero(~np.isnan(numbers).any(axis=1))
+        return _quantities(columns)
     if len(columns) > 1:
         raise ValueError(f"a classification takes one target column, not {len(columns)}")
     column = columns[0]
     if column.texts is None or (options.kind(column) == "number" and not column.holds_strings):
-        numbers = column.numbers()
-        rows = np.flatnonzero(~np.isnan(numbers))
-        check_category_count(column, len(np.unique(numbers[rows])), "try --task regression")
-        whole = np.all((numbers[rows] == np.round(numbers[rows])) & (np.abs(numbers[rows]) < 2**53))
-        return np.nan_to_num(numbers).astype(np.int64) if whole else numbers, rows
+        return _numeric_labels(column)
     places, labels = column.labels(options.match_case)
     if (declared := options.declared(column)) is not None:
         check_declared(column, places, labels, declared, bool(options.match_case))
     named = ~cells.among(labels, [""])
-    check_category_count(column, int(named.sum()), "pick another target with --target")
+    check_category_count(column, int(named.sum()), _pick_another())
     values = np.array(labels, dtype=object)
     if {label.casefold() for label in labels} - {""} == {"true", "false"}:
         values = np.array([label.casefold() == "true" for label in labels])
     return values[places], np.flatnonzero(named[places])
 
 
-def learn_target(names: list[str], task: Task, values: NDArray[Any]) -> Classes | Quantities:
+def _quantities(columns: Sequence[Column]) -> tuple[Floats, Indices]:
+    numbers = np.column_stack([column.numbers() for column in columns])
+    return numbers, np.flatnonzero(~np.isnan(numbers).any(axis=1))
+
+
+def _numeric_labels(column: Column) -> tuple[NDArray[Any], Indices]:
+    numbers = column.numbers()
+    rows = np.flatnonzero(~np.isnan(numbers))
+    check_category_count(
+        column, len(np.unique(numbers[rows])), f"try {option('task', 'regression')}"
+    )
+    whole = np.all((numbers[rows] == np.round(numbers[rows])) & (np.abs(numbers[rows]) < 2**53))
+    return np.nan_to_num(numbers).astype(np.int64) if whole else numbers, rows
+
+
+def _pick_another() -> str:
+    return f"pick another with {option('target')}"
+
+
+def note_missing_targets(column: Column, usable: Indices, notes: list[str]) -> None:
+    """Say how many rows have no target, if any."""
+    lost = np.setdiff1d(np.arange(len(column.values)), usable, assume_unique=True)
+    if len(lost):
+        first = column.locate(int(lost[0]))
+        notes.append(f"left out {counted(len(lost), 'row')} with no target, starting at {first}")
+
+
+def learn_target(
+    names: list[str], task: Task, values: NDArray[Any], scaling: Scaling
+) -> Classes | Quantities:
     """The target's encoding, from its values in the training rows."""
     if task == "regression":
-        return Quantities(names, ZScoreScaler().fit(values))
+        return Quantities(names, SCALINGS[scaling]().fit(values))
     labels = np.array(sorted(set(values.tolist())))
     if len(labels) < 2:
         raise ValueError(
             f"the target, column {quote(names[0])}, is always {quote(str(labels[0]))}: "
-            "pick another with --target"
+            + _pick_another()
         )
     return Classes(names, labels)

@@ -1,0 +1,62 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import encogpy as eg
+
+PENGUINS = Path(__file__).parents[2] / "examples" / "data" / "penguins.csv"
+X = [[0.5], [1.5], [10.5], [11.5], [20.5], [21.5]]
+
+
+def test_a_file_is_scored_against_its_own_targets():
+    model = eg.fit(PENGUINS, target="species", test_fraction=0.25, seed=0)
+    result = model.evaluate(PENGUINS)
+    assert result.classes.tolist() == ["Adelie", "Chinstrap", "Gentoo"]
+    assert result.confusion.sum(axis=1).tolist() == [152, 68, 124]
+    np.testing.assert_array_equal(result.predicted, model.predict(PENGUINS))
+    assert result.metrics == {"rows": 344, "accuracy": np.mean(result.actual == result.predicted)}
+    assert model.test.to_dict() == model.report.test
+    assert model.history.epochs == model.report.training.epochs > 0
+
+
+def test_labels_are_matched_to_the_classes_and_new_ones_are_wrong():
+    model = eg.fit(X, ["low", "low", "mid", "mid", "top", "top"], seed=0)
+    with pytest.warns(UserWarning, match="left out 1 row with no target"):
+        result = model.evaluate(X[:4], ["LOW ", "enormous", None, "low"])
+    assert result.classes.tolist() == ["enormous", "low", "mid", "top"]
+    assert result.confusion.tolist() == [[0, 1, 0, 0], [0, 1, 1, 0], [0] * 4, [0] * 4]
+    assert result.metrics["accuracy"] == 1 / 3
+
+
+@pytest.mark.parametrize(
+    ("labels", "given"),
+    [((False, True), ("FALSE", "true")), ((False, True), (0, 1)), ((2, 4), ("2.0", "4"))],
+)
+def test_targets_may_come_in_another_type(labels, given):
+    model = eg.fit(X[:4], np.repeat(labels, 2), seed=0)
+    assert model.evaluate(X[1:3], given).metrics["accuracy"] == 1
+    assert model.evaluate(X[1:3], given[::-1]).metrics["accuracy"] == 0
+
+
+def test_several_targets_are_matched_by_name_and_scored_apart():
+    x = np.linspace(0, 1, 40)
+    model = eg.fit({"x": x, "a": x**2, "b": 100 - 50 * x}, target=["a", "b"], seed=0)
+    result = model.evaluate({"x": x}, {"b": 103 - 50 * x, "a": x**2})
+    assert result.metrics["targets"]["b"]["rmse"] == pytest.approx(3, abs=0.5)
+    assert result.metrics["targets"]["a"]["r2"] > 0.99
+    assert (result.classes, result.confusion) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((X,), "lack the target"),
+        ((X, [1, 2]), "expected 6 rows of 1 target, but got 2 of 1"),
+        ((X, [None] * 6), "no row has a target"),
+        ((X, list("abcdef")), "'a' .* is not a number"),
+    ],
+)
+def test_bad_targets_are_refused(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        eg.fit(X, np.ravel(X), seed=0).evaluate(*arguments)
