@@ -20,6 +20,7 @@ PACKAGES = {
     "ONNX Runtime": ("onnxruntime", "onnx"),
     "scikit-learn": ("scikit-learn",),
     "numpy": ("numpy",),
+    "hopfieldnetwork": ("hopfieldnetwork",),
 }
 SHARED_LIBRARIES = {"FANN": "floatfann"}
 

@@ -53,9 +53,13 @@ from encogpy.graph.synapses import (
     WeightedSynapse,
     WeightlessSynapse,
 )
+from encogpy.logic.art1 import ART1Logic
+from encogpy.logic.bam import BAMLogic
 from encogpy.logic.base import NeuralLogic
+from encogpy.logic.boltzmann import BoltzmannLogic
 from encogpy.logic.feedforward import FeedforwardLogic
 from encogpy.logic.grid import Grid
+from encogpy.logic.hopfield import HopfieldLogic
 from encogpy.logic.recurrent import SimpleRecurrentLogic
 from encogpy.logic.som import SOMLogic
 from encogpy.model.evaluation import Evaluation
@@ -65,9 +69,11 @@ from encogpy.network import BasicNetwork
 from encogpy.patterns.base import NeuralNetworkPattern
 from encogpy.patterns.competitive import CPNPattern, SOMPattern
 from encogpy.patterns.feedforward import FeedForwardPattern
+from encogpy.patterns.memories import ART1Pattern, BAMPattern, BoltzmannPattern, HopfieldPattern
 from encogpy.patterns.radial import RadialBasisPattern
 from encogpy.patterns.recurrent import ElmanPattern, JordanPattern
 from encogpy.series import forecast, windows
+from encogpy.training.boltzmann import BoltzmannLearning
 from encogpy.training.centers import place_centers
 from encogpy.training.competitive import CompetitiveTraining
 from encogpy.training.counterpropagation import TrainInstar, TrainOutstar
@@ -79,6 +85,8 @@ from encogpy.training.trainer import Trainer
 __version__ = "0.1.0"
 
 __all__ = [
+    "ART1Logic",
+    "ART1Pattern",
     "Activation",
     "ActivationBiPolar",
     "ActivationBipolarSteepenedSigmoid",
@@ -98,9 +106,14 @@ __all__ = [
     "ActivationSteepenedSigmoid",
     "ActivationStep",
     "ActivationTANH",
+    "BAMLogic",
+    "BAMPattern",
     "BasicLayer",
     "BasicNetwork",
     "BinaryEncoder",
+    "BoltzmannLearning",
+    "BoltzmannLogic",
+    "BoltzmannPattern",
     "CPNPattern",
     "CompetitiveTraining",
     "ContextLayer",
@@ -114,6 +127,8 @@ __all__ = [
     "Grid",
     "HavLogScaler",
     "History",
+    "HopfieldLogic",
+    "HopfieldPattern",
     "JordanPattern",
     "Layer",
     "LeastSquares",

@@ -43,6 +43,14 @@ class Backend:
         return self._load("nearest")
 
     @cached_property
+    def boltzmann(self) -> Any:
+        return self._load("boltzmann")
+
+    @cached_property
+    def hopfield(self) -> Any:
+        return self._load("hopfield")
+
+    @cached_property
     def propagation(self) -> Any:
         return self._load("propagation")
 

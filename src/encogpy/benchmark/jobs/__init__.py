@@ -4,6 +4,7 @@ from typing import Any
 
 from encogpy.benchmark.job import Job
 from encogpy.benchmark.jobs.elman import ElmanEpoch
+from encogpy.benchmark.jobs.hopfield import HopfieldRecall, HopfieldRecallEach
 from encogpy.benchmark.jobs.predict import PredictBatch
 from encogpy.benchmark.jobs.row import PredictRow
 from encogpy.benchmark.jobs.rprop import RpropEpoch
@@ -15,6 +16,8 @@ JOBS: tuple[Job[Any, Any], ...] = (
     PredictBatch(),
     PredictRow(),
     ElmanEpoch(),
+    HopfieldRecall(),
+    HopfieldRecallEach(),
     TwoThreads(),
     Import(),
 )

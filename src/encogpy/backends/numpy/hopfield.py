@@ -1,0 +1,76 @@
+"""Relaxes ±1 states, which are held as booleans."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from encogpy.backends.plan import Array
+
+
+def sizes_of(weights: Array, offsets: Array) -> Array:
+    """The sum of the absolute weights into each neuron, which bounds its field."""
+    with np.errstate(over="ignore"):
+        sizes = np.abs(weights).sum(axis=0) + np.abs(offsets)
+    if not (sizes < 1e300).all():
+        neuron = np.argmin(sizes < 1e300)
+        raise ValueError(f"the weights into neuron {neuron} must be finite and sum to under 1e300")
+    return sizes
+
+
+class Couplings:
+    """A matrix from sources to targets, ready for as long as its weights stay unchanged.
+
+    A target's field is `states @ weights + offsets`. Its sign is always that of the exact sum, so
+    a tie is a tie on every backend, and no order of addition can turn it.
+    """
+
+    def __init__(self, weights: Array, offsets: Array) -> None:
+        self._weights = np.asfortranarray(weights, np.float64)
+        self._offsets = np.asarray(offsets, np.float64)
+        sizes = sizes_of(self._weights, self._offsets)
+        whole = (np.rint(weights) == weights).all(axis=0) & (np.rint(offsets) == offsets)
+        rounding = np.nextafter(sizes * ((len(weights) + 1) * 2.0**-52), np.inf)
+        self._rounding = np.where(whole & (sizes < 2**53), 0, rounding)
+
+    def signs(self, states: Array) -> Array:
+        """-1, 0 or 1 for each row of states and each target."""
+        return self._signs(2.0 * states - 1, slice(0, None))
+
+    def _signs(self, values: Array, targets: slice) -> Array:
+        fields = values @ self._weights[:, targets] + self._offsets[targets]
+        for row, k in zip(*np.nonzero(np.abs(fields) < self._rounding[targets]), strict=True):
+            j = targets.start + k
+            fields[row, k] = math.fsum([*values[row] * self._weights[:, j], self._offsets[j]])
+        return np.sign(fields).astype(np.int8)
+
+    def relax(
+        self, states: Array, max_cycles: int, simultaneous: bool
+    ) -> tuple[Array, Array, Array]:
+        """Turn on the neurons whose field is positive, and off the rest, until nothing changes.
+
+        A cycle updates each neuron once: in index order, or all from the same state. Returns each
+        row's last state, its number of cycles, and whether the last of them changed nothing.
+        """
+        states = states.copy()
+        cycles, stable = np.zeros(len(states), np.int64), np.zeros(len(states), bool)
+        for _ in range(max_cycles):
+            rows = np.flatnonzero(~stable)
+            if not rows.size:
+                break
+            cycles[rows] += 1
+            wanted = self.signs(states[rows]) > 0
+            stable[rows] = (wanted == states[rows]).all(axis=1)
+            if simultaneous:
+                states[rows] = wanted
+            elif not stable.all():
+                states[~stable] = self._sweep(states[~stable])
+        return states, cycles, stable
+
+    def _sweep(self, states: Array) -> Array:
+        values = 2.0 * states - 1
+        for j in range(values.shape[1]):
+            neuron = slice(j, j + 1)
+            values[:, neuron] = np.where(self._signs(values, neuron) > 0, 1, -1)
+        return values > 0

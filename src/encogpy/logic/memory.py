@@ -1,0 +1,113 @@
+"""What the associative memories share: neurons with two states, and weights that start at zero."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from encogpy import checks
+from encogpy.backends.plan import Array
+from encogpy.graph.layers import Layer
+from encogpy.graph.parts import Parameter
+from encogpy.graph.synapses import WeightedSynapse
+from encogpy.logic.base import NeuralLogic
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from numpy.typing import ArrayLike
+
+TAG_F1 = "F1"
+TAG_F2 = "F2"
+
+MAX_CYCLES = 1000
+
+# A kernel is given about this many weights to visit, so that Ctrl-C is heard within a second.
+BURST_WORK = 2**33
+
+
+class MemoryLogic(NeuralLogic):
+    """A logic whose neurons are on (1) or off (`OFF`), whatever their layer's activation."""
+
+    OFF = -1
+
+    def read_states(self, values: ArrayLike, name: str, width: int) -> Array:
+        """One row or many, as new booleans."""
+        array = checks.row_or_rows(values, name, width)
+        if array.dtype == bool:
+            return array.copy()
+        on = np.equal(array, 1, order="C")
+        if np.count_nonzero(on) + np.count_nonzero(array == self.OFF) < on.size:
+            place = np.unravel_index(np.argmin(on | (array == self.OFF)), on.shape)
+            hint = f"; for on and off, pass {name} > 0" if np.isin(array, (-1, 0, 1)).all() else ""
+            raise ValueError(
+                f"{name} must hold only {self.OFF} and 1, or booleans, but "
+                f"{name}[{', '.join(map(str, place))}] is {array[place]}{hint}"
+            )
+        return on
+
+    def _values(self, on: Array) -> Array:
+        """The reverse of `read_states`, in the network's precision."""
+        small = on.view(np.int8) * np.int8(1 - self.OFF) + np.int8(self.OFF)
+        return small.astype(self.structure.dtype)
+
+    def _synapse(self, source_tag: str, target_tag: str) -> WeightedSynapse:
+        """The synapse between two tagged layers, which must be all that feeds the second."""
+        source, target = self.structure.tagged(source_tag), self.structure.tagged(target_tag)
+        if source is target and source_tag != target_tag:
+            raise ValueError(f"{source_tag} and {target_tag} must tag different layers")
+        match self.structure.incoming(target):
+            case [WeightedSynapse() as synapse] if synapse.from_layer is source:
+                return synapse
+            case found:
+                raise ValueError(
+                    f"{type(self).__name__} needs one weighted synapse into the layer tagged "
+                    f"{target_tag}, from the layer tagged {source_tag}; found {found or 'none'}"
+                )
+
+    def _property(self, name: str, **bounds: float) -> float:
+        """A property that must be a number. Encog holds them as text, so that is read too."""
+        if name not in self.structure.properties:
+            raise ValueError(f"{type(self).__name__} needs the property {name!r}; set_property it")
+        value = self.structure.properties[name]
+        try:
+            value = float(value) if isinstance(value, str) else value
+        except ValueError:
+            raise ValueError(f"the property {name} must be a number, got {value!r}") from None
+        return checks.number(value, f"the property {name}", **bounds)
+
+
+def thresholds_of(layer: Layer) -> Array:
+    """A layer's thresholds, in float64. They are zero if it has none, or if nobody has set them."""
+    held = layer.parameters()
+    return present(held[0]) if held else np.zeros(layer.neuron_count)
+
+
+def present(parameter: Parameter) -> Array:
+    """A float64 copy to learn on. The random start that suits other networks counts as zero."""
+    if parameter.is_unset:
+        return np.zeros(parameter.values.shape)
+    return parameter.values.astype(np.float64)
+
+
+def store(parameter: Parameter, values: ArrayLike, frozen: Array | None = None) -> None:
+    """Write what was learned, except where frozen."""
+    frozen = parameter.frozen if frozen is None else frozen
+    if parameter.is_unset:
+        parameter.values[...] = 0
+    np.copyto(parameter.values, values, where=~frozen)
+
+
+def blocks(rows: int, work_per_row: int) -> Iterator[slice]:
+    """Spans of rows that leave a burst room for a few cycles. There is always at least one."""
+    step = max(64, BURST_WORK // 4 // max(work_per_row, 2**12))
+    return (slice(start, start + step) for start in range(0, max(rows, 1), step))
+
+
+def require_settled(stable: Array) -> None:
+    if not stable.all():
+        raise ValueError(
+            f"row {np.argmin(stable)} was still changing after {MAX_CYCLES} cycles; "
+            "logic.recall takes a limit, and says which rows are stable"
+        )

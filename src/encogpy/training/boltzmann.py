@@ -1,0 +1,140 @@
+"""The learning rule of Boltzmann machines."""
+
+from __future__ import annotations
+
+import copy
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from encogpy import checks
+from encogpy.backends.plan import Array
+from encogpy.logic.boltzmann import BoltzmannLogic
+from encogpy.logic.memory import store
+from encogpy.network import BasicNetwork
+from encogpy.training.sources import _row_weights
+from encogpy.training.trainer import Trainer
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+    from numpy.typing import ArrayLike
+
+
+class _Chains(NamedTuple):
+    clamped: Array
+    free: Array
+    rng: Generator
+
+
+class BoltzmannLearning(Trainer):
+    """Teaches a machine to produce the given rows as often as they occur.
+
+    Each epoch raises the weight between two neurons that agree more often with the rows clamped
+    than when the machine runs free (Ackley, Hinton and Sejnowski, 1985). That climbs the
+    likelihood of the rows. Both sets of chains carry on from epoch to epoch.
+
+    The error is the root mean square of that difference, over all pairs and single neurons, with
+    states counted as -1 and 1. It is sampled, so it falls to about `chains ** -0.5`, not to zero.
+
+    Parameters
+    ----------
+    rows
+        States of the visible neurons: 0 and 1, or booleans.
+    hidden
+        How many neurons, at the end of the layer, the rows leave out.
+    row_weights
+        How much each row counts, such as its probability.
+    chains, cycles
+        How many chains run free, and for how many cycles in each epoch.
+    """
+
+    def __init__(
+        self,
+        network: BasicNetwork,
+        rows: ArrayLike,
+        *,
+        hidden: int = 0,
+        row_weights: ArrayLike | None = None,
+        learning_rate: float = 0.5,
+        chains: int = 1000,
+        cycles: int = 2,
+        seed: int | Generator | None = None,
+    ) -> None:
+        super().__init__(network)
+        self._logic = logic = network.logic
+        if not isinstance(logic, BoltzmannLogic):
+            raise ValueError(f"BoltzmannLearning cannot train a network with {logic}")
+        if not logic.synapse.to_layer.has_threshold:
+            raise ValueError("BoltzmannLearning needs a layer with thresholds")
+        count = logic.neuron_count
+        hidden = checks.whole_number(hidden, "hidden", least=0, most=count - 1)
+        self.learning_rate = checks.number(learning_rate, "learning_rate", above=0)
+        self._cycles = checks.whole_number(cycles, "cycles")
+        chains = checks.whole_number(chains, "chains")
+        visible = count - hidden
+        on = logic.read_states(checks.table(rows, "rows", visible), "rows", visible)
+        if not len(on):
+            raise ValueError("there are no rows to train on")
+        shares = _row_weights(row_weights, len(on))
+        self._temperature()
+        weights = logic.weights_to_learn_on()
+
+        rng = np.random.default_rng(np.random.default_rng(seed).integers(2**63))
+        copies = -(-chains // len(on)) if hidden else 1
+        clamped = rng.integers(2, size=(copies * len(on), count), dtype=bool)
+        clamped[:, :visible] = np.tile(on, (copies, 1))
+        self._hidden = np.arange(visible, count)
+        self._shares = np.tile(shares, copies) / (copies * shares.sum())
+        self._chains = _Chains(clamped, rng.integers(2, size=(chains, count), dtype=bool), rng)
+        # With nothing hidden, the clamped phase is the same in every epoch.
+        self._known = None if hidden else _agreement(clamped, self._shares)
+        logic.keep_weights(weights)
+
+    def _temperature(self) -> float:
+        return checks.number(self._logic.temperature, "the temperature for learning", above=0)
+
+    def _differences(self, chains: _Chains) -> Array:
+        """Advance the chains, and compare the two phases."""
+        self._logic.advance(chains.free, self._cycles, chains.rng, in_order=True)
+        free = _agreement(chains.free, np.full(len(chains.free), 1 / len(chains.free)))
+        if self._known is not None:
+            return self._known - free
+        self._logic.advance(
+            chains.clamped, self._cycles, chains.rng, free=self._hidden, in_order=True
+        )
+        return _agreement(chains.clamped, self._shares) - free
+
+    def _measure(self) -> float:
+        # On copies, so that looking at the error does not change what is learned.
+        return _error(self._differences(copy.deepcopy(self._chains)))
+
+    def _train_epoch(self, target: float) -> float:
+        logic = self._logic
+        temperature, weights = self._temperature(), logic.weights_to_learn_on()
+        chains = copy.deepcopy(self._chains)
+        differences = self._differences(chains)
+        if (error := _error(differences)) > target:
+            # Steps are taken for states of ±1, which is far better conditioned, and converted.
+            # The steepest curvature grows with the number of neurons, so they shrink with it.
+            steps = differences * (self.learning_rate * temperature / len(weights))
+            biases = steps.diagonal().copy()
+            np.fill_diagonal(steps, 0)
+            logic.keep_weights(weights + 4 * steps)
+            moved = (logic.synapse.weights - weights).sum(axis=0)
+            thresholds = logic.thresholds - 2 * biases + moved / 2
+            store(logic.synapse.to_layer.parameters()[0], thresholds)
+            self._chains = chains
+        return error
+
+
+def _agreement(on: Array, shares: Array) -> Array:
+    """The mean product of each two states of ±1, with the mean of each on the diagonal."""
+    roots = np.sqrt(shares)
+    scaled = (2.0 * on - 1) * roots[:, None]
+    products = scaled.T @ scaled
+    np.fill_diagonal(products, roots @ scaled)
+    return products
+
+
+def _error(differences: Array) -> float:
+    return float(np.sqrt(np.mean(differences[np.triu_indices_from(differences)] ** 2)))
