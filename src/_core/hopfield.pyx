@@ -21,7 +21,7 @@ include "exact.pxi"
 include "fields.pxi"
 
 cdef enum:
-    TILE = 128  # states that share the cost of the tables
+    TILE = 256  # states that share the cost of the tables
     MAX_NEURONS = 1 << 15  # a flip is logged in 16 bits
 
 
@@ -47,11 +47,10 @@ cdef struct Log:
 
 cdef inline void follow(vec[whole]* fields, const whole* matrix, size_t flip) noexcept nogil:
     cdef Py_ssize_t v, width = strip_width(matrix)
+    cdef const whole* row = matrix + (flip >> 1) * width
     cdef vec[whole] negate = splat(<whole>-(flip & 1))
     for v in range(STRIP):
-        fields[v] = fields[v] - negate + (
-            load(matrix + (flip >> 1) * width + v * (width // STRIP)) ^ negate
-        )
+        fields[v] = fields[v] + ((load(row + v * (width // STRIP)) ^ negate) - negate)
 
 
 cdef inline uint64_t wavering(
@@ -131,16 +130,19 @@ cdef void relax_tile(
     cdef Log[TILE] logs
     cdef Py_ssize_t[TILE] moving
     cdef Py_ssize_t cycle, strip, row, k, kept, count = rows
-    memset(seen, 0, rows * strips * sizeof(size_t))
     for row in range(rows):
         logs[row] = Log(flips + row * job.log_size, seen + row * strips, 0, 0)
         moving[row] = row
-    for strip in range(strips):
-        start_fields(job.net, strip, fields + strip * rows * width, tables, states, words, rows)
     for cycle in range(job.max_cycles):
         if job.simultaneous:
             memcpy(copies, states, rows * words * 8)
         for strip in range(strips):
+            if cycle == 0:  # as late as can be, so that the flips so far need no following
+                start_fields(
+                    job.net, strip, fields + strip * rows * width, tables, before, words, rows
+                )
+                for row in range(rows):
+                    logs[row].seen[strip] = 0 if job.simultaneous else logs[row].length
             for k in range(count):
                 row = moving[k]
                 visit(

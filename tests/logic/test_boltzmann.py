@@ -99,6 +99,9 @@ def test_equilibrium_is_the_usual_value_of_every_neuron(backend):
 def test_annealing_finds_the_lowest_energy(backend):
     logic = machine(8, temperature=3, run_cycles=10, anneal_cycles=5).logic
     lowest = min(exact(logic)[0])
+    cooled = logic.anneal(20, [3, 1, 0.5], cycles=3, seed=0)
+    assert logic.calculate_energy(cooled[0]) == pytest.approx(lowest)
+    assert logic.temperature == 3
     for _ in range(30):
         logic.establish_equilibrium()
         logic.decrease_temperature(0.9)
@@ -144,6 +147,8 @@ def test_bad_input():
         (lambda: network.compute([1, 0]), "3 values"),
         (lambda: logic.sample(1, given={3: 1}), "at most 2"),
         (lambda: logic.sample(1, given={0: 2}), "only 0 and 1"),
+        (lambda: logic.anneal(1, [1, -1]), "each temperature must be at least 0"),
+        (lambda: logic.anneal(1, 0.5), "a list of numbers"),
         (machine(21).logic.distribution, "at most 20"),
     ]:
         with pytest.raises(ValueError, match=message):

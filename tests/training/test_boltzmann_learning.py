@@ -36,6 +36,15 @@ def test_parity_needs_a_hidden_neuron(backend):
     assert share_of_even_states(3) > 0.85
 
 
+def test_far_apart_modes_keep_their_proportions():
+    network = blank(3)
+    rows = [[1, 1, 0]] * 6 + [[0, 0, 1]] * 3 + [[0, 0, 0]]
+    trainer = eg.BoltzmannLearning(network, rows, seed=0)
+    for _ in range(10):
+        trainer.run(100)
+        assert network.logic.distribution()[1][0b110] == pytest.approx(0.6, abs=0.06)
+
+
 def test_iterations_equal_a_run_even_when_the_error_is_read(backend):
     first, second = (eg.BoltzmannLearning(blank(4), PARITY, hidden=1, seed=3) for _ in range(2))
     errors = []

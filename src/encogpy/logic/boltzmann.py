@@ -110,6 +110,29 @@ class BoltzmannLogic(ThermalLogic):
         self.advance(on, cycles, rng, free=np.delete(np.arange(width), fixed))
         return self._values(on)
 
+    def anneal(
+        self,
+        count: int,
+        temperatures: ArrayLike,
+        *,
+        cycles: int = 10,
+        seed: int | Generator | None = None,
+    ) -> Array:
+        """Cool `count` random states, for `cycles` at each temperature. Lowest energy comes first.
+
+        One cooling often freezes short of the lowest energy; the best of many seldom does.
+        """
+        count, cycles = checks.whole_number(count, "count"), checks.whole_number(cycles, "cycles")
+        schedule = checks.numbers(temperatures, "temperatures")
+        if schedule.ndim != 1 or not schedule.size:
+            raise ValueError(f"temperatures must be a list of numbers, got shape {schedule.shape}")
+        steps = [checks.number(each, "each temperature", least=0) for each in schedule]
+        rng = np.random.default_rng(seed)
+        on = rng.integers(2, size=(count, self.neuron_count), dtype=bool)
+        for temperature in steps:
+            self.advance(on, cycles, rng, temperature=temperature)
+        return self._values(on[np.argsort(self.calculate_energy(on), kind="stable")])
+
     def distribution(self) -> tuple[Array, Array]:
         """Every state, counting up in binary, and its exact probability exp(-energy / T) / Z."""
         count = self.neuron_count
@@ -130,6 +153,7 @@ class BoltzmannLogic(ThermalLogic):
         cycles: int,
         rng: Generator,
         *,
+        temperature: float | None = None,
         free: Array | None = None,
         in_order: bool = False,
         tallies: Array | None = None,
@@ -137,8 +161,9 @@ class BoltzmannLogic(ThermalLogic):
         """Run each row of booleans in place, as a chain of its own. Only `free` neurons change."""
         count = self.neuron_count
         free = np.arange(count) if free is None else free
+        temperature = self.temperature if temperature is None else temperature
         sampler = selection.active.boltzmann.Sampler(
-            self.synapse.weights, self.thresholds, self.temperature, free, in_order
+            self.synapse.weights, self.thresholds, temperature, free, in_order
         )
         keys = rng.integers(2**64, size=len(on), dtype=np.uint64)
         # A flip moves doubles, where a Hopfield network moves shorts.

@@ -125,12 +125,13 @@ class HopfieldLogic(ThermalLogic):
         couplings = selection.active.hopfield.Couplings(weights, self.thresholds)
         cycles, stable = np.zeros(len(on), np.int64), np.zeros(len(on), bool)
         for block in blocks(len(on), weights.size):
-            rows, left = np.arange(*block.indices(len(on))), max_cycles
-            while rows.size and left:
-                burst = min(left, max(1, BURST_WORK // (rows.size * max(weights.size, 2**12))))
+            rows: slice | Array = block
+            left = max_cycles
+            while left and (count := len(stable[rows])):
+                burst = min(left, max(1, BURST_WORK // (count * max(weights.size, 2**12))))
                 on[rows], taken, stable[rows] = couplings.relax(on[rows], burst, simultaneous)
                 cycles[rows] += taken
-                rows, left = rows[~stable[rows]], left - burst
+                rows, left = block.start + np.flatnonzero(~stable[block]), left - burst
         return Recall(on, cycles, stable)
 
     def _energy(self, values: Array, weights: Array) -> Array:

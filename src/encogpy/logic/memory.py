@@ -49,7 +49,10 @@ class MemoryLogic(NeuralLogic):
 
     def _values(self, on: Array) -> Array:
         """The reverse of `read_states`, in the network's precision."""
-        small = on.view(np.int8) * np.int8(1 - self.OFF) + np.int8(self.OFF)
+        small = on.view(np.int8)
+        if self.OFF:
+            small = small + small
+            small -= 1
         return small.astype(self.structure.dtype)
 
     def _synapse(self, source_tag: str, target_tag: str) -> WeightedSynapse:

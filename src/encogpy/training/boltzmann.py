@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import copy
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,10 +21,31 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 
-class _Chains(NamedTuple):
+@dataclass
+class _Chains:
     clamped: Array
     free: Array
     rng: Generator
+    # For each free chain: the log of how much it counts, and its energy over the temperature.
+    credits: Array
+    levels: Array
+
+    def reweight(self, levels: Array) -> Array:
+        """The share of each free chain, now that learning has moved its energy to `levels`.
+
+        Chains seldom cross between deep valleys, so their numbers lag behind the valleys'
+        probabilities, and learning would swing. This is sequential Monte Carlo's remedy.
+        """
+        self.credits += self.levels - levels
+        shares = np.exp(self.credits - self.credits.max())
+        shares /= shares.sum()
+        count = len(shares)
+        if count * (shares @ shares) < 2:  # they are still worth half as many equal chains
+            return shares
+        marks = (np.arange(count) + self.rng.random()) / count
+        self.free = self.free[np.searchsorted(shares.cumsum()[:-1], marks)]
+        self.credits[:] = 0
+        return np.full(count, 1 / count)
 
 
 class BoltzmannLearning(Trainer):
@@ -85,18 +107,24 @@ class BoltzmannLearning(Trainer):
         clamped[:, :visible] = np.tile(on, (copies, 1))
         self._hidden = np.arange(visible, count)
         self._shares = np.tile(shares, copies) / (copies * shares.sum())
-        self._chains = _Chains(clamped, rng.integers(2, size=(chains, count), dtype=bool), rng)
         # With nothing hidden, the clamped phase is the same in every epoch.
         self._known = None if hidden else _agreement(clamped, self._shares)
         logic.keep_weights(weights)
+        free = rng.integers(2, size=(chains, count), dtype=bool)
+        self._chains = _Chains(clamped, free, rng, np.zeros(chains), self._levels(free))
+
+    def _levels(self, on: Array) -> Array:
+        return self._logic.calculate_energy(on) / self._temperature()
 
     def _temperature(self) -> float:
         return checks.number(self._logic.temperature, "the temperature for learning", above=0)
 
     def _differences(self, chains: _Chains) -> Array:
         """Advance the chains, and compare the two phases."""
+        shares = chains.reweight(self._levels(chains.free))
         self._logic.advance(chains.free, self._cycles, chains.rng, in_order=True)
-        free = _agreement(chains.free, np.full(len(chains.free), 1 / len(chains.free)))
+        chains.levels = self._levels(chains.free)
+        free = _agreement(chains.free, shares)
         if self._known is not None:
             return self._known - free
         self._logic.advance(
