@@ -58,6 +58,14 @@ def test_free_weights_are_positive_for_any_width(inputs):
     assert ((start > 1e-3) & (start < 3 / (2 + inputs))).all()
 
 
+def test_free_categories_keep_one_valid_weight_and_no_other():
+    for written, expected in [(0.25, 0.25), (-0.05, 0.65), ([[0.1, 0.2], [0.3, 0.4]], 0.65)]:
+        logic = from_pattern(2, 2).logic
+        logic.bottom_up[:] = written
+        assert logic.learn([1, 0]) == 0
+        assert logic.bottom_up[1] == pytest.approx(expected)
+
+
 def test_ties_go_to_the_lowest_category_despite_rounding(dtype):
     rows = random_rows(400, 20)
     logic = from_pattern(20, 40, 0.3, dtype).logic

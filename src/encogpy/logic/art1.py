@@ -151,8 +151,10 @@ class ART1Logic(MemoryLogic):
         vigilance = self._property(self.PROPERTY_VIGILANCE, least=0, most=1)
         bottom_up = checks.finite(self.bottom_up, "bottom_up", np.float64).copy()
         top_down, used = checks.finite(self.top_down, "top_down", np.float64), self.used
-        # Random, zero or negative weights would put a free category out of its place in the search.
-        bottom_up[~used & ~((bottom_up > 0) & (bottom_up <= most)).all(axis=1)] = start
+        # Random, zero or negative weights would misplace the free categories in the search.
+        free = bottom_up[~used]
+        if free.size and not 0 < free.min() == free.max() <= most:
+            bottom_up[~used] = start
         templates = np.ascontiguousarray(np.where(used[:, None], top_down, 1.0))
         # Encog's files hold ten decimals.
         rounding = max(1e-8, 2 * float(np.finfo(self.structure.dtype).eps))

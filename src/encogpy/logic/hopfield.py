@@ -15,8 +15,8 @@ from encogpy.logic.thermal import ThermalLogic
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-RULES = {name: name for name in ("hebbian", "storkey", "pseudo-inverse")}
-UPDATES = {"sequential": False, "simultaneous": True}
+RULES = ("hebbian", "storkey", "pseudo-inverse")
+UPDATES = ("sequential", "simultaneous")
 
 
 class Recall(NamedTuple):
@@ -120,7 +120,7 @@ class HopfieldLogic(ThermalLogic):
     def _relax(self, on: Array, max_cycles: int) -> Recall:
         """Works in place, on booleans."""
         max_cycles = checks.whole_number(max_cycles, "max_cycles")
-        simultaneous = self._setting(self.PROPERTY_UPDATE, UPDATES)
+        simultaneous = self._setting(self.PROPERTY_UPDATE, UPDATES) == "simultaneous"
         weights = self.synapse.weights
         couplings = selection.active.hopfield.Couplings(weights, self.thresholds)
         cycles, stable = np.zeros(len(on), np.int64), np.zeros(len(on), bool)
@@ -138,9 +138,9 @@ class HopfieldLogic(ThermalLogic):
         pairs = ((values @ weights) * values).sum(axis=-1) - weights.trace()
         return -pairs / 2 - values @ self.thresholds
 
-    def _setting(self, name: str, options: dict[str, Any]) -> Any:
-        value = self.structure.properties.get(name, next(iter(options)))
-        return checks.choice(value, f"the property {name}", options)
+    def _setting(self, name: str, options: tuple[str, ...]) -> str:
+        value = self.structure.properties.get(name, options[0])
+        return checks.one_of(value, f"the property {name}", *options)
 
 
 def _add_storkey(weights: Array, patterns: Array) -> None:

@@ -36,9 +36,9 @@ class HopfieldPattern(NeuralNetworkPattern):
     update: str = "sequential"
 
     def build(self, network: BasicNetwork, rng: Generator) -> None:
-        checks.choice(self.update, "update", UPDATES)
-        network.set_property(HopfieldLogic.PROPERTY_RULE, checks.choice(self.rule, "rule", RULES))
-        network.set_property(HopfieldLogic.PROPERTY_UPDATE, self.update.lower())
+        update = checks.one_of(self.update, "update", *UPDATES)
+        network.set_property(HopfieldLogic.PROPERTY_RULE, checks.one_of(self.rule, "rule", *RULES))
+        network.set_property(HopfieldLogic.PROPERTY_UPDATE, update)
         _add_loop(network, BasicLayer(self.neuron_count, "bipolar", has_threshold=False))
         network.logic = HopfieldLogic()
         network.logic.clear()
