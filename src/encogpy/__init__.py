@@ -14,6 +14,7 @@ from encogpy.data.scaling import (
     ZScoreScaler,
 )
 from encogpy.data.table import Table
+from encogpy.formats import FormatError, load, save
 from encogpy.graph.activations import (
     Activation,
     ActivationBiPolar,
@@ -123,6 +124,7 @@ __all__ = [
     "Evaluation",
     "FeedForwardPattern",
     "FeedforwardLogic",
+    "FormatError",
     "GaussianRandomizer",
     "Grid",
     "HavLogScaler",
@@ -166,9 +168,11 @@ __all__ = [
     "backend_info",
     "fit",
     "forecast",
+    "load",
     "metrics",
     "place_centers",
     "read_table",
+    "save",
     "set_backend",
     "set_num_threads",
     "windows",

@@ -81,7 +81,7 @@ class DateFeature:
 
     kind: ClassVar[Kind] = "date"
     name: str
-    scaler: ZScoreScaler
+    scaler: Scaler
     periods: list[float]
     day_first: bool | None
 

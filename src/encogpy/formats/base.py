@@ -1,0 +1,101 @@
+"""What every format shares: the error, the limits, and the refusal of users' own classes."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import IO, TypeAlias, TypeVar
+
+from encogpy import checks
+from encogpy.data.scaling import Scaler, ScalerChain
+from encogpy.model.model import Model
+from encogpy.network import BasicNetwork
+
+Saved: TypeAlias = BasicNetwork | Model
+T = TypeVar("T")
+
+MAX_LAYERS = 1_000
+MAX_SYNAPSES = 10_000
+
+
+class FormatError(ValueError):
+    """A file cannot be loaded as what it describes, or a format cannot express a model."""
+
+
+@contextmanager
+def naming(path: str | os.PathLike[str], verb: str) -> Iterator[None]:
+    """Turn a refusal of a value into a `FormatError` that names the file."""
+    if not isinstance(path, str | os.PathLike):
+        hint = "; the model comes first, and then the path" if isinstance(path, Saved) else ""
+        raise TypeError(f"expected a path, got a {type(path).__name__}{hint}")
+    try:
+        yield
+    except ValueError as error:
+        raise FormatError(f"cannot {verb} {os.fspath(path)}: {error}") from None
+
+
+@contextmanager
+def opened(path: str | os.PathLike[str], max_bytes: int) -> Iterator[IO[bytes]]:
+    """The file, if its length is known and within the limit."""
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode):
+        raise ValueError("it is not an ordinary file")
+    if not status.st_size:
+        raise ValueError("the file is empty")
+    checks.whole_number(status.st_size, "the number of bytes in the file", most=max_bytes)
+    with open(path, "rb") as file:
+        yield file
+
+
+def network_of(model: Saved) -> BasicNetwork:
+    return model.network if isinstance(model, Model) else model
+
+
+def check_graph_size(layers: int, synapses: int = 0) -> None:
+    checks.whole_number(layers, "the number of layers", least=0, most=MAX_LAYERS)
+    checks.whole_number(synapses, "the number of synapses", least=0, most=MAX_SYNAPSES)
+
+
+def require_built_in(model: Saved) -> None:
+    """Refuse what has Python code of the user's own in it, since no file holds code."""
+    if not isinstance(model, Saved):
+        raise TypeError(f"expected a BasicNetwork or a Model, got a {type(model).__name__}")
+    network = network_of(model)
+    layers, synapses = network.structure.layers, network.structure.synapses
+    check_graph_size(len(layers), len(synapses))
+    activations = [layer.activation for layer in layers]
+    for part in (model, network, network.logic, *layers, *activations, *synapses):
+        _require_ours(part)
+
+
+def _require_ours(part: object) -> None:
+    if not type(part).__module__.startswith("encogpy."):
+        raise ValueError(
+            f"{type(part).__name__} is a class of your own, and model files hold no code; "
+            "save network.weights with numpy, and build the network again in Python"
+        )
+
+
+def scaling_steps(scaler: Scaler) -> list[Scaler]:
+    """The scalers that it applies, in order."""
+    _require_ours(scaler)
+    if isinstance(scaler, ScalerChain):
+        return [step for each in scaler.scalers for step in scaling_steps(each)]
+    return [scaler]
+
+
+def name_of(thing: object, names: Mapping[str, type]) -> str:
+    """The name that a format has for exactly this class."""
+    for name, kind in names.items():
+        if type(thing) is kind:
+            return name
+    raise ValueError(f"this format cannot express {type(thing).__name__}")
+
+
+def named(name: str, what: str, options: Mapping[str, T]) -> T:
+    """What a name in a file stands for, from a fixed table."""
+    if name not in options:
+        raise ValueError(f"the {what} {name[:60]!r} is not one that this release knows")
+    return options[name]

@@ -1,0 +1,61 @@
+"""The native format, `.egz`: a zip of one JSON document and the arrays that it names."""
+
+from __future__ import annotations
+
+from typing import IO
+
+import msgspec
+
+from encogpy import __version__
+from encogpy.formats.base import Saved, network_of
+from encogpy.formats.native import schema
+from encogpy.formats.native.archive import Reader, Writer
+from encogpy.formats.native.models import build_model, describe_model
+from encogpy.formats.native.networks import build_network, describe_network
+from encogpy.model.model import Model
+
+MAX_BYTES = 2**33
+
+
+def write(model: Saved, file: IO[bytes]) -> None:
+    archive = Writer()
+    document = schema.Document(
+        format=schema.FORMAT,
+        version=schema.VERSION,
+        written_by=f"encogpy {__version__}",
+        network=describe_network(network_of(model), archive),
+        model=describe_model(model, archive) if isinstance(model, Model) else None,
+    )
+    plain = msgspec.to_builtins(document, enc_hook=_plain)
+    _checked(plain)  # never write what could not be read
+    archive.write(plain, file)
+
+
+def read(file: IO[bytes]) -> Saved:
+    archive = Reader(file)
+    document = _checked(archive.document())
+    try:
+        network = build_network(document.network, archive)
+    except TypeError as error:
+        raise ValueError(error) from None
+    return network if document.model is None else build_model(document.model, network, archive)
+
+
+def _checked(plain: object) -> schema.Document:
+    if not isinstance(plain, dict) or plain.get("format") != schema.FORMAT:
+        raise ValueError("it is not an encogpy model file")
+    if isinstance(version := plain.get("version"), int) and version > schema.VERSION:
+        raise ValueError(
+            f"it has format version {version}, and this release reads up to {schema.VERSION}; "
+            "upgrade encogpy"
+        )
+    try:
+        return msgspec.convert(plain, schema.Document)
+    except msgspec.ValidationError as error:
+        raise ValueError(f"it does not fit the format: {str(error)[:300]}") from None
+
+
+def _plain(value: object) -> object:
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise ValueError(f"this format cannot express {type(value).__name__}")

@@ -1,0 +1,180 @@
+"""Networks to and from the native document."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, fields
+from typing import Any
+
+import numpy as np
+
+from encogpy import checks
+from encogpy.backends.plan import Array
+from encogpy.formats.base import check_graph_size, name_of, named
+from encogpy.formats.native import schema
+from encogpy.formats.native.archive import Reader, Writer
+from encogpy.graph.activations import ACTIVATIONS, Activation
+from encogpy.graph.context import ContextLayer
+from encogpy.graph.layers import BasicLayer, Layer
+from encogpy.graph.parts import Part
+from encogpy.graph.radial import RadialBasisFunctionLayer
+from encogpy.logic.art1 import ART1Logic
+from encogpy.logic.bam import BAMLogic
+from encogpy.logic.base import NeuralLogic
+from encogpy.logic.boltzmann import BoltzmannLogic
+from encogpy.logic.feedforward import FeedforwardLogic
+from encogpy.logic.hopfield import HopfieldLogic
+from encogpy.logic.recurrent import SimpleRecurrentLogic
+from encogpy.logic.som import SOMLogic
+from encogpy.logic.thermal import ThermalLogic
+from encogpy.network import BasicNetwork
+
+_ACTIVATIONS: dict[str, Any] = {name: type(each) for name, each in ACTIVATIONS.items()}
+_LOGICS: dict[str, type[NeuralLogic]] = {
+    "feedforward": FeedforwardLogic,
+    "recurrent": SimpleRecurrentLogic,
+    "som": SOMLogic,
+    "hopfield": HopfieldLogic,
+    "boltzmann": BoltzmannLogic,
+    "bam": BAMLogic,
+    "art1": ART1Logic,
+}
+
+
+def describe_network(network: BasicNetwork, archive: Writer) -> schema.Network:
+    places = {layer: place for place, layer in enumerate(network.structure.layers)}
+    # The order of tags, and of the synapses that leave a layer, fixes the order of every sum.
+    synapses = [synapse for layer in places for synapse in layer.next]
+    return schema.Network(
+        precision="float32" if network.dtype == np.float32 else "float64",
+        logic=_describe_logic(network.logic, archive),
+        layers=[_describe_layer(layer, f"layer{i}", archive) for layer, i in places.items()],
+        synapses=[
+            schema.Synapse(
+                each.type.value,
+                places[each.from_layer],
+                places[each.to_layer],
+                _numbers(each, f"synapse{i}", archive) if each.weight_count else None,
+            )
+            for i, each in enumerate(synapses)
+        ],
+        tags=[(tag, places[layer]) for tag, layer in network.tags.items()],
+        properties=list(network.properties.items()),
+    )
+
+
+def _describe_layer(layer: Layer, name: str, archive: Writer) -> schema.Layer:
+    common: dict[str, Any] = {"size": layer.neuron_count, "name": layer.name}
+    common |= {"x": layer.x, "y": layer.y}
+    if isinstance(layer, RadialBasisFunctionLayer):
+        shapes = _numbers(layer, name, archive)
+        return schema.RadialLayer(**common, function=layer.function, widths_and_peaks=shapes)
+    activation: Any = layer.activation
+    common["activation"] = schema.Activation(name_of(activation, _ACTIVATIONS), asdict(activation))
+    common["thresholds"] = _numbers(layer, name, archive) if layer.has_threshold else None
+    if isinstance(layer, ContextLayer):
+        return schema.ContextLayer(**common, context=archive.add(f"{name}_context", layer.context))
+    return schema.BasicLayer(**common)
+
+
+def _numbers(part: Part, name: str, archive: Writer) -> schema.Numbers:
+    [parameter] = part.parameters()
+    frozen = archive.add(f"{name}_frozen", parameter.frozen) if parameter.frozen.any() else None
+    return schema.Numbers(archive.add(name, parameter.values), frozen, parameter.is_unset)
+
+
+def _describe_logic(logic: NeuralLogic, archive: Writer) -> schema.Logic:
+    record = schema.Logic(name_of(logic, _LOGICS))
+    if isinstance(logic, ThermalLogic):
+        record.state = archive.add("state", logic.on)
+    if isinstance(logic, HopfieldLogic) and logic.basis.size:
+        record.basis = archive.add("basis", logic.basis)
+    if isinstance(logic, BoltzmannLogic):
+        name_of(logic.rng.bit_generator, {"PCG64": np.random.PCG64})
+        state = logic.rng.bit_generator.state
+        words = (f"{state['state'][key]:032x}" for key in ("state", "inc"))
+        spare = state["uinteger"] if state["has_uint32"] else None
+        record.random = schema.Random(next(words), next(words), spare)
+    return record
+
+
+def build_network(record: schema.Network, archive: Reader) -> BasicNetwork:
+    check_graph_size(len(record.layers), len(record.synapses))
+    # Parts get their memory on joining a network, by when the file has shown that it holds them.
+    contents: list[tuple[Part, Array, Array | bool, bool]] = []
+
+    def read(part: Part, numbers: schema.Numbers | None, *shape: int) -> None:
+        if bool(part.weight_count) != (numbers is not None):
+            raise ValueError(f"{part!r} {'lacks its' if part.weight_count else 'takes no'} matrix")
+        if numbers is not None:
+            frozen = False if numbers.frozen is None else archive.flags(numbers.frozen, *shape)
+            contents.append((part, archive.floats(numbers.values, *shape), frozen, numbers.unset))
+
+    def layer_at(place: int) -> Layer:
+        return layers[checks.whole_number(place, "a layer's number", 0, len(layers) - 1)]
+
+    layers = [_build_layer(each) for each in record.layers]
+    contexts = {}
+    for layer, each in zip(layers, record.layers, strict=True):
+        if isinstance(each, schema.RadialLayer):
+            read(layer, each.widths_and_peaks, 2, each.size)
+        else:
+            read(layer, each.thresholds, each.size)
+        if isinstance(each, schema.ContextLayer) and isinstance(layer, ContextLayer):
+            contexts[layer] = archive.floats(each.context, each.size)
+    for link in record.synapses:
+        synapse = layer_at(link.source).add_next(layer_at(link.target), link.kind)
+        read(synapse, link.matrix, synapse.from_neuron_count, synapse.to_neuron_count)
+
+    network = BasicNetwork(_build_logic(record.logic, archive), record.precision)
+    network.structure.retag({tag: layer_at(place) for tag, place in record.tags})
+    if len(network.structure.layers) < len(layers):
+        raise ValueError("it has a layer that no tag leads to")
+    network.properties.update(record.properties)
+    # Not through the setters: a network that diverged is saved and loaded as it is.
+    for part, values, frozen, unset in contents:
+        [parameter] = part.parameters()
+        parameter.values[...] = checks.cast(values, parameter.values.dtype)
+        parameter.frozen[...] = frozen
+        if unset:
+            parameter.mark_unset()
+    for layer, values in contexts.items():
+        layer.context[...] = checks.cast(values, network.dtype)
+    return network
+
+
+def _build_layer(record: schema.Layer) -> Layer:
+    layer: Layer
+    if isinstance(record, schema.RadialLayer):
+        layer = RadialBasisFunctionLayer(record.size, record.function)
+    else:
+        kind = ContextLayer if isinstance(record, schema.ContextLayer) else BasicLayer
+        activation = _build_activation(record.activation)
+        layer = kind(record.size, activation, record.thresholds is not None)
+    place: Any = record.x, record.y
+    layer.name, (layer.x, layer.y) = record.name, place
+    return layer
+
+
+def _build_activation(record: schema.Activation) -> Activation:
+    kind = named(record.name, "activation", _ACTIVATIONS)
+    if set(record.settings) != (wanted := {field.name for field in fields(kind)}):
+        raise ValueError(f"the activation {record.name} takes the settings {sorted(wanted)}")
+    return kind(**record.settings)
+
+
+def _build_logic(record: schema.Logic, archive: Reader) -> NeuralLogic:
+    logic = named(record.name, "logic", _LOGICS)()
+    if isinstance(logic, ThermalLogic) and record.state is not None:
+        logic.on = archive.flags(record.state, None)
+    if isinstance(logic, HopfieldLogic) and record.basis is not None:
+        logic.basis = archive.floats(record.basis, None, None).astype(np.float64)
+    if isinstance(logic, BoltzmannLogic) and (random := record.random):
+        if not int(random.increment, 16) % 2:
+            raise ValueError("the random generator's increment must be odd")
+        logic.rng.bit_generator.state = {
+            "bit_generator": "PCG64",
+            "state": {"state": int(random.state, 16), "inc": int(random.increment, 16)},
+            "has_uint32": random.spare is not None,
+            "uinteger": random.spare or 0,
+        }
+    return logic

@@ -1,0 +1,174 @@
+"""The JSON document of format version 1, which docs/model-files.md describes.
+
+Files outlive releases: never rename, remove or reinterpret a field. A new one needs a default.
+"""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+FORMAT = "encogpy"
+VERSION = 1
+
+Count = Annotated[int, Meta(ge=1)]
+Index = Annotated[int, Meta(ge=0)]
+Scalar = str | bool | int | float
+
+
+class _Record(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """A field that this release does not know could change the meaning, so it is refused."""
+
+
+class Numbers(_Record):
+    """Trainable numbers. The strings name arrays in the archive."""
+
+    values: str
+    frozen: str | None = None
+    unset: bool = False
+
+
+class Activation(_Record):
+    name: str
+    settings: dict[str, int | float] = {}
+
+
+class _Layer(_Record, tag_field="kind", kw_only=True):
+    size: Count
+    name: str | None = None
+    x: int | float = 0
+    y: int | float = 0
+
+
+class BasicLayer(_Layer, tag="basic", kw_only=True):
+    activation: Activation
+    thresholds: Numbers | None = None
+
+
+class ContextLayer(BasicLayer, tag="context", kw_only=True):
+    context: str
+
+
+class RadialLayer(_Layer, tag="radial", kw_only=True):
+    function: str
+    widths_and_peaks: Numbers
+
+
+Layer = BasicLayer | ContextLayer | RadialLayer
+
+
+class Synapse(_Record):
+    kind: Literal["weighted", "weightless", "one_to_one", "direct"]
+    source: Index
+    target: Index
+    matrix: Numbers | None = None
+
+
+class Random(_Record):
+    """A PCG64 generator. Its two 128-bit numbers are too long for many JSON readers."""
+
+    state: Annotated[str, Meta(pattern="^[0-9a-f]{32}$")]
+    increment: Annotated[str, Meta(pattern="^[0-9a-f]{32}$")]
+    spare: Annotated[int, Meta(ge=0, lt=2**32)] | None = None
+
+
+class Logic(_Record):
+    name: str
+    state: str | None = None
+    basis: str | None = None
+    random: Random | None = None
+
+
+class Network(_Record):
+    precision: Literal["float32", "float64"]
+    logic: Logic
+    layers: list[Layer]
+    synapses: list[Synapse]
+    tags: list[tuple[str, Index]]
+    properties: list[tuple[str, Scalar]]
+
+
+class ZScore(_Record, tag_field="kind", tag="z_score"):
+    """base + (x - origin) / unit, for each column."""
+
+    origin: list[float]
+    unit: list[float]
+    base: list[float]
+
+
+class Linear(ZScore, tag="linear"):
+    """The same formula, fitted to a range."""
+
+    low: float
+    high: float
+
+
+class HavLog(_Record, tag_field="kind", tag="havlog"):
+    factor: float
+
+
+class Fixed(_Record, tag_field="kind", tag="function"):
+    name: str
+
+
+Step = ZScore | Linear | HavLog | Fixed
+
+
+class NumberInput(_Record, tag_field="kind", tag="number"):
+    name: str
+    scaling: list[Step]
+    fill: float
+    marks_missing: bool
+
+
+class DateInput(_Record, tag_field="kind", tag="date"):
+    name: str
+    scaling: list[Step]
+    periods: list[Annotated[float, Meta(gt=0)]]
+    day_first: bool | None
+
+
+class CategoryInput(_Record, tag_field="kind", tag="category"):
+    name: str
+    encoding: str
+    categories: list[str]
+    low: float
+    high: float
+    unknown: list[float]
+    match_case: bool
+
+
+Input = NumberInput | DateInput | CategoryInput
+
+
+class Classes(_Record, tag_field="kind", tag="classes"):
+    names: Annotated[list[str], Meta(min_length=1, max_length=1)]
+    labels: list[Scalar]
+
+
+class Quantities(_Record, tag_field="kind", tag="quantities"):
+    names: list[str]
+    scaling: list[Step]
+
+
+class History(_Record):
+    errors: str
+    stop_reason: str
+    seconds: float
+
+
+class Model(_Record):
+    columns: list[str]
+    has_header: bool
+    decimal: Literal[".", ","] | None
+    inputs: list[Input]
+    target: Classes | Quantities
+    report: dict[str, Any]
+    history: History
+
+
+class Document(_Record):
+    format: str
+    version: Count
+    written_by: str
+    network: Network
+    model: Model | None = None
