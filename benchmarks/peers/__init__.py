@@ -21,6 +21,9 @@ PACKAGES = {
     "scikit-learn": ("scikit-learn",),
     "numpy": ("numpy",),
     "hopfieldnetwork": ("hopfieldnetwork",),
+    "faiss": ("faiss-cpu",),
+    "MiniSom": ("minisom",),
+    "XPySom": ("xpysom",),
 }
 SHARED_LIBRARIES = {"FANN": "floatfann"}
 

@@ -5,6 +5,9 @@ from typing import Any
 from encogpy.benchmark.job import Job
 from encogpy.benchmark.jobs.elman import ElmanEpoch
 from encogpy.benchmark.jobs.hopfield import HopfieldRecall, HopfieldRecallEach
+from encogpy.benchmark.jobs.map_batch import BatchMap
+from encogpy.benchmark.jobs.map_online import OnlineMap
+from encogpy.benchmark.jobs.nearest import NearestOnTrainedMap, NearestUnit
 from encogpy.benchmark.jobs.predict import PredictBatch
 from encogpy.benchmark.jobs.row import PredictRow
 from encogpy.benchmark.jobs.rprop import RpropEpoch
@@ -18,6 +21,10 @@ JOBS: tuple[Job[Any, Any], ...] = (
     ElmanEpoch(),
     HopfieldRecall(),
     HopfieldRecallEach(),
+    NearestUnit(),
+    NearestOnTrainedMap(),
+    OnlineMap(),
+    BatchMap(),
     TwoThreads(),
     Import(),
 )
