@@ -28,7 +28,7 @@ cdef enum:
     SINGLES = BYTES // 4
     DOUBLES = BYTES // 8
     PANEL = VECTORS * SINGLES
-    FEW_ROWS = 8  # below this, preparing the screen costs more than it saves
+    FEW_ROWS = 12  # below this, preparing the screen costs more than it saves
 
 cdef double LARGEST = 1e150  # its square, summed over any number of inputs, is finite
 
@@ -90,9 +90,10 @@ cdef inline bint beats(double square, Py_ssize_t unit, Ranking* best, int rank) 
 
 
 cdef inline void measure_group(
-    const Search* search, Py_ssize_t group, const real* row, Ranking* best, int ranks
+    const Search* search, Py_ssize_t group, const real* row, Py_ssize_t step, Ranking* best,
+    int ranks,
 ) noexcept nogil:
-    """Enter a group's units in the ranking of a row, which is a lane of a panel."""
+    """Enter a group's units in the ranking of a row, whose values are `step` apart."""
     cdef const double* units = search.units + group * search.inputs * GROUP
     cdef vec[double] even[GROUP]
     cdef vec[double] odd[GROUP]
@@ -102,10 +103,10 @@ cdef inline void measure_group(
     for v in range(GROUP // DOUBLES):
         even[v] = odd[v] = splat(<double>0)
     for i in range(search.inputs // 2):
-        add_squares(even, units + 2 * i * GROUP, row[2 * i * PANEL])
-        add_squares(odd, units + (2 * i + 1) * GROUP, row[(2 * i + 1) * PANEL])
+        add_squares(even, units + 2 * i * GROUP, row[2 * i * step])
+        add_squares(odd, units + (2 * i + 1) * GROUP, row[(2 * i + 1) * step])
     if search.inputs % 2:
-        add_squares(even, units + (search.inputs - 1) * GROUP, row[(search.inputs - 1) * PANEL])
+        add_squares(even, units + (search.inputs - 1) * GROUP, row[(search.inputs - 1) * step])
     for v in range(GROUP // DOUBLES):
         store(&squares[v * DOUBLES], even[v] + odd[v])
     for _rank in range(ranks):
@@ -119,10 +120,10 @@ cdef inline void measure_group(
         squares[place] = INFINITY
 
 
-cdef inline bint is_blank(const real* row, Py_ssize_t inputs) noexcept nogil:
+cdef inline bint is_blank(const real* row, Py_ssize_t step, Py_ssize_t inputs) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(inputs):
-        if row[i * PANEL] == row[i * PANEL]:
+        if row[i * step] == row[i * step]:
             return False
     return True
 
@@ -134,22 +135,27 @@ cdef inline void rank_panel(
     cdef Ranking best
     cdef double cutoff
     cdef int rank
+    cdef const real* row
+    cdef Py_ssize_t step = 1 if search.rows.column_step == 1 else PANEL
     for lane in range(min(<Py_ssize_t>PANEL, search.rows.rows - start)):
+        row = panel + lane
+        if step == 1:  # in one piece, the caller's row takes less of the cache
+            row = <const real*>search.rows.data + (start + lane) * search.rows.row_step
         best.squares[0] = best.squares[1] = INFINITY
         best.units[0] = best.units[1] = 0
         if search.screened:
             likeliest = min(<Py_ssize_t>bounds.likeliest[lane], search.groups - 1)
-            measure_group(search, likeliest, panel + lane, &best, ranks)
+            measure_group(search, likeliest, row, step, &best, ranks)
             cutoff = cutoff_for(&search.screen, bounds, lane, best.squares[ranks - 1])
             if not bounds.others[lane] > cutoff:
                 for group in range(search.groups):
                     if not bounds.groups[group * PANEL + lane] > cutoff and group != likeliest:
-                        measure_group(search, group, panel + lane, &best, ranks)
+                        measure_group(search, group, row, step, &best, ranks)
                         cutoff = cutoff_for(&search.screen, bounds, lane, best.squares[ranks - 1])
         else:
             for group in range(search.groups):
-                measure_group(search, group, panel + lane, &best, ranks)
-        if best.squares[0] == 0 and is_blank(panel + lane, search.inputs):
+                measure_group(search, group, row, step, &best, ranks)
+        if best.squares[0] == 0 and is_blank(row, step, search.inputs):
             best.squares[0] = NAN
         search.distances[start + lane] = sqrt(best.squares[0])
         for rank in range(ranks):
@@ -235,17 +241,39 @@ cdef struct Tally:
     bint single
 
 
-cdef void tally_columns(
+cdef inline void tally_columns(
     const Tally* tally, const real* values, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t step
 ) noexcept nogil:
-    cdef Py_ssize_t row, i, place
-    cdef double value
-    for row in range(tally.rows.rows):
-        place = tally.winners[row] * tally.rows.columns
+    """Add to the sums, and take the missing values from counts that start with none missing."""
+    cdef Py_ssize_t index, i, place
+    cdef const real* row
+    cdef double* sums
+    cdef int gaps
+    for index in range(tally.rows.rows):
+        row = values + index * tally.rows.row_step
+        place = tally.winners[index] * tally.rows.columns
+        sums = tally.sums + place
+        gaps = 0
         for i in range(start, stop):
-            value = values[row * tally.rows.row_step + i * step]
-            tally.sums[place + i] += value if value == value else 0
-            tally.counts[place + i] += 1.0 if value == value else 0
+            gaps |= row[i * step] != row[i * step]
+        if not gaps:
+            for i in range(start, stop):
+                sums[i] += row[i * step]
+            continue
+        for i in range(start, stop):
+            if row[i * step] == row[i * step]:
+                sums[i] += row[i * step]
+            else:
+                tally.counts[place + i] -= 1
+
+
+cdef void tally_range(
+    const Tally* tally, const real* values, Py_ssize_t start, Py_ssize_t stop
+) noexcept nogil:
+    if tally.rows.column_step == 1:  # which the compiler vectorises
+        tally_columns(tally, values, start, stop, 1)
+    else:
+        tally_columns(tally, values, start, stop, tally.rows.column_step)
 
 
 cdef void tally_part(void* job, Py_ssize_t part, int _worker) noexcept nogil:
@@ -254,9 +282,9 @@ cdef void tally_part(void* job, Py_ssize_t part, int _worker) noexcept nogil:
     cdef Py_ssize_t start = pool.share(tally.rows.columns, tally.parts, part)
     cdef Py_ssize_t stop = pool.share(tally.rows.columns, tally.parts, part + 1)
     if tally.single:
-        tally_columns(tally, <float*>tally.rows.data, start, stop, tally.rows.column_step)
+        tally_range(tally, <float*>tally.rows.data, start, stop)
     else:
-        tally_columns(tally, <double*>tally.rows.data, start, stop, tally.rows.column_step)
+        tally_range(tally, <double*>tally.rows.data, start, stop)
 
 
 def tally(rows, winners, Py_ssize_t units):
@@ -266,12 +294,20 @@ def tally(rows, winners, Py_ssize_t units):
     job.single = kind == cnp.NPY_FLOAT
     owned = np.array(winners)  # so that no other thread can change them once they are checked
     job.winners = <cnp.npy_intp*>vector_data(owned, cnp.NPY_INTP, job.rows.rows, False)
-    if job.rows.rows and not 0 <= owned.min() <= owned.max() < units:
-        raise ValueError(f"winners must be from 0 to {units - 1}")
     totals = np.zeros((2, units, job.rows.columns))
+    cdef Py_ssize_t index, winner
+    cdef Memory memory = Memory(int(units) * sizeof(double))
+    cdef double* hits = <double*>memory.start
+    for index in range(job.rows.rows):
+        winner = job.winners[index]
+        if not 0 <= winner < units:
+            raise ValueError(f"winners must be from 0 to {units - 1}")
+        hits[winner] += 1
     job.sums = <double*>cnp.PyArray_DATA(<cnp.ndarray>totals)
     job.counts = job.sums + units * job.rows.columns
-    job.parts = pool.parts_for(<double>job.rows.rows * job.rows.columns, job.rows.columns // 128)
+    job.parts = pool.parts_for(<double>job.rows.rows * job.rows.columns, job.rows.columns // 256)
     with nogil:
+        for index in range(units):
+            fill(job.counts + index * job.rows.columns, hits[index], job.rows.columns)
         pool.run(tally_part, &job, job.parts, pool.workers_for(job.parts))
     return totals

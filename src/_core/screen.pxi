@@ -84,37 +84,50 @@ cdef void prepare_screen(
             factors[u] = <float>(lanes[u] * screen.kept) if u < size else INFINITY
 
 
+cdef inline bint measure_lengths(
+    const float* centred, Py_ssize_t inputs, float* lengths
+) noexcept nogil:
+    """Write each row's |x|^2. False if some row has a missing value."""
+    cdef vec[float] squares[VECTORS]
+    cdef vec[float] x
+    cdef Py_ssize_t i
+    cdef int v
+    for v in range(VECTORS):
+        squares[v] = splat(<float>0)
+    for i in range(inputs):
+        for v in range(VECTORS):
+            x = load(centred + i * PANEL + v * SINGLES)
+            squares[v] = fma(x, x, squares[v])
+    x = splat(<float>0)
+    for v in range(VECTORS):
+        x = x + squares[v]
+        # A row so far out that its scores may overflow gets NaN, which rules nothing out.
+        store(
+            lengths + v * SINGLES,
+            select(squares[v] < splat(<float>1e30), squares[v], splat(<float>NAN)),
+        )
+    return total(x) >= 0
+
+
 cdef inline Py_ssize_t centre_panel(
     const Screen* screen, const real* panel, float* centred, float* lengths
 ) noexcept nogil:
     """Write the rows as the factors want them, and return how many factors they need."""
     cdef Py_ssize_t i, lane, inputs = screen.inputs
     cdef double centre, scale = screen.scale
-    cdef vec[float] zero = splat(<float>0), one = splat(<float>1), gaps = zero, x, missing
-    cdef vec[float] squares[VECTORS]
-    cdef float* place
-    cdef int v
-    for v in range(VECTORS):
-        squares[v] = zero
+    cdef vec[float] x, zero = splat(<float>0)
     for i in range(inputs):
         centre = screen.centre[i]
         for lane in range(PANEL):
             centred[i * PANEL + lane] = <float>((panel[i * PANEL + lane] - centre) * scale)
-    for i in range(inputs):
-        for v in range(VECTORS):
-            place = centred + i * PANEL + v * SINGLES
-            x = load(place)
-            missing = select(x == x, zero, one)
-            x = select(x == x, x, zero)
-            store(place, x)
-            store(place + inputs * PANEL, missing)
-            gaps = larger(gaps, missing)
-            squares[v] = fma(x, x, squares[v])
-    for v in range(VECTORS):
-        # A row so far out that its scores may overflow gets NaN, which rules nothing out.
-        x = select(squares[v] < splat(<float>1e30), squares[v], splat(<float>NAN))
-        store(lengths + v * SINGLES, x)
-    return 2 * inputs if total(gaps) else inputs
+    if measure_lengths(centred, inputs, lengths):
+        return inputs
+    for i in range(inputs * VECTORS):
+        x = load(centred + i * SINGLES)
+        store(centred + i * SINGLES, select(x == x, x, zero))
+        store(centred + i * SINGLES + inputs * PANEL, select(x == x, zero, splat(<float>1)))
+    measure_lengths(centred, inputs, lengths)
+    return 2 * inputs
 
 
 cdef inline void score_block(

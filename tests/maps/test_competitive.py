@@ -263,3 +263,10 @@ def test_the_kernels_check_their_arguments(backend):
         kernels.adapt(np.zeros((5, 3)), ROWS, np.array([0]), *rest)
     with pytest.raises(ValueError, match="expected 5 values"):
         kernels.smooth(ROWS, one)
+
+
+def test_a_bubble_includes_its_rim(backend, dtype, mode):
+    som = map_of(np.ones((49, 1)), (7, 7), dtype, topology="hexagonal")
+    som.logic.codebook[24] = 0.5
+    eg.CompetitiveTraining(som, [[0]], mode=mode, neighborhood="bubble", radius=3**0.5).iteration()
+    assert (som.weights < 1).sum() == 1 + 6 + 6

@@ -116,3 +116,13 @@ def test_bad_input_changes_nothing(make, message):
     with pytest.raises(ValueError, match=message):
         make(network)
     np.testing.assert_array_equal(network.weights, new_network().weights)
+
+
+def test_rows_that_rounding_would_confuse_are_refused():
+    rows = np.random.default_rng(2).normal(size=(50, 3)) + 1e4
+    with pytest.raises(ValueError, match="subtract their mean"):
+        eg.TrainInstar(new_network(dtype="float32", match="distance"), rows)
+    network = new_network(units=50, outputs=1, match="distance")
+    eg.TrainInstar(network, rows).run(1)
+    eg.TrainOutstar(network, rows, np.arange(50)).run(1)
+    np.testing.assert_allclose(network.compute(rows)[:, 0], np.arange(50), atol=1e-9)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -71,13 +72,13 @@ class Grid:
             return np.column_stack([column + row % 2 / 2, row * np.sqrt(0.75)])
         return np.column_stack([column, row]).astype(np.float64)
 
-    @property
+    @cached_property
     def down(self) -> Array:
         """The squared vertical distance to a unit k rows on, at `[rows - 1 + k]`."""
         steps = np.arange(1.0 - self.rows, self.rows)
         return self._shortest(steps, self.rows) ** 2 * (0.75 if self.is_hexagonal else 1)
 
-    @property
+    @cached_property
     def across(self) -> Array:
         """The squared horizontal distance to a unit k columns on, at `[1 + s, columns - 1 + k]`.
 

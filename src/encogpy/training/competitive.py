@@ -74,7 +74,7 @@ class CompetitiveTraining(PrototypeTrainer):
         super().__init__(network, planned_epochs)
         if not isinstance(network.logic, SOMLogic):
             raise ValueError(f"CompetitiveTraining needs a map's SOMLogic, got {network.logic}")
-        self._logic = network.logic
+        self._logic, self._grid = network.logic, network.logic.grid
         self._is_batch = checks.choice(mode, "mode", {"batch": True, "online": False})
         if self._is_batch and learning_rate is not None:
             raise ValueError('batch mode has no learning_rate; leave it out, or use mode="online"')
@@ -82,7 +82,7 @@ class CompetitiveTraining(PrototypeTrainer):
         self._rate = Schedule.of(rate, "learning_rate", decay, most=1)
         form = checks.one_of(neighborhood, "neighborhood", "gaussian", "bubble", "single")
         self._is_gaussian = form == "gaussian"
-        self._radius = _radius_schedule(radius, form, decay, self._logic.grid)
+        self._radius = _radius_schedule(radius, form, decay, self._grid)
         start = checks.one_of(start, "start", "auto", "pca", "sample", "keep")
         self._adopt(self._logic.synapse, start, shuffle, seed)
         self._rows, self._means = own_rows(
@@ -93,14 +93,13 @@ class CompetitiveTraining(PrototypeTrainer):
         return self._logic.quantization_error(self._rows)
 
     def _starting_weights(self) -> Array:
-        grid = self._logic.grid
         if self._start == "sample":
-            return sampled_rows(self._rows, grid.units, self._means, self._rng).T
+            return sampled_rows(self._rows, self._grid.units, self._means, self._rng).T
         # The plane is the data's own, so it takes no seed.
-        return principal_plane(self._rows, grid, self._means, np.random.default_rng(0)).T
+        return principal_plane(self._rows, self._grid, self._means, np.random.default_rng(0)).T
 
     def _learn(self) -> float:
-        grid, gaussian = self._logic.grid, self._is_gaussian
+        grid, gaussian = self._grid, self._is_gaussian
         distances = self._adapt(self._rows, grid, self._rate, self._radius, gaussian=gaussian)
         return float(distances.mean())
 
@@ -116,10 +115,10 @@ class CompetitiveTraining(PrototypeTrainer):
     def _move_to_means(self, sums: Array, counts: Array) -> None:
         if (counts == counts[:, :1]).all():  # nothing is missing, so one column will do
             counts = counts[:, :1]
-        radius = self._radius.at(self._progress(np.zeros(1), 1)).item()
         share = gaussian_sums if self._is_gaussian else bubble_sums
-        shared = share(np.vstack([sums.T, counts.T]), self._logic.grid, radius)
-        sums, counts = np.split(shared, [sums.shape[1]])
+        radius = self._radius.at(self._progress(0, 1))
+        shared = share(np.concatenate([sums.T, counts.T]), self._grid, radius)
+        sums, counts = shared[: sums.shape[1]], shared[sums.shape[1] :]
         reached = (counts > 0) & ~self._synapse.frozen
         np.divide(sums, counts, out=self._synapse.weights, where=reached)
 
@@ -133,4 +132,6 @@ def _radius_schedule(radius: Setting | None, form: str, decay: str, grid: Grid) 
         # From benchmarks/map_quality.py: a smaller end fits the rows closer, but tears the map.
         side = max(grid.shape)
         radius = (side / 4, min(0.7, side / 6)) if form == "gaussian" else (max(side / 2, 1), 1)
-    return Schedule.of(radius, "radius", decay, most=_WIDEST_RADIUS)
+    schedule = Schedule.of(radius, "radius", decay, most=_WIDEST_RADIUS)
+    slack = 1 + 1e-12 * (form == "bubble")  # so that rounding leaves no unit off a bubble's rim
+    return Schedule(schedule.start * slack, schedule.end * slack, schedule.decay)

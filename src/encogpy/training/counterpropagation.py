@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _LEARNING_RATE = (0.1, 0.001)
 _LENGTH_RATIO = 1.1  # of the longest row to the shortest, for winners by dot product
+_ROUNDING_SHARE = 1e-3  # of the rows' variance, for winners by distance
 _BLOCK_VALUES = 2**17
 
 
@@ -79,14 +80,7 @@ class TrainInstar(_StarTrainer):
     def __init__(self, network: BasicNetwork, inputs: ArrayLike, **options: Any) -> None:
         super().__init__(network, inputs, **options)
         self._by_product = not self._instars.to_layer.has_threshold
-        if self._by_product:
-            lengths = np.sqrt(np.einsum("ri,ri->r", self._rows, self._rows))
-            if lengths.max() > _LENGTH_RATIO * lengths.min():
-                raise ValueError(
-                    "instars that match by dot product need rows of one length, but these run from "
-                    f"{lengths.min():.3g} to {lengths.max():.3g}; divide each by its length, or "
-                    'build the network with CPNPattern(..., match="distance")'
-                )
+        (_require_one_length if self._by_product else _require_near_origin)(self._rows)
 
     def _measure(self) -> float:
         codebook, winners = self._instars.weights.T, self._winners()
@@ -156,7 +150,7 @@ class TrainOutstar(_StarTrainer):
         # The winners stay as they are, so a pass has a closed form: each move keeps 1 - rate of
         # all that came before it.
         winners, units = self._winners(), self._synapse.from_neuron_count
-        error, rate = self._error_for(winners), self._rate.at(self._progress(np.zeros(1), 1)).item()
+        error, rate = self._error_for(winners), self._rate.at(self._progress(0, 1))
         order = self._order(len(winners))
         order = order[np.argsort(winners[order], kind="stable")]
         hits = np.bincount(winners, minlength=units)
@@ -165,3 +159,25 @@ class TrainOutstar(_StarTrainer):
         gained = selection.active.nearest.tally(pulls, winners[order], units)[0]
         self._set_weights(self._synapse.weights * ((1 - rate) ** hits)[:, None] + gained)
         return error
+
+
+def _require_one_length(rows: Array) -> None:
+    """Otherwise the longest instars would win nearly every row."""
+    lengths = np.sqrt(np.einsum("ri,ri->r", rows, rows))
+    if lengths.max() > _LENGTH_RATIO * lengths.min():
+        raise ValueError(
+            "instars that match by dot product need rows of one length, but these run from "
+            f"{lengths.min():.3g} to {lengths.max():.3g}; divide each by its length, or build the "
+            'network with CPNPattern(..., match="distance")'
+        )
+
+
+def _require_near_origin(rows: Array) -> None:
+    """The instar layer's sums cancel, so far from the origin rounding would pick the winner."""
+    rounding = np.finfo(rows.dtype).eps * np.square(rows.mean(axis=0, dtype=np.float64)).sum()
+    variance = sum(column.var(dtype=np.float64) for column in rows.T)
+    if rounding > _ROUNDING_SHARE * variance and np.ptp(rows, axis=0).any():
+        raise ValueError(
+            f"the inputs lie too far from the origin for instars in {rows.dtype} to tell them "
+            "apart; subtract their mean"
+        )

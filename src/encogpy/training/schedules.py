@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -19,15 +19,15 @@ _UNPLANNED_EPOCHS = 10  # the span of a schedule that `iteration` follows with n
 
 
 def _exponential(start: float, end: float, progress: Array) -> Array:
-    return start * (end / start) ** progress
+    return end * (start / end) ** (1 - progress)
 
 
 def _linear(start: float, end: float, progress: Array) -> Array:
-    return start + (end - start) * progress
+    return end + (start - end) * (1 - progress)
 
 
 def _inverse(start: float, end: float, progress: Array) -> Array:
-    return start / (1 + (start / end - 1) * progress)
+    return end / (1 + (end / start - 1) * (1 - progress))
 
 
 _DECAYS = {"exponential": _exponential, "linear": _linear, "inverse": _inverse}
@@ -52,10 +52,9 @@ class Schedule:
             raise ValueError(f'{name} can reach 0 only with decay="linear"')
         return cls(start, end, curve)
 
-    def at(self, progress: Array) -> Array:
-        """The values where `progress` runs from 0 to 1."""
-        values = self.decay(self.start, self.end, progress)
-        return np.where(progress < 1, values, self.end)
+    def at(self, progress: Any) -> Any:
+        """The value, or the values, where `progress` runs from 0 to 1."""
+        return self.decay(self.start, self.end, progress)
 
 
 class ScheduledTrainer(Trainer):
@@ -72,8 +71,8 @@ class ScheduledTrainer(Trainer):
         if max_epochs and not self._is_planned:
             self._first_epoch, self._span = self.epoch, max_epochs
 
-    def _progress(self, steps: Array, steps_per_epoch: int) -> Array:
+    def _progress(self, steps: Array | int, steps_per_epoch: int) -> Any:
         """At these steps of the present epoch: 0 at the very first, and 1 from the very last."""
-        done = float((self.epoch - self._first_epoch) * steps_per_epoch) + steps
         last = float(self._span * steps_per_epoch - 1)
-        return np.minimum(done / last, 1) if last else np.ones(len(steps))
+        left = last - (self.epoch - self._first_epoch) * steps_per_epoch - steps
+        return 1 - np.maximum(left, 0) / max(last, 1)

@@ -13,7 +13,7 @@ from encogpy.logic.grid import Grid
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-_SAMPLE_ROWS = 2048  # enough to find the plane; training does the rest
+_SAMPLE_ROWS = 1024  # enough to find the plane; training does the rest
 _DIRECTIONS = 8  # followed at once, so that the first two settle quickly
 _ITERATIONS = 6
 
