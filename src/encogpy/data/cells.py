@@ -1,4 +1,4 @@
-"""What the text of a cell means: nothing, a number, a date or a label.
+"""What the text of a cell means: nothing, a number or a label.
 
 Each function takes many cells, joins them into one text and lets a regular expression walk it,
 which keeps the loop out of Python.
@@ -7,7 +7,7 @@ which keeps the loop out of Python.
 import re
 import unicodedata
 from collections.abc import Hashable, Sequence
-from itertools import count
+from itertools import compress, count
 from typing import Literal, TypeVar
 
 import numpy as np
@@ -23,22 +23,17 @@ MISSING = ("", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT
 # Among labels these say something. Among numbers and dates they do not.
 NO_QUANTITY = (*MISSING, "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "None", "none", "NAN")
 
-_TIME = r"(?:[T ](\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)? ?(?:Z|UTC|([+-]\d\d):?(\d\d)?)?)?"
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH = f"({'|'.join(_MONTHS)})[a-z]{{0,6}}\\.?"
-# Each pattern, with the places of the year, month and day among its groups in each reading.
-_DATES = (
-    (r"([12]\d{3})[-/.](\d\d?)[-/.](\d\d?)", [(0, 1, 2)]),
-    (r"([12]\d{3})-(0[1-9]|1[0-2])()", [(0, 1, 2)]),
-    (rf"(\d\d?)[-. ]+{_MONTH}[-, ]+(\d{{4}}|\d\d)", [(2, 1, 0)]),
-    (rf"{_MONTH} (\d\d?),? (\d{{4}})", [(2, 0, 1)]),
-    (r"(\d\d?)[-/.](\d\d?)(?:[-/.](?=\d{4})|/)(\d{4}|\d\d)", [(2, 0, 1), (2, 1, 0)]),
-)
+SPREADSHEET_ERRORS = (
+    "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!",
+)  # fmt: skip
 
 
 def factorize(values: Sequence[Value]) -> tuple[Indices, list[Value]]:
     """The distinct values in order of appearance, after each value's place among them."""
-    places = dict(zip(dict.fromkeys(values), count()))
+    distinct = dict.fromkeys(values)
+    if len(distinct) == len(values):
+        return np.arange(len(values)), list(values)
+    places = dict(zip(distinct, count()))
     return np.fromiter(map(places.__getitem__, values), np.intp, len(values)), list(places)
 
 
@@ -64,15 +59,28 @@ def captures(pattern: str, cells: Sequence[str]) -> NDArray[np.object_]:
     return np.array(found, dtype=object).reshape(len(cells), whole.groups)
 
 
+def shapes(cells: Sequence[str]) -> tuple[Indices, list[str]]:
+    """`factorize` for tidy cells with all their digits, but for a leading 0, written as 1.
+
+    A million numbers or dates come in a few shapes, so a pattern need only be tried on those.
+    """
+    text = np.frombuffer("\n".join(cells).encode(errors="replace"), np.uint8).copy()
+    digit = (text >= ord("0")) & (text <= ord("9"))
+    leading = digit & np.diff(digit, prepend=False)
+    text[digit & ~(leading & (text == ord("0")))] = ord("1")
+    return factorize(text.tobytes().decode().split("\n")[: len(cells)])
+
+
 def parse_numbers(cells: Sequence[str], decimal: DecimalMark) -> Floats:
     """The number in each tidy cell, or NaN. A currency or percent sign is passed over."""
     group, mark = ("," if decimal == "." else "."), re.escape(decimal)
     whole = rf"(?:[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+|\d+)"
     size = rf"[$€£¥]? ?(?:{whole}(?:{mark}\d*)?|{mark}\d+)(?:e[+-]?\d+)?(?: ?[$€£¥%])?"
-    found = captures(rf"((?:[$€£¥]?[+-])?(?:{size}|inf|infinity)|\({size}\)|{size}-)", cells)[:, 0]
-    matched = found != ""
+    number = rf"((?:[$€£¥]?[+-])?(?:{size}|inf|infinity)|\({size}\)|{size}-)"
+    places, distinct = shapes(cells)
+    matched = (captures(number, distinct)[:, 0] != "")[places]
     plain = str.maketrans(f"({decimal}", "-.", f"{group} ')$€£¥%")
-    text = "\n".join(found[matched]).translate(plain)
+    text = "\n".join(compress(cells, matched.tolist())).translate(plain)
     if "-\n" in text + "\n":
         text = re.sub(r"(?m)^(.*)-$", r"-\1", text)
     numbers = np.full(len(cells), np.nan)
@@ -80,54 +88,24 @@ def parse_numbers(cells: Sequence[str], decimal: DecimalMark) -> Floats:
     return numbers
 
 
+def parse_both_ways(cells: Sequence[str]) -> tuple[Floats, Floats]:
+    """The number in each tidy cell with a decimal point, and with a decimal comma."""
+    point, text = parse_numbers(cells, "."), "".join(cells)
+    return point, parse_numbers(cells, ",") if "." in text or "," in text else point
+
+
 def is_number(cells: Sequence[str]) -> NDArray[np.bool_]:
     """Which tidy cells are a number under either decimal mark."""
-    return ~(np.isnan(parse_numbers(cells, ".")) & np.isnan(parse_numbers(cells, ",")))
+    return ~np.isnan(np.fmax(*parse_both_ways(cells)))
 
 
 def decimal_mark(cells: Sequence[str], *, usual: DecimalMark | None = ".") -> DecimalMark | None:
     """The decimal mark that tidy cells show, or None if they leave it open."""
-    point, comma = parse_numbers(cells, "."), parse_numbers(cells, ",")
+    point, comma = parse_both_ways(cells)
     lead = int(np.isnan(comma).sum() - np.isnan(point).sum())
     if lead:
         return "." if lead > 0 else ","
     return None if np.any(np.abs(point) > np.abs(comma)) else usual
-
-
-def parse_dates(cells: Sequence[str]) -> Floats:
-    """The date in each tidy cell as days since 1970, or NaN. Times with a zone become UTC.
-
-    The result has two rows: 01/02/2024 is in January in the first, and February in the second.
-    """
-    days = np.full((2, len(cells)), np.nan)
-    pending = np.flatnonzero(captures(r"((?:[a-z.]+ )?\d+[-/., ]).+", cells)[:, 0] != "")
-    for pattern, readings in _DATES:
-        groups = captures(pattern + _TIME, list(map(cells.__getitem__, pending.tolist())))
-        matched = groups[:, 0] != ""
-        if matched.any():
-            orders = ([*reading, *range(3, 9)] for reading in readings)
-            days[:, pending[matched]] = [_days(groups[np.ix_(matched, order)]) for order in orders]
-            pending = pending[~matched]
-    return days
-
-
-def _days(groups: NDArray[np.object_]) -> Floats:
-    words = {name: number for number, name in enumerate(_MONTHS, 1)} | {"am": 1, "pm": 2, "": 0}
-
-    def field(index: int) -> Floats:
-        places, texts = factorize(groups[:, index].tolist())
-        return np.array([float(words.get(text.lower(), text)) for text in texts])[places]
-
-    year, month, day, hour, minute, second, half, zone_hour, zone_minute = map(field, range(9))
-    day[groups[:, 2] == ""] = 1
-    year += np.select([year < 69, year < 100], [2000, 1900])  # the POSIX rule for two digits
-    months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
-    first, following = (m.astype("datetime64[D]").astype(np.float64) for m in (months, months + 1))
-    valid = (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
-    valid &= (hour <= 24) & (minute < 60)
-    hour = np.where(half > 0, hour % 12 + 12 * (half - 1), hour) - zone_hour
-    minute -= np.copysign(zone_minute, zone_hour)
-    return np.where(valid, first + day - 1 + (hour + (minute + second / 60) / 60) / 24, np.nan)
 
 
 def spell(numbers: Floats) -> list[str]:

@@ -65,6 +65,8 @@ def _names_and_values(data: Any, flat_is_row: bool) -> tuple[list[str], list[Any
 
 
 def _column(name: str, values: Any) -> Column:
+    if getattr(getattr(values, "dtype", None), "tz", None):
+        values = np.asarray(values, dtype="datetime64[us]")  # pandas gives UTC
     array = np.asarray(values) if hasattr(values, "__array__") else np.array(values, dtype=object)
     array = np.atleast_1d(array)
     kinds = set(map(type, array.flat)) if array.dtype == object else {array.dtype.type}
@@ -73,12 +75,15 @@ def _column(name: str, values: Any) -> Column:
     if array.dtype.kind == "c":
         raise TypeError(f"column {quote(name)} holds complex numbers")
     missing = np.ma.getmaskarray(values) if np.ma.isMaskedArray(values) else False
+    if array.dtype.kind == "M":
+        days = (array.astype("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "D")
+        return Column(name, np.where(missing, np.nan, days), holds_dates=True)
     real = (int, float, np.integer, np.floating, type(None))
     if bool not in kinds and all(issubclass(kind, real) for kind in kinds):
         if array.dtype.kind == "m":
             array = array / np.timedelta64(1, "s")
         return Column(name, np.where(missing, np.nan, array.astype(np.float64)))
-    if array.dtype.kind in "MS":
+    if array.dtype.kind == "S":
         array = array.astype(str)
     if type(None) in kinds:
         missing = missing | np.fromiter(map(is_, array, repeat(None)), np.bool_)

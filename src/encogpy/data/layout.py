@@ -12,8 +12,10 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from encogpy.data import cells
+from encogpy.data.dates import parse_dates
 from encogpy.data.table import check_width, quote
 from encogpy.data.wording import either
 
@@ -41,6 +43,8 @@ class Layout:
 
     titles: list[Record]
     header: Record | None
+    header_is_unique: bool
+    """Whether a later row of the same words could only be the header again."""
     width: int
     numeric: list[bool]
     sample: list[str]
@@ -135,12 +139,16 @@ def find_layout(text: str, separator: str, header: bool | None, known: Sequence[
         )
     if len(head) <= start + header:
         raise ValueError("the file has column names but no rows")
+    data = np.arange(start + header, len(head))
+    if unique := header and sample.has_own_word(start):
+        data = data[(sample.keys[data] != sample.keys[start]).any(axis=1)]
     return Layout(
         titles=head[:start],
         header=head[start] if header else None,
+        header_is_unique=unique,
         width=width,
-        numeric=[bool(c.all()) for c in (sample.number | ~sample.filled)[start + header :].T],
-        sample=sample.texts[start + header :].ravel().tolist(),
+        numeric=[bool(c.all()) for c in (sample.number | ~sample.filled)[data].T],
+        sample=sample.texts[data].ravel().tolist(),
     )
 
 
@@ -156,7 +164,7 @@ class _Sample:
         self.keys = cells.factorize(cells.label_keys(texts))[0][places]
         self.filled = ~cells.among(texts, cells.NO_QUANTITY)[places]
         self.number = cells.is_number(texts)[places]
-        self.quantity = self.number | np.isfinite(np.fmax(*cells.parse_dates(texts)))[places]
+        self.quantity = self.number | np.isfinite(np.fmax(*parse_dates(texts)))[places]
 
     def title_rows(self, most_cells: int | None = None) -> int:
         """How many rows at the top are sparse, and start with words found nowhere below."""
@@ -184,8 +192,11 @@ class _Sample:
         quantities = 2 * self.quantity[below].sum(axis=0) > self.filled[below].sum(axis=0)
         word = filled & ~self.quantity[row]
         same = self.keys[below] == self.keys[row]
+        repeats = same.all(axis=1)  # files joined end to end repeat their header
         if (word & quantities).any():
-            same = same[~same.all(axis=1)]  # files joined end to end repeat their header
+            same = same[~repeats]
+        elif repeats.any() and word.all() and not same[~repeats].any():
+            return self._is_repeated_header(row, repeats)
         recurs = same.any(axis=0)
         distinct = 1 + np.count_nonzero(np.diff(np.sort(self.keys[below], axis=0), axis=0), axis=0)
         labels = ~quantities & (2 * distinct <= len(self.keys[below]))
@@ -204,6 +215,22 @@ class _Sample:
         if lead:
             return lead > 0
         return False if known else None
+
+    def has_own_word(self, row: int) -> bool:
+        """Whether the row has a word that is in its column only where the whole row recurs."""
+        same = self.keys[row + 1 :] == self.keys[row]
+        shared = same[~same.all(axis=1)].any(axis=0)
+        return bool(np.any(self.filled[row] & ~self.quantity[row] & ~shared))
+
+    def _is_repeated_header(self, row: int, repeats: NDArray[np.bool_]) -> bool | None:
+        """Judge a row of labels that recurs whole, and whose labels are in no other row."""
+        if repeats[0] or np.any(repeats[1:] & repeats[:-1]):
+            return False
+        others = self.keys[row + 1 :][~repeats]
+        counts = np.unique(others, axis=0, return_counts=True)[1]
+        if len(counts) > min(len(np.unique(column)) for column in others.T):
+            return True  # the other rows mix their labels
+        return None if repeats.sum() + 1 < counts.min() else False
 
     def _counts_up(self, row: int, *, suspect: bool) -> bool:
         """Whether this row's numbers rise evenly, as years or wavelengths in a header do."""

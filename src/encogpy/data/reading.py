@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +21,9 @@ from numpy.typing import NDArray
 from encogpy.data import cells
 from encogpy.data.cells import DecimalMark
 from encogpy.data.frames import as_table
-from encogpy.data.layout import Layout, find_layout, records, separated
+from encogpy.data.layout import Layout, Record, find_layout, records, separated
 from encogpy.data.table import Column, Table, check_width, column_names, quote
-from encogpy.data.wording import option
+from encogpy.data.wording import counted, option
 
 MAX_BYTES = 2**31
 
@@ -74,7 +74,7 @@ def read_table(
     )
     # Semicolons are the custom where the comma is the decimal mark, so there a point proves less.
     decimal = decimal or cells.decimal_mark(layout.sample, usual=None if separator == ";" else ".")
-    columns = _without_totals(_split(text, separator, layout, decimal), notes)
+    columns = _without_totals(_split(text, separator, layout, decimal, notes), notes)
     return Table(columns, layout.header is not None, tuple(notes))
 
 
@@ -138,7 +138,7 @@ def _sheet_as_text(content: bytes, sheet: str | None, notes: list[str]) -> str:
         )
     text = io.StringIO()
     text.write("\n" * page.start[0])  # so that lines are the sheet's row numbers
-    csv.writer(text, lineterminator="\n").writerows(page.to_python())
+    csv.writer(text, lineterminator="\n").writerows(page.to_python(preserve_errors=True))
     # A sheet holds whole numbers as floats.
     return re.sub(r"(?<![^,\n])(-?\d+)\.0(?=[,\n])", r"\1", text.getvalue().replace("\r", " "))
 
@@ -176,18 +176,25 @@ def _read_parquet(content: bytes) -> Table:
         source = f"read_parquet({path}, hive_partitioning = false)"
         types = query(f"DESCRIBE FROM {source}")
         check_width(len(types["column_type"]))
-        numeric = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d,]+\)")
         selected = (
-            f"coalesce(#{place}::DOUBLE, 'nan') AS c{place}"
-            if numeric.fullmatch(kind)
-            else f"coalesce(#{place}::VARCHAR, '') AS c{place}"
+            f"{_parquet_cast(kind).format(f'#{place}')} AS c{place}"
             for place, kind in enumerate(types["column_type"], 1)
         )
         values = query(f"SELECT {', '.join(selected)} FROM {source}").values()
     return as_table(dict(zip(types["column_name"], values, strict=True)))
 
 
-def _split(text: str, separator: str, layout: Layout, decimal: DecimalMark | None) -> list[Column]:
+def _parquet_cast(kind: str) -> str:
+    if re.fullmatch(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d,]+\)", kind):
+        return "coalesce({}::DOUBLE, 'nan')"
+    if re.fullmatch(r"DATE|TIMESTAMP[\w ]*", kind):
+        return "make_timestamp(epoch_us({}))"
+    return "coalesce({}::VARCHAR, '')"
+
+
+def _split(
+    text: str, separator: str, layout: Layout, decimal: DecimalMark | None, notes: list[str]
+) -> list[Column]:
     above = layout.titles + ([layout.header] if layout.header else [])
     names = [""] * layout.width
     if layout.header:
@@ -195,10 +202,15 @@ def _split(text: str, separator: str, layout: Layout, decimal: DecimalMark | Non
             layout.width - len(layout.header.cells)
         )
 
-    def locate(row: int) -> str:
-        return f"line {next(islice(records(text, separator), len(above) + row, None)).line}"
-
     body = "\n" + text[above[-1].end if above else 0 :]
+    repeated: set[int] = set()
+    if layout.header and layout.header_is_unique:
+        body, repeated = _without_header(body, separator, layout.header, text, notes)
+
+    def locate(row: int) -> str:
+        rows = (record for record in records(text, separator) if record.line not in repeated)
+        return f"line {next(islice(rows, len(above) + row, None)).line}"
+
     body = re.sub(rf'\n(?:[^\S\n]|{re.escape(separator)}|"")*+(?=\n)', "", body)
     if '  "' in body:  # duckdb passes over one space before a quote, but no more
         body = re.sub(rf'([\n{re.escape(separator)}]) +"', r'\1"', body)
@@ -223,6 +235,20 @@ def _split(text: str, separator: str, layout: Layout, decimal: DecimalMark | Non
                 f"but the rows have {len(columns)} cells"
             )
     return columns
+
+
+def _without_header(
+    body: str, separator: str, header: Record, text: str, notes: list[str]
+) -> tuple[str, set[int]]:
+    """The text below the header without the header's repeats, and the lines that they were on."""
+    names = (f'[ "\ufeff]*{re.escape(name.strip())}[ "]*' for name in header.cells)
+    parts = re.split(rf"\n(?i:{re.escape(separator).join(names)})(?=\n)", body)
+    first = text.count("\n", 0, header.end)
+    lines = [first + line for line in accumulate(part.count("\n") + 1 for part in parts[:-1])]
+    if lines:
+        times = counted(len(lines), "time")
+        notes.append(f"passed over the header where it is repeated, {times} from line {lines[0]}")
+    return "".join(parts), set(lines)
 
 
 def _fetch(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, Literal, NoReturn
 
 import numpy as np
@@ -10,12 +11,17 @@ from numpy.typing import NDArray
 
 from encogpy.data import cells
 from encogpy.data.cells import DecimalMark, Floats, Indices
+from encogpy.data.dates import parse_dates, spell_dates
 from encogpy.data.wording import either, option
 
 Kind = Literal["number", "date", "category"]
 
 MAX_COLUMNS = 10_000
 MAX_NUMBER = 1e100  # far enough from overflow to be squared and summed
+
+_SAMPLE = 2_000
+_WORDS = 20  # the most distinct words that can be mistakes among few numbers
+_TOO_MANY_TO_JOIN = 50_000  # so far past any limit on categories that spellings do not matter
 
 
 def quote(text: str) -> str:
@@ -41,6 +47,7 @@ class Column:
     With ``texts``, ``values`` holds each cell's place among those distinct texts. Without, it
     holds the numbers themselves, and NaN for a missing one. ``locate`` says where a row came from.
     ``holds_strings`` marks cells that came typed as text, whose labels stay text even if digits.
+    With ``holds_dates``, the numbers are days since 1970.
     """
 
     name: str
@@ -49,6 +56,7 @@ class Column:
     decimal: DecimalMark | None = "."
     locate: Callable[[int], str] = row_number
     holds_strings: bool = False
+    holds_dates: bool = False
 
     @classmethod
     def of_text(cls, name: str, texts: Sequence[str]) -> "Column":
@@ -56,6 +64,8 @@ class Column:
         places, distinct = cells.factorize(texts)
         tidied = np.array(cells.tidy(distinct), dtype=object)
         tidied[cells.among(tidied.tolist(), cells.MISSING)] = ""
+        if tidied.tolist() == distinct:
+            return cls(name, places, distinct)
         merged, distinct = cells.factorize(tidied.tolist())
         return cls(name, merged[places], distinct)
 
@@ -63,18 +73,27 @@ class Column:
     def kind(self) -> Kind:
         """What the column holds. A few words among numbers or dates are an error, not labels."""
         if self.texts is None:
-            return "number"
+            return "date" if self.holds_dates else "number"
+        if (errors := cells.among(self.texts, cells.SPREADSHEET_ERRORS)).any():
+            self._refuse(errors, f"is a spreadsheet error: correct or empty it, or {_retype()}")
         counts = np.where(self._blank, 0, np.bincount(self.values, minlength=len(self.texts)))
-        if _prevail(cells.is_number(self.texts), counts):
+        # A sample spares reading a million texts in a way that most of them plainly do not fit.
+        filled = self.values[~self._blank[self.values]]
+        sample = list(map(self.texts.__getitem__, filled[:: 1 + len(filled) // _SAMPLE].tolist()))
+
+        def possible(parsed: NDArray[np.bool_]) -> bool:
+            return parsed.sum() >= len(sample) / 2 or len(set(compress(sample, ~parsed))) <= _WORDS
+
+        if possible(cells.is_number(sample)) and _prevail(_parsed(self._numbers), counts):
             return "number"
-        if _prevail(np.isfinite(np.fmax(*self._dates)), counts):
+        if possible(_parsed(parse_dates(sample))) and _prevail(_parsed(self._dates), counts):
             return "date"
-        measured = cells.captures(r"-?\d+[.,]?\d*( [^\d\s]{1,7}|[^\d\s]{1,3})", self.texts)[:, 0]
-        if np.count_nonzero(measured) > 12 and _prevail(measured != "", counts):
-            self._refuse(
-                measured != "",
-                f"has a unit beside its number: remove the units, or {_retype()}",
-            )
+        if possible(_have_units(sample)):
+            measured = _have_units(self.texts)
+            if np.count_nonzero(measured) > 12 and _prevail(measured, counts):
+                self._refuse(
+                    measured, f"has a unit beside its number: remove the units, or {_retype()}"
+                )
         return "category"
 
     @property
@@ -91,6 +110,8 @@ class Column:
 
     def numbers(self) -> Floats:
         """The cells as numbers, with NaN for a missing one."""
+        if self.holds_dates:
+            return self._as_text().numbers()
         numbers = self.values if self.texts is None else self._parse_numbers(self.texts)
         if (huge := np.abs(numbers) > MAX_NUMBER).any():
             row = int(huge.argmax())
@@ -101,7 +122,7 @@ class Column:
         return numbers
 
     def _parse_numbers(self, texts: list[str]) -> Floats:
-        point, comma = cells.parse_numbers(texts, "."), cells.parse_numbers(texts, ",")
+        point, comma = self._numbers
         lead = np.isnan(comma).sum() - np.isnan(point).sum()
         # 1,234 and 1.234 read both ways. The file's mark settles them; failing that, the column's.
         differ = (point < comma) | (point > comma)
@@ -112,7 +133,8 @@ class Column:
         else:
             numbers = point if lead >= 0 else comma
         self._refuse_strays(numbers, "a number")
-        signs = cells.captures(r".*([$€£¥%]).*", texts)[:, 0]
+        places, shapes = cells.shapes(texts)
+        signs = cells.captures(r".*([$€£¥%]).*", shapes)[:, 0].astype(str)[places]
         signed = signs != ""
         if signed.any():
             other = signs != signs[signed][0]
@@ -136,6 +158,8 @@ class Column:
 
     def dates(self, day_first: bool | None = None) -> Floats:
         """The cells as days since 1970, with NaN for a missing one."""
+        if self.holds_dates:
+            return self.values
         if self.texts is None:
             return self._as_text().dates(day_first)
         days = self._dates[1 if self.day_first(day_first) else 0]
@@ -151,6 +175,8 @@ class Column:
         if self.texts is None:
             column = self._as_text()
             return column.values, column.texts or []
+        if len(self.texts) > _TOO_MANY_TO_JOIN:
+            return self.values, self.texts
         groups, keys = cells.factorize(cells.label_keys(self.texts, match_case=bool(match_case)))
         counts = np.bincount(self.values, minlength=len(self.texts))
         order = np.lexsort((-counts, groups))
@@ -171,10 +197,10 @@ class Column:
 
     def _as_text(self) -> "Column":
         distinct, places = np.unique(self.values, return_inverse=True)
-        texts = cells.spell(distinct)
+        texts = spell_dates(distinct) if self.holds_dates else cells.spell(distinct)
         if texts[-1:] == ["nan"]:
             texts[-1] = ""
-        return replace(self, values=places, texts=texts)
+        return replace(self, values=places, texts=texts, holds_dates=False)
 
     @cached_property
     def _blank(self) -> NDArray[np.bool_]:
@@ -182,7 +208,11 @@ class Column:
 
     @cached_property
     def _dates(self) -> Floats:
-        return cells.parse_dates(self.texts or [])
+        return parse_dates(self.texts or [])
+
+    @cached_property
+    def _numbers(self) -> tuple[Floats, Floats]:
+        return cells.parse_both_ways(self.texts or [])
 
     def _refuse_strays(self, parsed: Floats, expected: str) -> None:
         if (strays := np.isnan(parsed) & ~self._blank).any():
@@ -194,6 +224,14 @@ class Column:
         raise ValueError(
             f"{self.locate(row)}: {quote(text)} in column {quote(self.name)} {problem}"
         )
+
+
+def _parsed(readings: Floats | tuple[Floats, Floats]) -> NDArray[np.bool_]:
+    return ~np.isnan(np.fmax(*readings))
+
+
+def _have_units(texts: Sequence[str]) -> NDArray[np.bool_]:
+    return cells.captures(r"-?\d+[.,]?\d*( [^\d\s]{1,7}|[^\d\s]{1,3})", texts)[:, 0] != ""
 
 
 def _retype() -> str:
@@ -211,7 +249,7 @@ def _prevail(parsed: NDArray[np.bool_], counts: Indices) -> bool:
     if good > bad and bad <= max(1, good / 20):
         return True
     varied = values > 20 or (good > bad and 2 * values > good)
-    return bool(varied and words <= min(20, values / 2))
+    return bool(varied and words <= min(_WORDS, values / 2))
 
 
 @dataclass(frozen=True, eq=False)
