@@ -63,6 +63,7 @@ from encogpy.logic.grid import Grid
 from encogpy.logic.hopfield import HopfieldLogic
 from encogpy.logic.recurrent import SimpleRecurrentLogic
 from encogpy.logic.som import SOMLogic
+from encogpy.model.cross_validation import CrossValidation, cross_validate
 from encogpy.model.evaluation import Evaluation
 from encogpy.model.fitting import fit
 from encogpy.model.model import Model
@@ -118,6 +119,7 @@ __all__ = [
     "CPNPattern",
     "CompetitiveTraining",
     "ContextLayer",
+    "CrossValidation",
     "DirectSynapse",
     "ElmanPattern",
     "EquilateralEncoder",
@@ -166,6 +168,7 @@ __all__ = [
     "XavierRandomizer",
     "ZScoreScaler",
     "backend_info",
+    "cross_validate",
     "fit",
     "forecast",
     "load",

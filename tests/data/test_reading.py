@@ -1,7 +1,7 @@
 import csv
 import gzip
 import io
-from datetime import date
+from datetime import UTC, date, datetime
 
 import numpy as np
 import pytest
@@ -120,6 +120,45 @@ def test_titles_and_totals_are_passed_over_with_a_note(read, text, line):
     assert table.notes[-1].startswith(f"line {line} ")
 
 
+LABELS = "colour,size\nred,big\nblue,big\nblue,small\nred,small\n"
+
+
+@pytest.mark.parametrize("text", [CLEAN, LABELS, joined(" ", '"{}"')])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_joined_files_lose_their_repeated_header(read, text, mark):
+    once, thrice = read(text), read((mark + text) * 3)
+    assert (thrice.names, content(thrice)) == (once.names, [c * 3 for c in content(once)])
+    assert thrice.notes[0].endswith(f"repeated, 2 times from line {len(once) + 2}")
+    assert thrice[0].locate(2 * len(once)) == f"line {2 * len(once) + 4}"
+
+
+def test_a_row_that_may_be_data_is_never_taken_for_a_repeated_header(read):
+    assert len(read("0,1,2\n5,1,3\n0,1,2\n", header=True)) == 2
+    assert len(read("a,b\na,c\nd,b\na,b\n", header=True)) == 3
+
+
+@pytest.mark.parametrize("row", [(2.5, "#DIV/0!"), ("#VALUE!", "a")])
+def test_an_error_cell_in_a_workbook_is_named(read, row):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for cells in [("x", "kind"), (1.5, "a"), ("#N/A", "b"), (4, "a"), (5, "b")]:
+        book.active.append(cells)
+    book.save(saved := io.BytesIO())
+    assert content(read(saved.getvalue()))[0] == [1.5, None, 4, 5]
+    book.active.append(row)
+    book.save(saved := io.BytesIO())
+    with pytest.raises(ValueError, match=r"line 6: '#.*!' .* is a spreadsheet error"):
+        content(read(saved.getvalue()))
+
+
+def test_dates_in_parquet(read):
+    polars = pytest.importorskip("polars")
+    noon = datetime(1970, 1, 2, 12, tzinfo=UTC)
+    frame = polars.DataFrame({"day": [noon.date(), None], "time": [noon, None]})
+    frame.write_parquet(saved := io.BytesIO())
+    days = [column.dates() for column in read(saved.getvalue()).columns]
+    np.testing.assert_array_equal(days, [[1, np.nan], [1.5, np.nan]])
+
+
 def test_a_workbook(read):
     openpyxl = pytest.importorskip("openpyxl")
     book = openpyxl.Workbook()
@@ -165,6 +204,9 @@ def test_a_path_is_not_a_pattern(read):
         ("t,f\nf,t\nt,t\nf,f\nt,f\n", False, 5),
         ("colour,spam\nred,spam\nred,ham\nred,spam\nred,ham\n", None, 0),
         ("colour,size\nred,big\nred,big\nblue,big\nblue,big\n", True, 4),
+        ("a,x\na,x\nb,y\nb,y\n", False, 4),
+        ("a,x\nb,y\n" * 4, False, 8),
+        ("colour,spam\nred,spam\nred,ham\nblue,ham\n" * 2, None, 0),
         (",x,y\n0,1.5,2\n1,2.5,3\n", True, 2),
         ("Ann,,,5\nBob,1,2,3\nCy,4,5,7\nDi,4,2,3\n", False, 4),
         ("town,2019,2020\na,5,7\na,6,1\nb,3,9\nb,4,4\n", None, 0),
@@ -175,7 +217,9 @@ def test_header_or_data(read, text, has_header, rows):
     if has_header is None:
         with pytest.raises(ValueError, match=r"line 1 .*header=True or header=False"):
             read(text)
-        assert len(read(text, header=True)) + 1 == len(read(text, header=False)) == text.count("\n")
+        lines = text.splitlines()
+        assert len(read(text, header=False)) == len(lines)
+        assert len(read(text, header=True)) == len(lines) - lines.count(lines[0])
     else:
         table = read(text)
         assert (table.has_header, len(table)) == (has_header, rows)
@@ -192,7 +236,8 @@ LONG = "x,y\n" + "1.5,2\n" * 1000
         (CLEAN.replace("7.5", "7_5"), "line 5: '7_5'"),
         (CLEAN.replace("7.5", "inf"), "line 5: column 'mass in g' holds inf"),
         (CLEAN.replace("7.5", "-1e308"), "line 5: .* must be within"),
-        (CLEAN + CLEAN, "line 8: 'length' in column 'length' is not a number"),
+        (CLEAN + CLEAN.replace("7.5", "x"), "line 12: 'x'"),
+        (CLEAN.replace("red", "#REF!"), "line 2: '#REF!' in column 'kind' is a spreadsheet error"),
         (CLEAN.replace("7.5", "7.5%"), "line 2: '1200.25' .* is not in %"),
         (COMMAS.replace("7,5", "7.5"), "line 5: '7.5'"),
         (CLEAN.replace("Köln", '"K\nöln"', 1).replace("4,7.5", "\n4,x"), "line 7: 'x'"),

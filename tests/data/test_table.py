@@ -1,4 +1,4 @@
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, timezone
 
 import numpy as np
 import pytest
@@ -18,7 +18,7 @@ def labels_of(column, **options):
 
 @pytest.mark.parametrize(
     "form",
-    ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y"],
+    ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%Y%m%d"],
 )
 @pytest.mark.parametrize("time", ["", " %H:%M:%S", " %I:%M %p"])
 def test_dates_agree_with_the_standard_library(form, time):
@@ -44,6 +44,24 @@ def test_a_date_that_reads_two_ways_needs_an_option():
     assert (dates.dates(True)[1], dates.dates(False)[1]) == (31, 1)
 
 
+def test_a_time_alone_is_a_fraction_of_a_day_but_no_date():
+    assert column("6:00", "06:00 PM", "36:00").dates().tolist() == [0.25, 0.75, 1.5]
+    with pytest.raises(ValueError, match="'6:00' in column 'c' is not a date"):
+        column("2024-01-01", "2024-01-02", "6:00").dates()
+
+
+def test_the_types_of_a_frame_are_kept():
+    pandas = pytest.importorskip("pandas")
+    times = pandas.to_datetime(["1970-01-02 01:00", None]).tz_localize(timezone(timedelta(hours=1)))
+    table = as_table(pandas.DataFrame({"t": times, "zip": pandas.Categorical([10115, 80331])}))
+    assert [column.kind for column in table.columns] == ["date", "category"]
+    np.testing.assert_array_equal(table["t"].dates(), [1, np.nan])
+    assert (labels_of(table["t"]), labels_of(table["zip"])) == (
+        ["1970-01-02", ""],
+        ["10115", "80331"],
+    )
+
+
 def test_a_day_that_does_not_exist_is_an_error():
     with pytest.raises(ValueError, match="'2023-02-29' in column 'c' is not a date"):
         column("2023-02-27", "2023-02-28", "2023-02-29").dates()
@@ -60,6 +78,11 @@ def test_a_day_that_does_not_exist_is_an_error():
         (["+", "-"], "category"),
         ([".28", "3504.", "1e-3", "?"], "number"),
         (["1", "2"] * 20 + ["x", "y"], "number"),
+        (["20240131", "20240132", *map(str, range(20240101, 20240110))], "number"),
+        (["8:30", "45:10"], "date"),
+        (["Jan 2024", "February 2024"], "date"),
+        ([*["0"] * 90_000, *(f"word {n}" for n in range(3000))], "number"),
+        ([*map(str, range(3000)), *["<LOD"] * 9000], "number"),
         (["1749-01", "1749-02"], "date"),
     ],
 )

@@ -60,3 +60,54 @@ def test_several_targets_are_matched_by_name_and_scored_apart():
 def test_bad_targets_are_refused(arguments, message):
     with pytest.raises(ValueError, match=message):
         eg.fit(X, np.ravel(X), seed=0).evaluate(*arguments)
+
+
+def test_importance_is_the_fall_in_r2():
+    random = np.random.default_rng(0)
+    data = {"idle": random.normal(size=900), "kind": random.choice(list("abc"), 900)}
+    data["x"] = random.normal(size=900)
+    parts = {"x": 2 * data["x"], "kind": 2.0 * (data["kind"] == "b"), "idle": 0 * data["x"]}
+    data["y"] = sum(parts.values())
+    model = eg.fit(data, seed=0)
+    # Shuffling one term of a sum adds twice its variance to the squared error.
+    expected = {name: 2 * part.var() / data["y"].var() for name, part in parts.items()}
+    assert model.importance(data) == pytest.approx(expected, abs=0.06)
+    assert list(model.importance(data)) == ["x", "kind", "idle"]
+    with pytest.raises(ValueError, match="target varies"):
+        model.importance(data, np.ones(900))
+
+
+def test_importance_is_the_fall_in_accuracy():
+    x = np.random.default_rng(0).normal(size=(600, 2))
+    falls = eg.fit(x, x[:, 1] > 0, seed=0).importance(x, x[:, 1] > 0)
+    assert falls == pytest.approx({"1": 0.5, "0": 0}, abs=0.04)
+
+
+def test_cross_validation_predicts_each_row_once():
+    result = eg.cross_validate(PENGUINS, target="species", folds=4, seed=0, hidden=4)
+    places, labels = eg.read_table(PENGUINS)["species"].labels()
+    assert result.overall.rows.tolist() == list(range(344))
+    assert result.overall.actual.tolist() == [labels[place] for place in places]
+    for fold in result.folds:
+        assert np.abs(fold.confusion.sum(axis=1) - [38, 17, 31]).max() <= 1
+    assert result.scores.mean() == pytest.approx(result.overall.metrics["accuracy"])
+    assert result.scores.min() > 0.95
+    assert "in 4 folds" in str(result)
+
+
+def test_cross_validation_never_sees_the_rows_that_it_scores():
+    random = np.random.default_rng(0)
+    x, y = random.normal(size=(60, 20)), random.normal(size=60)
+    y[7] = np.nan
+    options = {"seed": 0, "validation_fraction": 0, "max_epochs": 200}
+    assert eg.fit(x, y, **options).report.train["r2"] > 0.9
+    result = eg.cross_validate(x, y, **options)
+    assert result.overall.metrics["r2"] < 0.1
+    assert result.overall.rows.tolist() == [row for row in range(60) if row != 7]
+    assert result.notes == ["left out 1 row with no target, starting at row 7 (counting from 0)"]
+
+
+@pytest.mark.parametrize("options", [{"folds": 1}, {"folds": 7}, {"test_fraction": 0.2}])
+def test_cross_validation_refuses_impossible_folds(options):
+    with pytest.raises((ValueError, TypeError), match="folds"):
+        eg.cross_validate(X, [0, 1] * 3, **options)

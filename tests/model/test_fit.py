@@ -149,6 +149,59 @@ def test_columns_that_cannot_help_are_left_out_unless_asked_for():
     ]  # fmt: skip
 
 
+def use_of(name, values, y):
+    noise = np.random.default_rng(1).normal(size=len(y))
+    data = {name: values, "noise": noise} if name else np.column_stack([values, noise])
+    return uses(eg.fit(data, y, hidden=[], max_epochs=1, seed=0))[name or "0"]
+
+
+def test_serial_numbers_are_left_out_but_quantities_are_not():
+    random = np.random.default_rng(0)
+    unrelated = random.normal(size=300)
+    issued = np.sort(random.integers(10**5, 10**7, (3, 100))).ravel()
+    shuffled = random.permutation(400)[:300]
+    assert use_of("sample", issued, unrelated) == use_of("", issued, unrelated) == "identifier"
+    assert use_of("ticket", shuffled, unrelated) == use_of("", shuffled, shuffled) == "identifier"
+    assert use_of("id", np.where(shuffled % 50, shuffled, np.nan), shuffled) == "identifier"
+    for name, values, y in [
+        ("population", issued, np.log(issued) + 0.5 * unrelated),
+        ("income", random.permutation(issued), unrelated),
+        ("position", shuffled, shuffled + 50 * unrelated),
+        ("time (s)", np.arange(300), unrelated),
+        ("", np.arange(0, 1500, 5), unrelated),
+    ]:
+        assert use_of(name, values, y) == "number"
+
+
+def test_the_sample_numbers_of_the_breast_cancer_table_are_left_out(shared_data):
+    model = eg.fit(shared_data / "uci" / "breast-cancer-wisconsin.data", test_fraction=0.25, seed=0)
+    assert list(uses(model).values()) == ["identifier", *["number"] * 9, "target"]
+
+
+@pytest.mark.parametrize(("fill", "value"), [("mean", 4), ("median", 2), ("zero", 0)])
+@pytest.mark.parametrize("scaling", ["z-score", "linear", "havlog", "none"])
+def test_a_missing_number_is_filled(fill, value, scaling):
+    model = eg.fit(
+        [1, 2, 9], [1.5, 2.5, 4], fill=fill, scaling=scaling, target_scaling=scaling, seed=0
+    )
+    assert model.predict([None]) == model.predict([value])
+    assert model.predict([1, 2, 9]) == pytest.approx([1.5, 2.5, 4], abs=0.1)
+
+
+def test_the_test_rows_can_be_chosen():
+    x = np.linspace(0, 1, 40)
+    by_mask = eg.fit(x, x**2, test_rows=x > 0.9, seed=0)
+    by_number = eg.fit(x, x**2, test_rows=range(36, 40), seed=0)
+    assert by_mask.test.rows.tolist() == [36, 37, 38, 39]
+    assert by_mask.report == by_number.report
+
+
+def test_a_series_gives_the_target_its_name():
+    frame = pytest.importorskip("pandas").read_csv(PENGUINS)
+    model = eg.fit(frame.drop(columns="species"), frame["species"], seed=0)
+    assert model.evaluate(frame).names == ["species"]
+
+
 def test_a_wild_value_keeps_the_outputs_finite():
     model = eg.fit([[0.5, 1], [1.5, 0], [2.5, 1], [3.5, 0]], [0, 0, 1, 1], dtype="float32", seed=0)
     assert model.predict_proba([1e99, -1e99]).sum() == pytest.approx(1)
@@ -159,9 +212,14 @@ def test_a_lone_count_is_an_input():
     assert eg.fit(x, x**2, seed=0).predict([10, 40]) == pytest.approx([100, 1600], abs=60)
 
 
-def test_a_weekly_pattern_is_learned_from_dates():
+def packed(days):
+    return np.char.replace(days.astype(str), "-", "").astype(int)
+
+
+@pytest.mark.parametrize("form", [np.asarray, lambda days: days.astype(str), packed])
+def test_a_weekly_pattern_is_learned_from_dates(form):
     days = np.arange("2024-01-01", "2024-07-01", dtype="datetime64[D]")
-    model = eg.fit({"day": days}, np.is_busday(days), seed=0)
+    model = eg.fit({"day": form(days)}, np.is_busday(days), seed=0)
     assert model.predict(["2024-07-05", "6 Jul 2024"]).tolist() == [True, False]
 
 
@@ -208,6 +266,10 @@ TABLE = {"x": [1.5, 2, 4, 3], "c": list("abab"), "same": [1] * 4}
         ({"header": True}, "only when the data is a path"),
         ({"y": "c"}, "target="),
         ({"test_fraction": 1}, "test fraction"),
+        ({"target": "x", "test_rows": [4]}, "test_rows must number"),
+        ({"target": "x", "test_rows": [0, 1, 2]}, "leaves 1 row"),
+        ({"target": "c", "dates": "x"}, "'1.5' in column 'x' is not a date"),
+        ({"scaling": "big"}, "scaling must be"),
         ({"encoding": "hot"}, "encoding must be"),
         ({"task": "sorting"}, "task must be"),
     ],

@@ -18,34 +18,48 @@ _CLOCK = (
 _DAYS = (
     r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
     r"(?P<year>\d{4})-(?P<month>\d\d)",
+    r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?:\.0)?",
     rf"(?P<day>\d\d?)[-. ]+{_MONTH}[-, ]+(?P<year>\d{{4}}|\d\d)",
     rf"{_MONTH} (?:(?P<day>\d\d?),? )?(?P<year>\d{{4}})",
     r"(?P<first>\d\d?)[-/.](?P<next>\d\d?)(?:[-/.](?=\d{4})|/)(?P<year>\d{4}|\d\d)",
 )
-_PATTERNS = (*(f"{day}(?:[T ]{_CLOCK})?" for day in _DAYS), _CLOCK)
+_DATES = [f"{day}(?:[T ]{_CLOCK})?" for day in _DAYS]
 
 
 def parse_dates(cells: Sequence[str]) -> Floats:
     """The date in each tidy cell as days since 1970, or NaN. Times with a zone become UTC.
 
     The result has two rows: 01/02/2024 is in January in the first, and February in the second.
-    A time without a date is a fraction of a day.
+    Times without a date are fractions of a day, unless there are dates among them.
     """
     days = np.full((2, len(cells)), np.nan)
     places, distinct = shapes(cells)
     order = np.argsort(places, kind="stable")
     starts = np.searchsorted(places[order], np.arange(len(distinct) + 1))
-    any_form = re.sub(r"\?P<\w+>", "?:", "|".join(_PATTERNS))
-    for shape in np.flatnonzero(captures(f"({any_form})", distinct)[:, 0] != ""):
+    for shape in _matching(_DATES, distinct) or _matching([_CLOCK], distinct):
         rows = order[starts[shape] : starts[shape + 1]]
         text = "".join(map(cells.__getitem__, rows.tolist()))
         days[:, rows] = _days(_fields(distinct[shape], text), len(rows))
     return days
 
 
+def _matching(patterns: Sequence[str], texts: Sequence[str]) -> list[int]:
+    any_of = re.sub(r"\?P<\w+>", "?:", "|".join(patterns))
+    return list(np.flatnonzero(captures(f"({any_of})", texts)[:, 0] != ""))
+
+
+def are_packed_dates(numbers: Floats) -> bool:
+    """Whether the numbers are all such as 20240131, and too many for that to be chance."""
+    if not 19000101 <= np.fmin.reduce(numbers) <= np.fmax.reduce(numbers) <= 21001231:
+        return False
+    packed = np.unique(numbers[~np.isnan(numbers)])
+    days = _day(packed // 10_000, packed // 100 % 100, packed % 100)
+    return len(packed) >= 5 and bool(np.all(days % 1 == 0))
+
+
 def _fields(shape: str, text: str) -> dict[str, Floats]:
     """Each part of the dates that are joined in the text, all of which have that shape."""
-    match = next(filter(None, (re.fullmatch(p, shape, re.IGNORECASE) for p in _PATTERNS)))
+    match = next(filter(None, (re.fullmatch(p, shape, re.IGNORECASE) for p in (*_DATES, _CLOCK))))
     digits = np.frombuffer(text.encode(), np.uint8).reshape(-1, len(shape))
     fields = {}
     for name, part in match.groupdict().items():

@@ -15,9 +15,9 @@ from encogpy.data.table import Column, Table, check_width, column_names, quote
 def as_table(data: Any, *, flat_is_row: bool = False) -> Table:
     """A table of the data, which is left as it is.
 
-    Takes a pandas or polars frame, a dictionary of columns, a record array, one row or a list of
-    rows as dictionaries, a 2-D array or list of rows, or a flat list, array or series. That is
-    one column, or with ``flat_is_row``, one row.
+    Takes a pandas, polars or Arrow frame, a dictionary of columns, a record array, one row or a
+    list of rows as dictionaries, a 2-D array or list of rows, or a flat list, array or series. That
+    is one column, or with ``flat_is_row``, one row.
     """
     if isinstance(data, Table):
         return data
@@ -42,7 +42,7 @@ def _names_and_values(data: Any, flat_is_row: bool) -> tuple[list[str], list[Any
     if isinstance(data, Mapping):
         return list(map(str, data)), list(data.values())
     if hasattr(data, "columns"):
-        names = list(data.columns)
+        names = list(data.column_names if hasattr(type(data), "column_names") else data.columns)
         if len(set(names)) < len(names):
             raise ValueError("the frame has two columns of the same name")
         numbered = names == list(range(len(names)))
@@ -65,6 +65,14 @@ def _names_and_values(data: Any, flat_is_row: bool) -> tuple[list[str], list[Any
 
 
 def _column(name: str, values: Any) -> Column:
+    column = _cells(name, values)
+    categorical = str(getattr(values, "dtype", "")).startswith(("category", "Categorical", "Enum"))
+    return (
+        replace(column, given_kind="category") if categorical and not column.given_kind else column
+    )
+
+
+def _cells(name: str, values: Any) -> Column:
     if getattr(getattr(values, "dtype", None), "tz", None):
         values = np.asarray(values, dtype="datetime64[us]")  # pandas gives UTC
     array = np.asarray(values) if hasattr(values, "__array__") else np.array(values, dtype=object)
@@ -77,7 +85,7 @@ def _column(name: str, values: Any) -> Column:
     missing = np.ma.getmaskarray(values) if np.ma.isMaskedArray(values) else False
     if array.dtype.kind == "M":
         days = (array.astype("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "D")
-        return Column(name, np.where(missing, np.nan, days), holds_dates=True)
+        return Column(name, np.where(missing, np.nan, days), given_kind="date")
     real = (int, float, np.integer, np.floating, type(None))
     if bool not in kinds and all(issubclass(kind, real) for kind in kinds):
         if array.dtype.kind == "m":

@@ -195,7 +195,7 @@ class _Sample:
         repeats = same.all(axis=1)  # files joined end to end repeat their header
         if (word & quantities).any():
             same = same[~repeats]
-        elif repeats.any() and word.all() and not same[~repeats].any():
+        elif repeats.any() and word.all() and same[~repeats].any(axis=0).mean() <= 0.5:
             return self._is_repeated_header(row, repeats)
         recurs = same.any(axis=0)
         distinct = 1 + np.count_nonzero(np.diff(np.sort(self.keys[below], axis=0), axis=0), axis=0)
@@ -223,13 +223,14 @@ class _Sample:
         return bool(np.any(self.filled[row] & ~self.quantity[row] & ~shared))
 
     def _is_repeated_header(self, row: int, repeats: NDArray[np.bool_]) -> bool | None:
-        """Judge a row of labels that recurs whole, and whose labels are in no other row."""
+        """Judge a row of labels that recurs whole, and whose labels are mostly in no other row."""
         if repeats[0] or np.any(repeats[1:] & repeats[:-1]):
             return False
         others = self.keys[row + 1 :][~repeats]
         counts = np.unique(others, axis=0, return_counts=True)[1]
         if len(counts) > min(len(np.unique(column)) for column in others.T):
-            return True  # the other rows mix their labels
+            # The other rows mix their labels.
+            return None if np.any(others == self.keys[row]) else True
         return None if repeats.sum() + 1 < counts.min() else False
 
     def _counts_up(self, row: int, *, suspect: bool) -> bool:

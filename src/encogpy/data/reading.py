@@ -108,7 +108,8 @@ def _decode(content: bytes) -> str:
     text = "" if match is None else str(match)
     if match is None or "\0" in text[:4]:
         raise ValueError("the file is not text in UTF-8, Windows-1252, or UTF-16 with its mark")
-    return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n") + "\n"
+    text = text.replace("\0", "").replace("\ufeff", "")  # files joined end to end keep their marks
+    return text.replace("\r\n", "\n").replace("\r", "\n") + "\n"
 
 
 def _sheet_as_text(content: bytes, sheet: str | None, notes: list[str]) -> str:
@@ -241,7 +242,7 @@ def _without_header(
     body: str, separator: str, header: Record, text: str, notes: list[str]
 ) -> tuple[str, set[int]]:
     """The text below the header without the header's repeats, and the lines that they were on."""
-    names = (f'[ "\ufeff]*{re.escape(name.strip())}[ "]*' for name in header.cells)
+    names = (f'[ "]*{re.escape(name.strip())}[ "]*' for name in header.cells)
     parts = re.split(rf"\n(?i:{re.escape(separator).join(names)})(?=\n)", body)
     first = text.count("\n", 0, header.end)
     lines = [first + line for line in accumulate(part.count("\n") + 1 for part in parts[:-1])]

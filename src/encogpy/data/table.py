@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from encogpy.data import cells
 from encogpy.data.cells import DecimalMark, Floats, Indices
-from encogpy.data.dates import parse_dates, spell_dates
+from encogpy.data.dates import are_packed_dates, parse_dates, spell_dates
 from encogpy.data.wording import either, option
 
 Kind = Literal["number", "date", "category"]
@@ -47,7 +47,7 @@ class Column:
     With ``texts``, ``values`` holds each cell's place among those distinct texts. Without, it
     holds the numbers themselves, and NaN for a missing one. ``locate`` says where a row came from.
     ``holds_strings`` marks cells that came typed as text, whose labels stay text even if digits.
-    With ``holds_dates``, the numbers are days since 1970.
+    ``given_kind`` is the kind that a frame's own type gave; such dates are days since 1970.
     """
 
     name: str
@@ -56,7 +56,7 @@ class Column:
     decimal: DecimalMark | None = "."
     locate: Callable[[int], str] = row_number
     holds_strings: bool = False
-    holds_dates: bool = False
+    given_kind: Kind | None = None
 
     @classmethod
     def of_text(cls, name: str, texts: Sequence[str]) -> "Column":
@@ -72,8 +72,10 @@ class Column:
     @cached_property
     def kind(self) -> Kind:
         """What the column holds. A few words among numbers or dates are an error, not labels."""
+        if self.given_kind:
+            return self.given_kind
         if self.texts is None:
-            return "date" if self.holds_dates else "number"
+            return "date" if are_packed_dates(self.values) else "number"
         if (errors := cells.among(self.texts, cells.SPREADSHEET_ERRORS)).any():
             self._refuse(errors, f"is a spreadsheet error: correct or empty it, or {_retype()}")
         counts = np.where(self._blank, 0, np.bincount(self.values, minlength=len(self.texts)))
@@ -85,7 +87,7 @@ class Column:
             return parsed.sum() >= len(sample) / 2 or len(set(compress(sample, ~parsed))) <= _WORDS
 
         if possible(cells.is_number(sample)) and _prevail(_parsed(self._numbers), counts):
-            return "number"
+            return "date" if are_packed_dates(self._numbers[0]) else "number"
         if possible(_parsed(parse_dates(sample))) and _prevail(_parsed(self._dates), counts):
             return "date"
         if possible(_have_units(sample)):
@@ -110,7 +112,7 @@ class Column:
 
     def numbers(self) -> Floats:
         """The cells as numbers, with NaN for a missing one."""
-        if self.holds_dates:
+        if self._holds_days:
             return self._as_text().numbers()
         numbers = self.values if self.texts is None else self._parse_numbers(self.texts)
         if (huge := np.abs(numbers) > MAX_NUMBER).any():
@@ -158,7 +160,7 @@ class Column:
 
     def dates(self, day_first: bool | None = None) -> Floats:
         """The cells as days since 1970, with NaN for a missing one."""
-        if self.holds_dates:
+        if self._holds_days:
             return self.values
         if self.texts is None:
             return self._as_text().dates(day_first)
@@ -197,10 +199,14 @@ class Column:
 
     def _as_text(self) -> "Column":
         distinct, places = np.unique(self.values, return_inverse=True)
-        texts = spell_dates(distinct) if self.holds_dates else cells.spell(distinct)
+        texts = spell_dates(distinct) if self._holds_days else cells.spell(distinct)
         if texts[-1:] == ["nan"]:
             texts[-1] = ""
-        return replace(self, values=places, texts=texts, holds_dates=False)
+        return replace(self, values=places, texts=texts, given_kind=None)
+
+    @property
+    def _holds_days(self) -> bool:
+        return self.given_kind == "date"
 
     @cached_property
     def _blank(self) -> NDArray[np.bool_]:

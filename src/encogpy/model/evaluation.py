@@ -18,6 +18,8 @@ class Evaluation:
     ----------
     names
         The target columns.
+    rows
+        The numbers of the rows that were scored, from 0.
     actual, predicted
         A label or a number for each row, or a row of numbers if there are several targets.
     metrics
@@ -29,6 +31,7 @@ class Evaluation:
     """
 
     names: list[str]
+    rows: NDArray[np.intp]
     actual: NDArray[Any]
     predicted: NDArray[Any]
     metrics: dict[str, Any]
@@ -37,7 +40,12 @@ class Evaluation:
 
     @classmethod
     def of_classes(
-        cls, names: list[str], actual: NDArray[Any], predicted: NDArray[Any], known: NDArray[Any]
+        cls,
+        names: list[str],
+        rows: NDArray[np.intp],
+        actual: NDArray[Any],
+        predicted: NDArray[Any],
+        known: NDArray[Any],
     ) -> Self:
         """The ``known`` classes have a place in the matrix even if no row has them."""
         classes, counts = metrics.confusion_matrix(
@@ -45,15 +53,17 @@ class Evaluation:
         )
         counts -= np.diag(np.isin(classes, known))
         scores = {"rows": len(actual), "accuracy": int(counts.trace()) / len(actual)}
-        return cls(names, actual, predicted, scores, classes, counts)
+        return cls(names, rows, actual, predicted, scores, classes, counts)
 
     @classmethod
-    def of_numbers(cls, names: list[str], actual: NDArray[Any], predicted: NDArray[Any]) -> Self:
+    def of_numbers(
+        cls, names: list[str], rows: NDArray[np.intp], actual: NDArray[Any], predicted: NDArray[Any]
+    ) -> Self:
         actual = actual.reshape(predicted.shape)
         scores: dict[str, Any] = {"rows": len(actual), **_errors(actual, predicted)}
         if len(names) > 1:
             scores["targets"] = dict(zip(names, map(_errors, actual.T, predicted.T), strict=True))
-        return cls(names, actual, predicted, scores)
+        return cls(names, rows, actual, predicted, scores)
 
     def to_dict(self) -> dict[str, Any]:
         """The metrics and any confusion matrix, as data that JSON can hold."""

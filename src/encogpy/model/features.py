@@ -1,6 +1,5 @@
 """How each column of a table becomes network inputs, learned from the training rows alone."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
@@ -16,6 +15,7 @@ from encogpy.data.frames import as_table
 from encogpy.data.scaling import SCALINGS, Scaler, Scaling, ZScoreScaler
 from encogpy.data.table import Column, Kind, quote
 from encogpy.data.wording import counted, option
+from encogpy.model.identifiers import is_identifier, mostly_distinct
 
 Rows = Indices | slice
 Fill = Literal["mean", "median", "zero"]
@@ -23,7 +23,6 @@ Fill = Literal["mean", "median", "zero"]
 _FILLS: dict[str, Any] = {"mean": np.mean, "median": np.median, "zero": lambda values: 0.0}
 _FARTHEST = 1e30  # the largest input, so that float32 sums stay finite
 _PERIODS = (365.2425, 7.0, 1.0)  # a year, a week and a day, in days
-_ID_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|row|no\.?|#|unnamed: 0)|.*[a-z]I[dD]")
 
 
 @dataclass(frozen=True)
@@ -37,11 +36,14 @@ class ColumnOptions:
     match_case: bool | None = None
     scaling: Scaling = "z-score"
     fill: Fill = "mean"
+    dates: frozenset[str] = frozenset()
 
     def kind(self, column: Column) -> Kind:
         """What the column is taken to hold."""
         if column.name in self.categories:
             return "category"
+        if column.name in self.dates:
+            return "date"
         return "number" if column.name in self.numbers else column.kind
 
     def declared(self, column: Column) -> list[str] | None:
@@ -133,8 +135,10 @@ def label_numbers(labels: Sequence[str], known: Sequence[str], match_case: bool)
     return np.fromiter(map(places.get, keys, repeat(-1)), np.intp, len(keys))
 
 
-def learn_feature(column: Column, rows: Indices, options: ColumnOptions) -> Feature | str:
-    """The column's feature, or the reason to leave it out."""
+def learn_feature(
+    column: Column, rows: Indices, options: ColumnOptions, ideals: NDArray[Any] | None = None
+) -> Feature | str:
+    """The column's feature, or the reason to leave it out. ``ideals`` are those of the rows."""
     kind = options.kind(column)
     if kind == "category":
         return _learn_category(column, rows, options)
@@ -149,25 +153,11 @@ def learn_feature(column: Column, rows: Indices, options: ColumnOptions) -> Feat
     if kind == "date":
         periods = [p for p in _PERIODS if span >= 1.5 * p and np.ptp(present % p) > 0]
         return DateFeature(column.name, ZScoreScaler().fit(present), periods, day_first)
-    if column.name not in options.numbers and _is_identifier(column.name, values, rows):
+    if column.name not in options.numbers and is_identifier(column.name, values, rows, ideals):
         return "identifier"
     marks_missing = bool(span == 0 or len(present) <= 0.95 * len(values))
     scaler = SCALINGS[options.scaling]().fit(present)
     return NumberFeature(column.name, scaler, marks_missing, float(_FILLS[options.fill](present)))
-
-
-def mostly_distinct(values: int, rows: int) -> bool:
-    """Whether so many values in so many rows name the rows rather than group them."""
-    return values >= 10 and 2 * values > rows
-
-
-def _is_identifier(name: str, values: Floats, rows: Indices) -> bool:
-    """Whole numbers that count the rows (years aside), or are named as ids and seldom recur."""
-    if len(values) < 10 or np.any(values != np.round(values)):
-        return False
-    if _ID_NAME.fullmatch(name):
-        return mostly_distinct(len(np.unique(values)), len(values))
-    return bool(np.ptp(values - rows) == 0 and not 1500 <= values[0] <= 2200)
 
 
 def _learn_category(column: Column, rows: Indices, options: ColumnOptions) -> CategoryFeature | str:

@@ -1,27 +1,24 @@
 """`fit`: from a table to a trained model in one step."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from encogpy import checks
 from encogpy.data.cells import DecimalMark, Indices
 from encogpy.data.encoding import Encoding
-from encogpy.data.frames import as_table
-from encogpy.data.reading import read_table
 from encogpy.data.scaling import Scaling
-from encogpy.data.table import Column, Table, column_names, quote
-from encogpy.data.wording import counted, option
+from encogpy.data.table import quote
+from encogpy.data.wording import counted
 from encogpy.graph.activations import Activation
+from encogpy.model.columns import Columns, choose_features, load_table, names_of, with_targets
 from encogpy.model.evaluation import Evaluation
-from encogpy.model.features import ColumnOptions, Feature, Fill, learn_feature
+from encogpy.model.features import ColumnOptions, Fill
 from encogpy.model.model import Model, encode
 from encogpy.model.recipe import Recipe, train_network
-from encogpy.model.report import ColumnDecision, Report
+from encogpy.model.report import Report
 from encogpy.model.splitting import split_rows
 from encogpy.model.targets import (
     Task,
@@ -30,8 +27,6 @@ from encogpy.model.targets import (
     note_missing_targets,
     target_values,
 )
-
-Columns = str | int | Iterable[str | int]
 
 
 def fit(
@@ -53,8 +48,10 @@ def fit(
     encoding: Encoding = "one-hot",
     categories: Columns | Mapping[Any, Sequence[Any] | None] = (),
     numbers: Columns = (),
+    dates: Columns = (),
     ignore: Columns = (),
     test_fraction: float = 0.0,
+    test_rows: ArrayLike | None = None,
     seed: int | None = None,
     dtype: DTypeLike = "float64",
     header: bool | None = None,
@@ -95,12 +92,13 @@ def fit(
         How categories become inputs: "one-hot", "binary", "equilateral" or "ordinal".
     categories
         Columns to use as categories, or a dictionary from each to its categories in order.
-    numbers
-        Columns to use as numbers, even if they look like identifiers.
+    numbers, dates
+        Columns to use as numbers or as dates, whatever they look like.
     ignore
         Columns to leave out.
-    test_fraction
-        The share of rows to hold out and score in ``model.report.test``.
+    test_fraction, test_rows
+        The share of rows to hold out at random and score in ``model.test``, or those rows' numbers
+        from 0, or a mask of them.
     seed
         Fixes the split and the starting weights.
     dtype
@@ -128,22 +126,19 @@ def fit(
     checks.number(test_fraction, "the test fraction", least=0, below=1)
     random = np.random.default_rng(seed and checks.whole_number(seed, "seed", least=0))
     dtype = checks.precision(dtype)
-    if isinstance(data, str | os.PathLike):
-        table = read_table(data, header=header, decimal=decimal, sheet=sheet)
-    elif (header, decimal, sheet) == (None, None, None):
-        table = as_table(data)
-    else:
-        raise TypeError("header, decimal and sheet apply only when the data is a path")
-    table, targets = _with_targets(table, y, target)
+    table = load_table(data, header=header, decimal=decimal, sheet=sheet)
+    table, targets = with_targets(table, y, target)
     declared = categories if isinstance(categories, Mapping) else {}
     options = ColumnOptions(
         encoding,
-        dict.fromkeys(_names(table, categories)) | {table[c].name: v for c, v in declared.items()},
-        frozenset(_names(table, numbers)),
+        dict.fromkeys(names_of(table, categories))
+        | {table[c].name: v for c, v in declared.items()},
+        frozenset(names_of(table, numbers)),
         day_first,
         match_case,
         scaling,
         fill,
+        frozenset(names_of(table, dates)),
     )
     task, task_reason = (task, "as asked") if task else choose_task(targets, options)
     actual, usable = target_values(targets, task, options)
@@ -155,19 +150,28 @@ def fit(
             f"has {len(usable)}"
         )
 
-    classes = actual[usable] if task == "classification" else None
-    train, test = (usable[r] for r in split_rows(len(usable), test_fraction, random, classes))
+    if test_rows is None:
+        classes = actual[usable] if task == "classification" else None
+        train, test = (usable[r] for r in split_rows(len(usable), test_fraction, random, classes))
+    elif test_fraction:
+        raise TypeError("give either test_fraction or test_rows")
+    else:
+        held = _mask(test_rows, len(table))[usable]
+        train, test = usable[~held], usable[held]
+        if len(train) < 2:
+            raise ValueError(f"test_rows leaves {counted(len(train), 'row')} to train on")
     if test_fraction and not len(test):
         notes.append("no rows could be held out for testing, since each is needed for its class")
     output = learn_target([column.name for column in targets], task, actual[train], target_scaling)
-    features, decisions = _choose_features(table, targets, _names(table, ignore), train, options)
+    ideals = output.encode(actual[train]).astype(dtype, copy=False)
+    ignored = names_of(table, ignore)
+    features, decisions = choose_features(table, targets, ignored, train, options, ideals)
     columns = [table[feature.name] for feature in features]
     inputs = encode(features, columns, train, dtype, notes)
-    ideals = output.encode(actual[train]).astype(dtype, copy=False)
     network, training, history = train_network(inputs, ideals, task, recipe, random, dtype)
 
     def evaluate(rows: Indices, encoded: Any) -> Evaluation:
-        return output.evaluate(actual[rows], output.decode(network.compute(encoded)))
+        return output.evaluate(actual[rows], output.decode(network.compute(encoded)), rows)
 
     tested = evaluate(test, encode(features, columns, test, dtype, notes)) if len(test) else None
     report = Report(
@@ -189,64 +193,14 @@ def fit(
     )
 
 
+def _mask(rows: ArrayLike, count: int) -> NDArray[np.bool_]:
+    mask = np.zeros(count, np.bool_)
+    try:
+        mask[np.asarray(rows) if np.size(rows) else []] = True
+    except IndexError as error:
+        raise ValueError(f"test_rows must number or mask the {count:,} rows: {error}") from None
+    return mask
+
+
 def _word(value: object, name: str, words: Any) -> Any:
     return checks.one_of(value, name, *get_args(words))
-
-
-def _names(table: Table, columns: Columns) -> list[str]:
-    listed = [columns] if isinstance(columns, str | int | np.integer) else columns
-    return list(dict.fromkeys(table[column].name for column in listed))
-
-
-def _with_targets(table: Table, y: Any, target: Columns | None) -> tuple[Table, list[Column]]:
-    """The table with its targets in it, and those columns."""
-    if y is None:
-        if target is None:
-            # Without names, a separator at the end of each line leaves an empty last column.
-            filled = [c.name for c in table.columns if table.has_header or not c.is_empty]
-            target = filled[-1] if filled else -1
-        names = _names(table, target)
-        if not names:
-            raise ValueError("the list of targets is empty")
-        return table, [table[name] for name in names]
-    if target is not None or isinstance(y, str):
-        raise TypeError("give either the targets as y, or the name of their column as target=")
-    given = as_table(y)
-    if len(given) != len(table):
-        raise ValueError(f"the inputs have {counted(len(table), 'row')}, but y has {len(given):,}")
-    wanted = given.names if given.has_header else ["y" * table.has_header] * len(given.columns)
-    names = column_names(table.names + wanted)[len(table.columns) :]
-    targets = [replace(c, name=name) for c, name in zip(given.columns, names, strict=True)]
-    return replace(table, columns=table.columns + targets), targets
-
-
-def _choose_features(
-    table: Table, targets: list[Column], ignored: list[str], rows: Indices, options: ColumnOptions
-) -> tuple[list[Feature], list[ColumnDecision]]:
-    candidates = [c for c in table.columns if c not in targets and c.name not in ignored]
-    if not candidates:
-        raise ValueError(
-            f"there is no column to learn from besides the target, {quote(targets[0].name)}"
-        )
-    if len(candidates) == 1 and options.kind(candidates[0]) == "number":
-        # A lone count is the x of a curve, not an identifier.
-        options = replace(options, numbers=options.numbers | {candidates[0].name})
-    learned = {column.name: learn_feature(column, rows, options) for column in candidates}
-    features, decisions = [], []
-    for column in table.columns:
-        feature = learned.get(column.name, "as asked")
-        if column in targets:
-            decisions.append(ColumnDecision(column.name, "target"))
-        elif isinstance(feature, str):
-            decisions.append(ColumnDecision(column.name, "left out", reason=feature))
-        else:
-            features.append(feature)
-            missing = column.missing_count(feature.kind)
-            decisions.append(ColumnDecision(column.name, feature.kind, feature.width, missing))
-    if not features:
-        reasons = ", ".join(f"{quote(d.name)} ({d.reason})" for d in decisions[:10] if d.reason)
-        raise ValueError(
-            f"every input column was left out: {reasons}; "
-            f"{option('numbers')} or {option('categories')} keeps one"
-        )
-    return features, decisions

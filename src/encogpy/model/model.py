@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from encogpy.data.cells import DecimalMark
+from encogpy import checks
+from encogpy.data import metrics
+from encogpy.data.cells import DecimalMark, Indices
 from encogpy.data.frames import as_table
 from encogpy.data.reading import read_table
 from encogpy.data.table import Column, Table, quote
@@ -75,9 +77,43 @@ class Model:
         Rows without a target are left out, with a warning.
         """
         notes: list[str] = []
-        inputs, actual = self._labelled(rows, targets, notes)
+        inputs, actual, usable = self._labelled(rows, targets, notes)
         _warn(notes, stacklevel=3)
-        return self.target.evaluate(actual, self.target.decode(self.network.compute(inputs)))
+        predicted = self.target.decode(self.network.compute(inputs))
+        return self.target.evaluate(actual, predicted, usable)
+
+    def importance(
+        self, rows: Any, targets: Any = None, *, repeats: int = 5, seed: int | None = 0
+    ) -> dict[str, float]:
+        """How far the accuracy, or R2, falls when each input column is shuffled; largest first.
+
+        The rows are as for `evaluate`, and are best ones that training has not seen. The fall is
+        the mean of ``repeats`` shuffles.
+        """
+        checks.whole_number(repeats, "repeats")
+        random = np.random.default_rng(seed)
+        notes: list[str] = []
+        inputs, actual, usable = self._labelled(rows, targets, notes)
+        _warn(notes, stacklevel=3)
+
+        def score() -> float:
+            predicted = self.target.decode(self.network.compute(inputs))
+            if self.task == "classification":
+                return metrics.accuracy(actual, predicted)
+            return metrics.r_squared(actual, predicted)
+
+        if np.isnan(whole := score()) or len(usable) < 2:
+            raise ValueError("importance needs several rows, among which the target varies")
+        falls = {}
+        ends = np.cumsum([feature.width for feature in self.features])
+        for feature, block in zip(self.features, np.split(inputs, ends[:-1], axis=1), strict=True):
+            original, fall = block.copy(), 0.0
+            for _ in range(repeats):
+                block[:] = random.permutation(original)
+                fall += (whole - score()) / repeats
+            block[:] = original
+            falls[feature.name] = fall
+        return dict(sorted(falls.items(), key=lambda item: -item[1]))
 
     def __repr__(self) -> str:
         return str(self.report)
@@ -92,8 +128,8 @@ class Model:
 
     def _labelled(
         self, rows: Any, targets: Any, notes: list[str]
-    ) -> tuple[NDArray[Any], NDArray[Any]]:
-        """The network's inputs and the actual values, for the rows that have a target."""
+    ) -> tuple[NDArray[Any], NDArray[Any], Indices]:
+        """The network's inputs, the actual values and the numbers of the rows with a target."""
         table, names = self._table(rows), self.target.names
         notes += table.notes
         if targets is None:
@@ -113,7 +149,8 @@ class Model:
         if not len(usable):
             raise ValueError(f"no row has a target in column {quote(wanted[0].name)}")
         note_missing_targets(wanted[0], usable, notes)
-        return encode(self.features, columns, usable, self.network.dtype, notes), actual[usable]
+        inputs = encode(self.features, columns, usable, self.network.dtype, notes)
+        return inputs, actual[usable], usable
 
     @property
     def _input_names(self) -> list[str]:

@@ -28,3 +28,12 @@ def split_rows(
     kept = np.bincount(groups[~held], minlength=groups.max() + 1)
     held[order[np.searchsorted(groups[order], np.flatnonzero(kept == 0))]] = False
     return np.flatnonzero(~held), np.flatnonzero(held)
+
+
+def deal_folds(values: NDArray[Any], folds: int, random: np.random.Generator) -> list[Indices]:
+    """The rows of each fold, dealt in order of their values so that the folds are alike."""
+    order = random.permutation(len(values))
+    order = order[np.argsort(values[order], kind="stable")]
+    rounds = np.tile(np.arange(folds), (-(-len(values) // folds), 1))
+    dealt = random.permuted(rounds, axis=1).ravel()[: len(values)]
+    return [np.sort(order[dealt == fold]) for fold in range(folds)]

@@ -18,8 +18,8 @@ from encogpy.model.features import (
     check_category_count,
     check_declared,
     label_numbers,
-    mostly_distinct,
 )
+from encogpy.model.identifiers import mostly_distinct
 
 Task = Literal["classification", "regression"]
 
@@ -38,8 +38,8 @@ class Classes:
     def decode(self, outputs: NDArray[Any]) -> NDArray[Any]:
         return np.asarray(self.labels[outputs.argmax(axis=1)])
 
-    def evaluate(self, actual: NDArray[Any], predicted: NDArray[Any]) -> Evaluation:
-        return Evaluation.of_classes(self.names, actual, predicted, self.labels)
+    def evaluate(self, actual: NDArray[Any], predicted: NDArray[Any], rows: Indices) -> Evaluation:
+        return Evaluation.of_classes(self.names, rows, actual, predicted, self.labels)
 
     def read(self, columns: Sequence[Column]) -> tuple[NDArray[Any], Indices]:
         """Each row's label, spelled as in training, and the rows that have one."""
@@ -75,8 +75,8 @@ class Quantities:
         values = self.scaler.inverse(outputs)
         return values[:, 0] if len(self.names) == 1 else values
 
-    def evaluate(self, actual: NDArray[Any], predicted: NDArray[Any]) -> Evaluation:
-        return Evaluation.of_numbers(self.names, actual, predicted)
+    def evaluate(self, actual: NDArray[Any], predicted: NDArray[Any], rows: Indices) -> Evaluation:
+        return Evaluation.of_numbers(self.names, rows, actual, predicted)
 
     def read(self, columns: Sequence[Column]) -> tuple[NDArray[Any], Indices]:
         """Each row's numbers, and the rows that have them all."""
@@ -130,7 +130,8 @@ def target_values(
     if len(columns) > 1:
         raise ValueError(f"a classification takes one target column, not {len(columns)}")
     column = columns[0]
-    if column.texts is None or (options.kind(column) == "number" and not column.holds_strings):
+    written_as_numbers = column.texts is None or options.kind(column) == "number"
+    if written_as_numbers and not column.holds_strings and column.given_kind != "date":
         return _numeric_labels(column)
     places, labels = column.labels(options.match_case)
     if (declared := options.declared(column)) is not None:

@@ -1,0 +1,75 @@
+"""Scoring `fit` on every row of a table, each time by a model that has not seen it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from encogpy import checks
+from encogpy.data.cells import Floats
+from encogpy.model.columns import Columns, load_table, with_targets
+from encogpy.model.evaluation import Evaluation
+from encogpy.model.fitting import fit
+from encogpy.model.report import printable
+from encogpy.model.splitting import deal_folds
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CrossValidation:
+    """The evaluation of each fold, and ``overall`` that of all their predictions together.
+
+    ``notes`` gathers those of the folds' reports.
+    """
+
+    folds: list[Evaluation]
+    overall: Evaluation
+    notes: list[str]
+
+    @property
+    def scores(self) -> Floats:
+        """Each fold's accuracy, or its RMSE."""
+        name = "rmse" if self.overall.classes is None else "accuracy"
+        return np.array([fold.metrics[name] for fold in self.folds])
+
+    def __repr__(self) -> str:
+        form = ".4g" if self.overall.classes is None else ".2%"
+        low, high = (format(score, form) for score in (self.scores.min(), self.scores.max()))
+        summary = f"{self.overall}; {low} to {high} in {len(self.folds)} folds"
+        return "\n".join(map(printable, [summary, *self.notes]))
+
+
+def cross_validate(
+    data: Any,
+    y: Any = None,
+    *,
+    target: Columns | None = None,
+    folds: int = 5,
+    seed: int | None = None,
+    **options: Any,
+) -> CrossValidation:
+    """Run `fit` once for each fold of the rows, with that fold held out.
+
+    Each fold has its share of every class, or of every range of a number. Every decision about
+    inputs, network and training is made anew in each. ``options`` are those of `fit`.
+    """
+    if options.keys() & {"test_fraction", "test_rows"}:
+        raise TypeError("cross-validation chooses its own test rows: give the number of folds")
+    reading = {name: options.pop(name, None) for name in ("header", "decimal", "sheet")}
+    table, targets = with_targets(load_table(data, **reading), y, target)
+    checks.whole_number(folds, "folds", least=2, most=len(table))
+    random = np.random.default_rng(seed and checks.whole_number(seed, "seed", least=0))
+    names = [column.name for column in targets]
+    tests, notes = [], []
+    for held in deal_folds(targets[0].values, folds, random):
+        model = fit(
+            table, target=names, test_rows=held, seed=int(random.integers(2**32)), **options
+        )
+        notes += model.report.notes
+        if model.test is not None:
+            tests.append(model.test)
+    rows = np.concatenate([test.rows for test in tests])
+    order = np.argsort(rows)
+    actual = np.concatenate([test.actual for test in tests])[order]
+    predicted = np.concatenate([test.predicted for test in tests])[order]
+    overall = model.target.evaluate(actual, predicted, rows[order])
+    return CrossValidation(tests, overall, list(dict.fromkeys(notes)))
