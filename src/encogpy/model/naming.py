@@ -1,0 +1,28 @@
+"""What a model's input and output neurons stand for."""
+
+from collections.abc import Sequence
+
+from encogpy.data.encoding import OneHotEncoder
+from encogpy.model.features import CategoryFeature, Feature, NumberFeature
+from encogpy.model.targets import Classes, Quantities
+
+
+def input_names(features: Sequence[Feature]) -> list[str]:
+    """A name for each of the inputs that the features make."""
+    return [name for feature in features for name in _names(feature)]
+
+
+def output_names(target: Classes | Quantities) -> list[str]:
+    """A name for each output."""
+    return list(map(str, target.labels)) if isinstance(target, Classes) else target.names
+
+
+def _names(feature: Feature) -> list[str]:
+    name = feature.name
+    if isinstance(feature, NumberFeature):
+        return [name, f"{name} is missing"][: feature.width]
+    if isinstance(feature, CategoryFeature) and isinstance(feature.encoder, OneHotEncoder):
+        return [f"{name}: {label or 'missing'}" for label in feature.encoder.categories]
+    if feature.width == 1:
+        return [name]
+    return [f"{name} ({part + 1} of {feature.width})" for part in range(feature.width)]

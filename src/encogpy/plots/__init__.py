@@ -1,0 +1,32 @@
+"""Pictures. Each function draws on the matplotlib axes it is given, or new ones, and returns them.
+
+They need the `plot` extra.
+"""
+
+try:
+    import matplotlib  # noqa: F401
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        'plots need matplotlib: pip install "encogpy[plot]"', name=error.name
+    ) from error
+
+from encogpy.plots.curves import learning_curves
+from encogpy.plots.diagram import network
+from encogpy.plots.maps import component_planes, hits, u_matrix
+from encogpy.plots.memories import recall
+from encogpy.plots.overviews import evaluation, map_overview, model_overview
+from encogpy.plots.scores import confusion_matrix, predicted_vs_actual
+
+__all__ = [
+    "component_planes",
+    "confusion_matrix",
+    "evaluation",
+    "hits",
+    "learning_curves",
+    "map_overview",
+    "model_overview",
+    "network",
+    "predicted_vs_actual",
+    "recall",
+    "u_matrix",
+]

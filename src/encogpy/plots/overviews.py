@@ -1,0 +1,104 @@
+"""Several pictures on one figure. Each function returns an array of axes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from encogpy.backends.plan import Array
+from encogpy.data.metrics import ConfusionMatrix
+from encogpy.model.evaluation import Evaluation
+from encogpy.model.model import Model
+from encogpy.plots import maps
+from encogpy.plots.curves import learning_curves
+from encogpy.plots.diagram import network
+from encogpy.plots.scores import confusion_matrix, confusion_side, predicted_vs_actual
+from encogpy.plots.style import new_figure, panels
+from encogpy.plots.text import PLAIN
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from encogpy.data.scaling import Scaler
+    from encogpy.network import BasicNetwork
+
+MOST_TARGETS = 12
+
+
+def evaluation(result: Evaluation, *, axes: Any = None) -> Array:
+    """The confusion matrix, or predicted against actual for each target, up to the first 12."""
+    if not isinstance(result, Evaluation):
+        raise TypeError(f"expected what Model.evaluate returns, got {type(result).__name__}")
+    count, side = _room(result)
+    places = panels(axes, count, min(count, 3), side, side)
+    if result.classes is not None and result.confusion is not None:
+        confusion_matrix(ConfusionMatrix(result.classes, result.confusion), ax=places[0])
+        return places
+    actual, predicted = (a.reshape(len(a), -1).T for a in (result.actual, result.predicted))
+    for ax, name, truth, guess in zip(places, result.names, actual, predicted, strict=False):
+        predicted_vs_actual(truth, guess, name=name, ax=ax)
+    return places
+
+
+def _room(result: Evaluation) -> tuple[int, float]:
+    """How many panels it takes, and the inches of each side."""
+    side = 4.8 if result.classes is None else confusion_side(result.classes)
+    return min(len(result.names), MOST_TARGETS), side
+
+
+def model_overview(model: Model) -> Array:
+    """A model's learning curve and network, and its results on any rows that `fit` held out."""
+    if not isinstance(model, Model):
+        raise TypeError(f"expected a Model, got {type(model).__name__}")
+    count, side = (0, 0.0) if model.test is None else _room(model.test)
+    across = min(count, 2)
+    down = -(-count // 2)
+    width = 3.2 + 1.9 * len(model.network.structure.layers)
+    if count:
+        figure = new_figure(width + across * side, max(7.4, down * side))
+        left, right = figure.subfigures(
+            1, 2, squeeze=False, width_ratios=[width, across * side]
+        ).flat
+    else:
+        left = right = new_figure(width, 7.4)
+    curve, diagram = left.subplots(2, 1, height_ratios=[2.8, 4.6])
+    places = [learning_curves(model, ax=curve), network(model, ax=diagram)]
+    if model.test is not None:
+        tested = [right.add_subplot(down, across, place + 1) for place in range(count)]
+        for ax in evaluation(model.test, axes=tested):
+            ax.set_title(f"Test rows: {ax.get_title()}", **PLAIN)
+        places += tested
+    return np.array(places)
+
+
+def map_overview(
+    som: BasicNetwork,
+    rows: ArrayLike,
+    labels: ArrayLike | None = None,
+    *,
+    name: str | None = None,
+    names: Iterable[object] | None = None,
+    scaler: Scaler | None = None,
+) -> Array:
+    """A map's U-matrix and hits, over its component planes, up to the first 64.
+
+    `labels` and `name` are as for `hits`, and `names` and `scaler` as for `component_planes`.
+    """
+    grid = maps.map_logic(som).grid
+    count = min(som.input_count, maps.MAX_PLANES)
+    across = max(maps.planes_across(count), 4)
+    down = -(-count // across)
+    width, height = maps.map_size(grid, 4.4, beside=1.6)
+    plane_width, plane_height = maps.plane_size(grid)
+    whole = max(2 * width, across * plane_width)
+    heights = [height * min(whole / (2 * width), 1.4), down * plane_height]
+    figure = new_figure(whole, sum(heights))
+    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=heights).flat
+    distances, winners = top.subplots(1, 2)
+    planes = [bottom.add_subplot(down, across, place + 1) for place in range(count)]
+    maps.u_matrix(som, ax=distances)
+    maps.hits(som, rows, labels, name=name, ax=winners)
+    maps.component_planes(som, names, inputs=range(count), scaler=scaler, axes=planes)
+    return np.array([distances, winners, *planes])
