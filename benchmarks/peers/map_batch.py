@@ -2,12 +2,13 @@
 
 import contextlib
 import io
+import warnings
 
 import numpy as np
 
 from benchmarks.peers.arrays import BLOCK_SIZES, fastest_of
 from encogpy.benchmark.job import Entry, Run
-from encogpy.benchmark.jobs.map_batch import EPOCHS, TOLERANCE
+from encogpy.benchmark.jobs.map_batch import EPOCHS, tolerance
 from encogpy.benchmark.maps import MapProblem
 
 
@@ -15,6 +16,7 @@ def with_xpysom(problem: MapProblem, threads: int) -> Entry:
     with contextlib.redirect_stdout(io.StringIO()):  # it says that it has found no GPU
         from xpysom import XPySom
 
+    warnings.filterwarnings("ignore", "Warning: sigma is too high")  # for a narrow grid
     shape = problem.shape
 
     def in_blocks_of(size: int) -> Run:
@@ -38,7 +40,7 @@ def with_xpysom(problem: MapProblem, threads: int) -> Entry:
         return train
 
     sizes = sorted({min(size, shape.rows) for size in BLOCK_SIZES})
-    return Entry(fastest_of(map(in_blocks_of, sizes)).start, tolerance=TOLERANCE)
+    return Entry(fastest_of(map(in_blocks_of, sizes)).start, tolerance=tolerance(shape))
 
 
 PEERS = {"XPySom": with_xpysom}

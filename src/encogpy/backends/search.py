@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NoReturn
@@ -16,6 +17,8 @@ from encogpy.backends.plan import Array
 # at most this many values, so that converting them takes little memory.
 _CALL_WORK = 2**32
 _CALL_VALUES = 2**22
+
+_SINGLE, _DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
 
 
 @dataclass(frozen=True)
@@ -37,33 +40,44 @@ class Totals:
         return Totals(self.won + other.won, self.distance + other.distance)
 
 
+def _rows_per_call(units: int, inputs: int) -> int:
+    return max(64, min(_CALL_WORK // (units * (inputs + 4)), _CALL_VALUES // inputs))
+
+
+def _floats(rows: Array) -> Array:
+    return checks.cast(rows, _SINGLE if rows.dtype == _SINGLE else _DOUBLE)
+
+
 def blocks(rows: Array, units: int) -> Iterator[tuple[slice, Array]]:
     """The rows as floats, a kernel call's worth at a time, each with its place among them."""
-    count, inputs = rows.shape
-    step = max(64, min(_CALL_WORK // (units * (inputs + 4)), _CALL_VALUES // inputs))
-    dtype = np.float32 if rows.dtype == np.float32 else np.float64
-    for start in range(0, count, step):
-        yield slice(start, start + step), checks.cast(rows[start : start + step], dtype)
+    step = _rows_per_call(units, rows.shape[1])
+    for start in range(0, len(rows), step):
+        yield slice(start, start + step), _floats(rows[start : start + step])
+
+
+def _search(codebook: Array, block: Array, ranks: int, first_row: int) -> tuple[Array, Array]:
+    winners, distances = selection.active.nearest.nearest(codebook, block, ranks)
+    # argmax finds a NaN before any number, and is the quickest look at a few rows.
+    if len(block) and not distances[worst := distances.argmax()] < math.inf:
+        refuse_row(block[worst], first_row + worst)
+    return winners, distances
 
 
 def searched(codebook: Array, rows: Array, ranks: int = 1) -> Iterator[tuple[Array, Array, Array]]:
     """Each block of rows, with its winners as (rows, ranks) and its distances."""
     for place, block in blocks(rows, len(codebook)):
-        winners, distances = selection.active.nearest.nearest(codebook, block, ranks)
-        if not np.isfinite(distances).all():
-            bad = int(np.argmin(np.isfinite(distances)))
-            refuse_row(block[bad], place.start + bad)
-        yield block, winners, distances
+        yield block, *_search(codebook, block, ranks, place.start)
 
 
 def nearest(codebook: Array, rows: Array) -> tuple[Array, Array]:
     """Each row's nearest unit, and its distance."""
-    winners, distances = np.empty(len(rows), np.intp), np.empty(len(rows))
-    start = 0
-    for block, ranked, lengths in searched(codebook, rows):
-        place = slice(start, start + len(block))
-        winners[place], distances[place], start = ranked[:, 0], lengths, place.stop
-    return winners, distances
+    if len(rows) <= _rows_per_call(*codebook.shape):
+        winners, distances = _search(codebook, _floats(rows), 1, 0)
+        return winners.ravel(), distances
+    winners, distances = np.empty((len(rows), 1), np.intp), np.empty(len(rows))
+    for place, block in blocks(rows, len(codebook)):
+        winners[place], distances[place] = _search(codebook, block, 1, place.start)
+    return winners.ravel(), distances
 
 
 def totals(codebook: Array, rows: Array) -> Totals:

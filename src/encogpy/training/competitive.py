@@ -106,7 +106,7 @@ class CompetitiveTraining(PrototypeTrainer):
     def _learn_unless_met(self, target: float) -> float:
         if not self._is_batch:
             return super()._learn_unless_met(target)
-        totals = search.totals(self._logic.codebook, self._rows)
+        totals = search.totals(self._matrix.values.T, self._rows)
         error = totals.distance / len(self._rows)
         if error > target:
             self._move_to_means(*totals.won)
@@ -119,8 +119,8 @@ class CompetitiveTraining(PrototypeTrainer):
         radius = self._radius.at(self._progress(0, 1))
         shared = share(np.concatenate([sums.T, counts.T]), self._grid, radius)
         sums, counts = shared[: sums.shape[1]], shared[sums.shape[1] :]
-        reached = (counts > 0) & ~self._synapse.frozen
-        np.divide(sums, counts, out=self._synapse.weights, where=reached)
+        reached = (counts > 0) & ~self._matrix.frozen
+        np.divide(sums, counts, out=self._matrix.values, where=reached)
 
 
 def _radius_schedule(radius: Setting | None, form: str, decay: str, grid: Grid) -> Schedule:

@@ -126,7 +126,7 @@ class TrainOutstar(_StarTrainer):
         self, network: BasicNetwork, inputs: ArrayLike, ideals: ArrayLike, **options: Any
     ) -> None:
         super().__init__(network, inputs, **options)
-        layer = self._synapse.to_layer
+        layer = network.get_layer(TAG_OUTSTAR)
         if layer.has_threshold or layer.activation != ActivationLinear():
             raise ValueError(f"the OUTSTAR layer must be linear with no thresholds, got {layer!r}")
         answers = checks.table(ideals, "ideals", layer.neuron_count)
@@ -138,7 +138,7 @@ class TrainOutstar(_StarTrainer):
         return self._error_for(self._winners())
 
     def _error_for(self, winners: Array) -> float:
-        return float(np.square(self._synapse.weights[winners] - self._ideals, dtype=float).mean())
+        return float(np.square(self._matrix.values[winners] - self._ideals, dtype=float).mean())
 
     def _starting_weights(self) -> Array:
         codebook = self._instars.weights.T
@@ -149,7 +149,7 @@ class TrainOutstar(_StarTrainer):
     def _learn(self) -> float:
         # The winners stay as they are, so a pass has a closed form: each move keeps 1 - rate of
         # all that came before it.
-        winners, units = self._winners(), self._synapse.from_neuron_count
+        winners, units = self._winners(), len(self._matrix.values)
         error, rate = self._error_for(winners), self._rate.at(self._progress(0, 1))
         order = self._order(len(winners))
         order = order[np.argsort(winners[order], kind="stable")]
@@ -157,7 +157,7 @@ class TrainOutstar(_StarTrainer):
         later_moves = np.cumsum(hits)[winners[order]] - 1 - np.arange(len(order))
         pulls = self._ideals[order] * (rate * (1 - rate) ** later_moves)[:, None]
         gained = selection.active.nearest.tally(pulls, winners[order], units)[0]
-        self._set_weights(self._synapse.weights * ((1 - rate) ** hits)[:, None] + gained)
+        self._set_weights(self._matrix.values * ((1 - rate) ** hits)[:, None] + gained)
         return error
 
 

@@ -29,7 +29,7 @@ class PrototypeTrainer(ScheduledTrainer):
     def _adopt(
         self, synapse: WeightedSynapse, start: str, shuffle: bool, seed: int | Generator | None
     ) -> None:
-        self._synapse, self._start = synapse, start
+        self._matrix, self._start = synapse.parameters()[0], start
         self._shuffle = checks.flag(shuffle, "shuffle")
         # By default the weights give the seed, so that the pattern's seed fixes the whole result.
         self._rng = np.random.default_rng(
@@ -37,14 +37,13 @@ class PrototypeTrainer(ScheduledTrainer):
         )
 
     def _train_epoch(self, target: float) -> float:
-        is_unset = self._synapse.parameters()[0].is_unset if self._start == "auto" else True
-        if self._start != "keep" and is_unset:
+        if self._start != "keep" and (self._start != "auto" or self._matrix.is_unset):
             self._set_weights(self._starting_weights())
         self._start = "keep"
-        checks.finite(self._synapse.weights, "weights", self.network.dtype)
         return self._learn_unless_met(target)
 
     def _learn_unless_met(self, target: float) -> float:
+        checks.finite(self._matrix.values, "weights", self.network.dtype)
         # What a pass sees belongs to no one set of weights, so it cannot show a target met.
         before = self._measure() if target > -math.inf else math.inf
         if before <= target:
@@ -53,7 +52,7 @@ class PrototypeTrainer(ScheduledTrainer):
         return seen if seen > target else before
 
     def _set_weights(self, weights: Array) -> None:
-        np.copyto(self._synapse.weights, weights, where=~self._synapse.frozen)
+        np.copyto(self._matrix.values, weights, where=~self._matrix.frozen)
 
     def _order(self, count: int) -> Array:
         return self._rng.permutation(count) if self._shuffle else np.arange(count)
@@ -69,7 +68,7 @@ class PrototypeTrainer(ScheduledTrainer):
         by_product: bool = False,
     ) -> Array:
         """One pass of Kohonen's rule. Returns each winner's distance, before it moved."""
-        codebook, frozen = self._synapse.weights.T, self._synapse.frozen.T
+        codebook, frozen = self._matrix.values.T, self._matrix.frozen.T
         form = grid.down, grid.across, gaussian, frozen if frozen.any() else None, by_product
         order, distances = self._order(len(rows)), np.empty(len(rows))
         step = max(1, min(_CALL_WORK // (codebook.size + 4 * len(codebook)), _CALL_ROWS))

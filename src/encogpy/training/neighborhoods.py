@@ -19,7 +19,8 @@ def gaussian_sums(values: Array, grid: Grid, radius: float) -> Array:
 
     def gaussian(squares: Array) -> Array:
         weights = np.exp(squares * (-0.5 / max(radius * radius, 1e-20)))
-        return np.where(weights > _FAINT, weights, 0)
+        weights[weights < _FAINT] = 0
+        return weights
 
     planes = values.reshape(-1, *grid.shape)
     across, down = gaussian(grid.across), gaussian(grid.down)

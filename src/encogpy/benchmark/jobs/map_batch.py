@@ -7,9 +7,15 @@ from encogpy.benchmark.job import FALLBACK, Entry, Run, Target, on_both_backends
 from encogpy.benchmark.maps import MapJob, MapProblem, MapShape
 
 EPOCHS = 10
-# Rounding hands a few rows to other units, and the maps drift apart from there. So the answer is
-# not the weights but their spread, which falls short if a contestant smooths more or trains less.
-TOLERANCE = 0.005
+
+
+def tolerance(shape: MapShape) -> float:
+    """Rounding hands a row or a few to other units, and the maps drift apart from there.
+
+    So the answer is not the weights but their spread, which falls short if a contestant smooths
+    more or trains less.
+    """
+    return 0.005 + 1 / shape.rows
 
 
 class BatchMap(MapJob):
@@ -36,7 +42,7 @@ class BatchMap(MapJob):
             return train
 
         entries = on_both_backends(start)
-        return entries | {FALLBACK: replace(entries[FALLBACK], tolerance=TOLERANCE)}
+        return entries | {FALLBACK: replace(entries[FALLBACK], tolerance=tolerance(problem.shape))}
 
     def target(self, shape: MapShape, precision: str) -> Target:
         return Target(("XPySom",), ratio=8)
