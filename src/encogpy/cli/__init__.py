@@ -1,15 +1,20 @@
 """The ``encogpy`` command."""
 
+import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
 from encogpy import __version__
 from encogpy.cli.benchmark import benchmark
+from encogpy.cli.evaluate import evaluate
+from encogpy.cli.info import info
+from encogpy.cli.map import map_
+from encogpy.cli.predict import predict
+from encogpy.cli.terminal import noting, tell
 from encogpy.cli.train import train
 from encogpy.data.wording import command_line_options
-from encogpy.model.report import printable
 
 app = App(
     name="encogpy",
@@ -19,8 +24,9 @@ app = App(
     suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
-app.command(train)
-app.command(benchmark)
+_COMMANDS: tuple[Callable[..., None], ...] = (train, predict, evaluate, map_, info, benchmark)
+for place, command in enumerate(_COMMANDS):
+    app.command(command, sort_key=place)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -28,21 +34,36 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")  # a label may not fit the terminal's encoding
     try:
-        with command_line_options():
+        with command_line_options(), noting() as notes:
             app(arguments, print_error=False, exit_on_error=False)
+        sys.stdout.flush()
     except CycloptsError as error:
         return _fail(str(error), 2)
+    except BrokenPipeError:  # the reader, such as head, has all that it wants
+        _drop_unwritable_output()
+        return 141
     except OSError as error:
+        _drop_unwritable_output()
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, ImportError) as error:
         return _fail(str(error), 1)
     except MemoryError:
         return _fail("there is not enough memory", 1)
     except KeyboardInterrupt:
         return _fail("interrupted", 130)
+    for note in notes:
+        tell(f"note: {note}")
     return 0
 
 
+def _drop_unwritable_output() -> None:
+    """Otherwise Python tries again on its way out, and reports that too."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def _fail(message: str, status: int) -> int:
-    print(f"encogpy: {printable(message.strip())}", file=sys.stderr)
+    tell(message)
     return status

@@ -1,22 +1,24 @@
-"""`encogpy benchmark`."""
+"""``encogpy benchmark``."""
+
+from encogpy.cli.options import Flag, Repeated
 
 
 def benchmark(
     *,
-    job: tuple[str, ...] = (),
-    shape: tuple[str, ...] = (),
-    precision: tuple[str, ...] = (),
-    quick: bool = False,
-    json: bool = False,
+    job: Repeated = (),
+    shape: Repeated = (),
+    precision: Repeated = (),
+    quick: Flag = False,
+    json: Flag = False,
 ) -> None:
     """Compare the compiled kernels with the numpy backend on this machine.
 
-    OMP_NUM_THREADS sets the number of threads for both.
+    Repeat an option to give several values. OMP_NUM_THREADS sets the number of threads for both.
 
     Parameters
     ----------
     job
-        Time only this job, such as rprop or predict. Can be repeated.
+        Time only this job, such as rprop, predict, elman, hopfield or map_batch.
     shape
         Rows and layer widths to time in place of the usual ones, such as 384x8-12-2.
     precision

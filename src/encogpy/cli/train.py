@@ -9,8 +9,10 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 from encogpy.backends import backend_info
+from encogpy.cli.outputs import check_outputs, save_plot, written
 from encogpy.data.cells import DecimalMark
 from encogpy.data.encoding import Encoding
+from encogpy.formats import save
 from encogpy.model.fitting import fit
 from encogpy.model.report import Report, printable
 from encogpy.model.targets import Task
@@ -37,6 +39,8 @@ def train(
     sheet: str | None = None,
     day_first: bool | None = None,
     match_case: bool | None = None,
+    out: Path | None = None,
+    plot: Path | None = None,
     json: Annotated[bool, Parameter(negative=(), show_default=False)] = False,
 ) -> None:
     """Train a network on a table, and score it on rows that it has not seen.
@@ -77,11 +81,16 @@ def train(
         Whether 01/02/2024 is in February, where no other date shows it.
     match_case
         Whether labels that differ only in case are different labels.
+    out
+        Save the model to this file, such as model.egz, for predict and evaluate.
+    plot
+        Draw the learning curve, the network and the test results to this PNG, SVG or PDF file.
     json
         Print the report as one JSON object.
     """
+    check_outputs([file], model=out, plot=plot)
     started = perf_counter()
-    report = fit(
+    model = fit(
         file,
         target=target,
         task=task,
@@ -97,12 +106,17 @@ def train(
         sheet=sheet,
         day_first=day_first,
         match_case=match_case,
-    ).report
+    )
+    report, seconds = model.report, perf_counter() - started
+    if out:
+        save(model, out)
+    if plot:
+        save_plot(plot, lambda plots: plots.model_overview(model))
     if json:
         result: dict[str, Any] = {**asdict(report), **backend_info(), "seed": seed}
         print(dumps(result, allow_nan=False))
     else:
-        _show(report, perf_counter() - started)
+        _show(report, seconds, written(model=out, plot=plot))
 
 
 def _layer_sizes(text: str) -> list[int]:
@@ -112,7 +126,7 @@ def _layer_sizes(text: str) -> list[int]:
     return list(map(int, sizes))
 
 
-def _show(report: Report, seconds: float) -> None:
+def _show(report: Report, seconds: float, files: list[tuple[str, str]]) -> None:
     from rich.console import Console
     from rich.table import Table
 
@@ -124,6 +138,8 @@ def _show(report: Report, seconds: float) -> None:
     for heading, line in report.summary():
         grid.add_row(heading, line, style="bold" if heading == "Test" else None)
     grid.add_row("Time", f"{seconds:.2f} s on the {backend_info()['backend']} backend")
+    for heading, line in files:
+        grid.add_row(heading, printable(line))
     console.print(grid)
 
     confusion: dict[str, Any] | None = (report.test or {}).get("confusion")

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Patch
@@ -22,15 +23,19 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from numpy.typing import ArrayLike
 
-    from encogpy.data.scaling import Scaler
     from encogpy.network import BasicNetwork
 
 MAX_PLANES = 64
 _MOST_COUNTED = 900  # units, past which one is too small for its number
 _TINT = 0.6  # light enough to read a number on
+_MEANS = colormaps["viridis"].with_extremes(bad=style.GREY)
 _SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 _ANGLES = np.arange(6) * np.pi / 3
 _HEXAGON = np.column_stack([np.sin(_ANGLES), np.cos(_ANGLES)]) / np.sqrt(3)
+
+
+class Invertible(Protocol):
+    def inverse(self, values: Array, /) -> Array: ...
 
 
 def u_matrix(som: BasicNetwork, *, ax: Axes | None = None) -> Axes:
@@ -48,7 +53,7 @@ def component_planes(
     names: Iterable[object] | None = None,
     *,
     inputs: Sequence[int] | None = None,
-    scaler: Scaler | None = None,
+    scaler: Invertible | None = None,
     axes: Any = None,
 ) -> Array:
     """One small map for each input, coloured by its value in each unit. Returns an array of axes.
@@ -111,7 +116,12 @@ def hits(
     logic = map_logic(som)
     grid, counts = logic.grid, logic.hit_counts(rows).ravel()
     busy = np.flatnonzero(counts)
-    commonest = None if labels is None else logic.unit_labels(rows, labels).ravel()[busy]
+    given = np.asarray(labels)
+    is_quantity = given.dtype.kind in "iuf" and len(np.unique(given)) > style.MOST_COLORS
+    if is_quantity:
+        shown = _means(logic.winner(checks.table(rows, "rows", som.input_count)), given)[busy]
+    elif labels is not None:
+        shown = logic.unit_labels(rows, labels).ravel()[busy]
     ax = style.axes_or_new(ax, *map_size(grid, 5, beside=0.2 if labels is None else 1.8))
     _cells(ax, grid).set(facecolor="#f1f3f6", edgecolor="white")
     sizes = 0.94 * np.sqrt(counts[busy] / max(counts.max(), 1))
@@ -120,13 +130,11 @@ def hits(
     )
     ax.add_collection(marks)
     title = None if name is None else short(name, 32)
-    given = np.asarray(labels)
-    if given.dtype.kind in "iuf" and len(np.unique(given)) > style.MOST_COLORS:
-        winners = logic.winner(checks.table(rows, "rows", som.input_count))
-        marks.set(array=np.bincount(winners, given)[busy] / counts[busy], facecolor=None)
+    if is_quantity:
+        marks.set(array=shown, facecolor=None, cmap=_MEANS)
         _color_bar(ax, grid, marks).set_label(f"Mean {title or 'label'}", **PLAIN)
-    elif commonest is not None:
-        _color_by_label(ax, marks, commonest, counts[busy], title)
+    elif labels is not None:
+        _color_by_label(ax, marks, shown, counts[busy], title)
     if grid.units <= _MOST_COUNTED:
         texts = [f"{count:,}" for count in counts[busy]]
         height = 0.85 * cell_height(texts)
@@ -134,6 +142,15 @@ def hits(
             ax.add_artist(Inscription(x, y, text, height, color=style.INK))
     ax.set_title("Hits")
     return ax
+
+
+def _means(winners: Array, values: Array) -> Array:
+    """Each unit's mean of the values that are not missing, or NaN."""
+    if values.shape != winners.shape:
+        raise ValueError(f"labels must have shape {winners.shape}, got {values.shape}")
+    known = ~np.isnan(values)
+    with np.errstate(invalid="ignore"):
+        return np.bincount(winners, np.where(known, values, 0)) / np.bincount(winners, known)
 
 
 def _color_by_label(

@@ -21,7 +21,6 @@ from encogpy.plots.text import PLAIN
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from encogpy.data.scaling import Scaler
     from encogpy.network import BasicNetwork
 
 MOST_TARGETS = 12
@@ -80,7 +79,7 @@ def map_overview(
     *,
     name: str | None = None,
     names: Iterable[object] | None = None,
-    scaler: Scaler | None = None,
+    scaler: maps.Invertible | None = None,
 ) -> Array:
     """A map's U-matrix and hits, over its component planes, up to the first 64.
 

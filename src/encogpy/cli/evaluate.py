@@ -1,0 +1,110 @@
+"""``encogpy evaluate``."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from encogpy.cli import networks
+from encogpy.cli.options import USUAL_READING, Flag, Reading
+from encogpy.cli.outputs import check_outputs, save_plot, written
+from encogpy.cli.terminal import noting, show_fields, show_json, show_table
+from encogpy.formats import load
+from encogpy.logic.som import SOMLogic
+from encogpy.model.evaluation import Evaluation
+from encogpy.model.model import Model
+
+_MOST_CLASSES_IN_MATRIX = 12
+
+
+def evaluate(
+    model: Path,
+    file: Path,
+    /,
+    *,
+    plot: Path | None = None,
+    json: Flag = False,
+    reading: Reading = USUAL_READING,
+) -> None:
+    """Score a saved model on a table that holds the right answers.
+
+    Parameters
+    ----------
+    model
+        A saved model, such as train --out writes.
+    file
+        The table, with its target column.
+    plot
+        Draw the confusion matrix, or predicted against actual, to this PNG, SVG or PDF file.
+    json
+        Print one JSON object.
+    """
+    check_outputs([model, file], plot=plot)
+    saved = load(model)
+    with noting() as notes:
+        result = _evaluate(saved, file, reading)
+    if plot:
+        save_plot(plot, lambda plots: plots.evaluation(result))
+    task = "regression" if result.classes is None else "classification"
+    if json:
+        each = {} if result.classes is None else {"classes": _class_scores(result)}
+        show_json(
+            {"task": task, "target": result.names, **result.to_dict(), **each, "notes": notes}
+        )
+        return
+    show_fields(
+        [
+            ("Task", f"{task} of {', '.join(result.names)}"),
+            ("Score", str(result)),
+            *(("Note", note) for note in notes),
+            *written(plot=plot),
+        ]
+    )
+    if result.confusion is not None:
+        _show_classes(_class_scores(result), result.confusion.tolist())
+
+
+def _evaluate(saved: Any, file: Path, reading: Reading) -> Evaluation:
+    if isinstance(saved, Model):
+        model, rows = reading.for_model(saved, file)
+        return model.evaluate(rows)
+    if isinstance(saved.logic, SOMLogic):
+        raise ValueError("a self-organising map has no right answers to be scored against")
+    both = networks.read_rows(saved, file, reading, with_ideals=True)
+    inputs, ideals = np.hsplit(both, [saved.input_count])
+    names = networks.output_names(saved)
+    return Evaluation.of_numbers(names, np.arange(len(both)), ideals, saved.compute(inputs))
+
+
+def _class_scores(result: Evaluation) -> list[dict[str, Any]]:
+    """Each class's rows, recall and precision. A share of no rows is None."""
+    labels, counts = np.asarray(result.classes), np.asarray(result.confusion)
+    totals = np.column_stack([counts.diagonal(), counts.sum(1), counts.sum(0)])
+    return [
+        {
+            "label": label,
+            "rows": actual,
+            "recall": right / actual if actual else None,
+            "precision": right / predicted if predicted else None,
+        }
+        for label, (right, actual, predicted) in zip(labels.tolist(), totals.tolist(), strict=True)
+    ]
+
+
+def _show_classes(classes: list[dict[str, Any]], confusion: list[list[int]]) -> None:
+    def share(value: float | None) -> str:
+        return "-" if value is None else f"{value:.1%}"
+
+    labels = [str(each["label"]) for each in classes]
+    print()
+    show_table(
+        ["class", "rows", "recall", "precision"],
+        (
+            [label, f"{each['rows']:,}", share(each["recall"]), share(each["precision"])]
+            for label, each in zip(labels, classes, strict=True)
+        ),
+    )
+    if len(labels) <= _MOST_CLASSES_IN_MATRIX:
+        print()
+        rows = ([label, *map(str, row)] for label, row in zip(labels, confusion, strict=True))
+        show_table(["actual \\ predicted", *labels], rows)

@@ -1,0 +1,114 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from cyclopts import Group, Parameter
+
+from encogpy.data.cells import DecimalMark
+from encogpy.data.reading import read_table
+from encogpy.data.table import Table
+from encogpy.model.features import DateFeature
+from encogpy.model.model import Model
+
+T = TypeVar("T")
+
+Repeated = Annotated[tuple[str, ...], Parameter(show_default=False)]
+Flag = Annotated[bool, Parameter(negative=(), show_default=False)]
+
+
+@Parameter(name="*", group=Group("Reading the table", sort_key=2))
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """How to read a table, where its cells leave that open.
+
+    Parameters
+    ----------
+    header
+        Whether the first row holds column names; by default, the cells decide.
+    decimal
+        The decimal mark, "." or ",", where 1,234 could be read either way.
+    sheet
+        The sheet of a workbook; by default, the largest.
+    day_first
+        Whether 01/02/2024 is in February, where no other date shows it.
+    """
+
+    header: bool | None = None
+    decimal: Annotated[DecimalMark | None, Parameter(show_choices=False)] = None
+    sheet: str | None = None
+    day_first: bool | None = None
+
+    def read(self, file: Path, known_names: Sequence[str] = ()) -> Table:
+        return read_table(
+            file,
+            header=self.header,
+            decimal=self.decimal,
+            sheet=self.sheet,
+            known_names=known_names,
+        )
+
+    def for_model(self, model: Model, file: Path) -> tuple[Model, Path | Table]:
+        """The model and its rows. These options outrank what it learned about its own table."""
+        features = [
+            replace(feature, day_first=self.day_first)
+            if isinstance(feature, DateFeature) and self.day_first is not None
+            else feature
+            for feature in model.features
+        ]
+        model = replace(model, features=features, decimal=self.decimal or model.decimal)
+        if self.header is None and self.sheet is None:
+            return model, file
+        names = [feature.name for feature in features if model.has_header]
+        table = replace(self, decimal=model.decimal).read(file, names)
+        by_position = not (model.has_header and table.has_header)
+        target_is_last = model.column_names[-len(model.target.names) :] == model.target.names
+        if by_position and table.columns[-1].is_empty and not target_is_last:
+            # A model asks this of a path itself, but takes a table's columns as they come.
+            raise ValueError(
+                "the last column is empty, so it is unclear which column is which: remove the "
+                "separator at the end of each line"
+            )
+        return model, table
+
+
+@Parameter(name="*", group=Group("Using the columns", sort_key=1))
+@dataclass(frozen=True, kw_only=True)
+class ColumnUse:
+    """What to make of the columns.
+
+    Parameters
+    ----------
+    categories
+        A column to use as categories, whatever it looks like.
+    numbers
+        A column to use as numbers, even if it looks like an identifier.
+    dates
+        A column to use as dates.
+    ignore
+        A column to leave out.
+    match_case
+        Whether labels that differ only in case are different labels.
+    """
+
+    categories: Repeated = ()
+    numbers: Repeated = ()
+    dates: Repeated = ()
+    ignore: Repeated = ()
+    match_case: bool | None = None
+
+
+USUAL_READING, USUAL_USE = Reading(), ColumnUse()
+
+
+def listed(
+    texts: Sequence[str] | None, flag: str, example: str, read: Callable[[str], T]
+) -> list[T]:
+    """The values of an option that takes commas, or can be repeated."""
+    try:
+        return [read(item.strip()) for text in texts or () for item in text.split(",")]
+    except ValueError:
+        given = " ".join(texts or ())
+        raise ValueError(f"{flag} takes values such as {example}, not {given!r}") from None

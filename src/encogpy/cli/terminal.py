@@ -1,0 +1,69 @@
+"""What the commands print. Users' text is only text: never markup, and never a control code."""
+
+import json
+import sys
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from encogpy.model.report import printable
+
+
+def show_fields(fields: Iterable[tuple[str, str]]) -> None:
+    """Headings down the left, each with its line."""
+    from rich.table import Table
+
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="bold", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for heading, line in fields:
+        grid.add_row(printable(heading), printable(line))
+    _console().print(grid)
+
+
+def show_table(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], *, text_columns: int = 1
+) -> None:
+    """A table whose first columns hold text, and the rest numbers. An empty row is a gap.
+
+    It is as wide as it needs to be, since a number that is folded or cut short misleads.
+    """
+    from rich.table import Table
+
+    table = Table(box=None, pad_edge=False)
+    for place, heading in enumerate(headings):
+        table.add_column(printable(heading), justify="left" if place < text_columns else "right")
+    for row in rows:
+        table.add_row(*map(printable, row))
+    _console(width=10_000).print(table)
+
+
+def in_a_line(items: Sequence[object]) -> str:
+    """The first 30 items, and how many more there are."""
+    return ", ".join(map(str, items[:30])) + f" and {len(items) - 30:,} more" * (len(items) > 30)
+
+
+def show_json(result: dict[str, Any]) -> None:
+    print(json.dumps(result, allow_nan=False, default=lambda array: array.tolist()))
+
+
+def tell(message: str) -> None:
+    """One line on standard error."""
+    print(f"encogpy: {printable(message.strip())}", file=sys.stderr)
+
+
+@contextmanager
+def noting() -> Iterator[list[str]]:
+    """Gathers warnings. The list holds their messages once the block has ended."""
+    notes: list[str] = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        yield notes
+    notes += dict.fromkeys(str(warning.message) for warning in caught)
+
+
+def _console(width: int | None = None) -> Any:
+    from rich.console import Console
+
+    return Console(markup=False, emoji=False, highlight=False, width=width)
