@@ -39,12 +39,12 @@ cdef class Block:
     cdef readonly Py_ssize_t rows
     cdef object lengths, bundles, order  # for sequences; see _bundle
 
-    def __cinit__(self, inputs, ideals, row_weights, lengths=None):
+    def __cinit__(self, inputs, ideals, row_weights, lengths=None, bint by_rows=False):
         self.kind = real_kind(inputs.dtype)
         cdef Py_ssize_t lanes = BYTES // item_size(self.kind)
         self.rows = matrix_of(inputs, self.kind, ANY, ANY).rows
         if lengths is None:
-            self.width = panel_width(self.rows, lanes)
+            self.width = 1 if by_rows else panel_width(self.rows, lanes)
             self.pack(inputs, ideals, row_weights)
             return
         self.lengths = np.array(lengths, np.intp).reshape(-1)

@@ -25,17 +25,19 @@ cdef inline void store_up_to(real* place, vec[real] value, int count) noexcept n
 
 
 cdef inline void transpose_square(
-    real* out, Py_ssize_t out_row, const real* source, Py_ssize_t source_row, int rows, int columns
+    real* out, Py_ssize_t out_row, const real* source, Py_ssize_t source_row, int rows, int columns,
+    const Py_ssize_t* order,
 ) noexcept nogil:
+    """Of the source's first rows, or of those that `order` lists."""
     cdef vec[real] square[MAX_LANES]
+    cdef Py_ssize_t row
     cdef int i, lanes = lanes_of(out)
     for i in range(lanes):
         if i >= rows:
             square[i] = splat(<real>0)
-        elif columns == lanes:
-            square[i] = load(source + i * source_row)
         else:
-            square[i] = load_first(source + i * source_row, columns)
+            row = i if order == NULL else order[i]
+            square[i] = load_up_to(source + row * source_row, columns)
     transpose(&square[0])
     for i in range(lanes):
         if i < columns:
@@ -74,9 +76,9 @@ cdef void copy_transposed(
                 target = out + (j * out_row + i) * lanes
                 corner = source + (i * source_row + j) * lanes
                 if height == lanes and length == lanes:
-                    transpose_square(target, out_row, corner, source_row, lanes, lanes)
+                    transpose_square(target, out_row, corner, source_row, lanes, lanes, NULL)
                 else:
-                    transpose_square(target, out_row, corner, source_row, height, length)
+                    transpose_square(target, out_row, corner, source_row, height, length, NULL)
 
 
 cdef void gather_rows(
@@ -93,6 +95,26 @@ cdef void gather_rows(
         copy_transposed(
             panel, width, source, matrix.row_step, matrix.column_step, rows, matrix.columns
         )
+
+
+cdef void gather_listed(
+    real* panel, Py_ssize_t width, const Matrix* matrix, const Py_ssize_t* order, Py_ssize_t rows
+) noexcept nogil:
+    """As `gather_rows`, for the rows that `order` lists. They must be contiguous."""
+    cdef Py_ssize_t i, j, lanes = lanes_of(panel)
+    cdef const real* source = <const real*>matrix.data
+    if width == 1:
+        copy(panel, source + order[0] * matrix.row_step, matrix.columns)
+        return
+    if rows < width:
+        fill(panel, <real>0, matrix.columns * width)
+    for i in range(ceil_div(rows, lanes)):
+        for j in range(ceil_div(matrix.columns, lanes)):
+            transpose_square(
+                panel + (j * width + i) * lanes, width, source + j * lanes, matrix.row_step,
+                min(lanes, rows - i * lanes), min(lanes, matrix.columns - j * lanes),
+                order + i * lanes,
+            )
 
 
 cdef void scatter_rows(

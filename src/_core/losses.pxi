@@ -2,7 +2,7 @@
 # `deltas`, or overwrites them unless `add`. The rows' weights follow the ideals.
 
 cdef enum:
-    SQUARED_ERROR, CROSS_ENTROPY
+    SQUARED_ERROR, CROSS_ENTROPY, PERCEPTRON
 
 
 cdef inline void give(real* place, vec[real] delta, Py_ssize_t width, bint add) noexcept nogil:

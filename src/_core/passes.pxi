@@ -133,11 +133,11 @@ cdef void forward(const Graph* graph, const real* weights, const Panel* panel) n
 
 
 cdef inline bint pull_deltas(
-    const Graph* graph, int n, const real* weights, const Panel* panel, Py_ssize_t width
+    real* deltas, const Graph* graph, int n, const real* weights, const Panel* panel,
+    Py_ssize_t width,
 ) noexcept nogil:
     """Gather a node's deltas from the nodes that it feeds. False if there are none."""
     cdef const Node* node = &graph.nodes[n]
-    cdef real* deltas = <real*>panel.slots + node.deltas * width
     cdef const Link* link
     cdef const Node* target
     cdef const real* later
@@ -194,9 +194,10 @@ cdef double score(
     cdef const real* values = slots + node.values * width
     cdef real* deltas = slots + node.deltas * width
     cdef double error
-    if loss == SQUARED_ERROR:
+    if loss != CROSS_ENTROPY:
         error = squared_error(deltas, values, ideals, node.size, width, add)
-        through_activation(node, weights, slots, width)
+        if loss != PERCEPTRON:
+            through_activation(node, weights, slots, width)
         return error
     if add:
         through_activation(node, weights, slots, width)
@@ -217,7 +218,7 @@ cdef inline double backward_at(
     cdef int n
     for n in range(graph.node_count - 1, 0, -1):
         node = &graph.nodes[n]
-        pulled = pull_deltas(graph, n, weights, panel, width)
+        pulled = pull_deltas(slots + node.deltas * width, graph, n, weights, panel, width)
         if n == graph.output:
             error = score(graph, loss, weights, panel, pulled)
             continue
@@ -234,3 +235,27 @@ cdef double backward(
     if panel.width == 1:
         return backward_at(graph, loss, weights, panel, 1)
     return backward_at(graph, loss, weights, panel, panel.width)
+
+
+cdef void backward_from_unit(
+    const Graph* graph, const real* weights, const Panel* panel, Py_ssize_t unit,
+    const real* row_weights,
+) noexcept nogil:
+    """Leave the deltas of one output unit, times the square roots of any row weights.
+
+    The output must be the last node.
+    """
+    cdef Py_ssize_t v, width = panel.width, lanes = lanes_of(weights)
+    cdef real* slots = <real*>panel.slots
+    cdef real* deltas
+    cdef vec[real] seed = splat(<real>1)
+    cdef int n
+    for n in range(graph.output, 0, -1):
+        deltas = slots + graph.nodes[n].deltas * width
+        if not pull_deltas(deltas, graph, n, weights, panel, width):
+            fill(deltas, <real>0, graph.nodes[n].size * width)
+        for v in range(ceil_div(width, lanes) if n == graph.output else 0):
+            if row_weights != NULL:
+                seed = sqrt(fetch(row_weights + v * lanes, width))
+            put(deltas + unit * width + v * lanes, seed, width)
+        through_activation(&graph.nodes[n], weights, slots, width)

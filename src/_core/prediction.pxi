@@ -4,6 +4,7 @@ cdef struct Prediction:
     const Graph* graph
     const void* weights
     Matrix inputs, outputs
+    bint slopes  # each output's derivatives for the inputs, in place of its value
     void* state  # of a recurrent network: read first, and written last
     Py_ssize_t item  # bytes in a real
     Py_ssize_t width, panels, parts
@@ -48,8 +49,24 @@ cdef Py_ssize_t plan_prediction(Prediction* job) noexcept nogil:
     job.panels = ceil_div(rows, job.width)
     job.parts = 1 if graph.state_size else pool.parts_for(graph.work * rows / lanes, job.panels)
     job.workers = pool.workers_for(job.parts)
-    job.worker_bytes = round_up(prediction_slots(graph) * job.width * job.item, CACHE_LINE)
+    cdef Py_ssize_t slots = prediction_slots(graph) + job.slopes * graph.nodes[0].room
+    job.worker_bytes = round_up(slots * job.width * job.item, CACHE_LINE)
     return job.workers * job.worker_bytes
+
+
+cdef void scatter_slopes(
+    const Prediction* job, const Panel* panel, real* slopes, Py_ssize_t start
+) noexcept nogil:
+    cdef const Graph* graph = job.graph
+    cdef const real* weights = <const real*>job.weights
+    cdef Matrix place = job.outputs
+    cdef Py_ssize_t unit
+    place.columns = graph.nodes[0].size
+    for unit in range(graph.nodes[graph.output].size):
+        backward_from_unit(graph, weights, panel, unit, <const real*>NULL)
+        pull_deltas(slopes, graph, 0, weights, panel, panel.width)
+        place.data = <real*>job.outputs.data + unit * place.columns
+        scatter_rows(slopes, panel.width, &place, start)
 
 
 cdef void predict_panels(const Prediction* job, Py_ssize_t part, real* scratch) noexcept nogil:
@@ -61,8 +78,11 @@ cdef void predict_panels(const Prediction* job, Py_ssize_t part, real* scratch) 
     for index in range(pool.share(job.panels, job.parts, part), end):
         gather_rows(<real*>panel.examples, width, &job.inputs, index * width)
         forward(graph, <const real*>job.weights, &panel)
-        outputs = values_of(graph, graph.output, &panel, scratch)
-        scatter_rows(outputs, width, &job.outputs, index * width)
+        if job.slopes:
+            scatter_slopes(job, &panel, scratch + prediction_slots(graph) * width, index * width)
+        else:
+            outputs = values_of(graph, graph.output, &panel, scratch)
+            scatter_rows(outputs, width, &job.outputs, index * width)
         next_step(&panel)
     exchange_state(graph, <real*>panel.before, <real*>job.state, True)
 

@@ -130,6 +130,16 @@ cdef void multiply(
         vectors += count * lanes
 
 
+cdef inline vec[real] dot_lanes(const real* a, const real* b, Py_ssize_t count) noexcept nogil:
+    """A dot product whose lanes have yet to be added up."""
+    cdef Py_ssize_t v, lanes = lanes_of(a), whole = (count - 1) // lanes * lanes
+    cdef int last = count - whole
+    cdef vec[real] sums = load_first(a + whole, last) * load_first(b + whole, last)
+    for v in range(whole // lanes):
+        sums = fma(load(a + v * lanes), load(b + v * lanes), sums)
+    return sums
+
+
 cdef struct Dots:
     # out[m, n] += sum over each run of left[run, m, :width] . right[run, n, :width]
     Py_ssize_t rows, columns, out_row

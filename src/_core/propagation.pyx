@@ -34,6 +34,8 @@ include "blocks.pxi"
 include "prediction.pxi"
 include "sweeps.pxi"
 include "sequences.pxi"
+include "epochs.pxi"
+include "curvature.pxi"
 
 
 @cython.final
@@ -42,9 +44,12 @@ cdef class Program:
     cdef Memory memory  # that the graph points into
     cdef Memory spare  # scratch from the last call, unless another thread has borrowed it
     cdef int kind
+    cdef object plan
+    cdef tuple layout  # of the curvature, and the frozen weights that it was made for
 
     def __cinit__(self, plan, dtype):
         self.kind = real_kind(np.dtype(dtype))
+        self.plan = plan
         self.memory = lay_out(&self.graph, plan, BYTES // item_size(self.kind))
 
     cdef Memory borrow(self, size_t size):
@@ -57,14 +62,30 @@ cdef class Program:
         return vector_data(array, self.kind, self.graph.weight_count, written)
 
     def forward(self, weights, inputs, state):
+        return self.predict(weights, inputs, state, False)
+
+    def input_slopes(self, weights, inputs):
+        self.require_feedforward()
+        return self.predict(weights, inputs, np.empty(0, weights.dtype), True)
+
+    cdef int require_feedforward(self) except -1:
+        if self.graph.state_size or not 0 < self.graph.output == self.graph.node_count - 1:
+            raise ValueError("expected a plan without memories that ends in its output")
+        return 0
+
+    cdef object predict(self, weights, inputs, state, bint slopes):
         cdef Graph* graph = &self.graph
+        cdef Py_ssize_t columns = graph.nodes[graph.output].size
         cdef Prediction job
+        job.slopes = slopes
         job.graph = graph
         job.item = item_size(self.kind)
         job.weights = self.vector(weights, False)
         job.state = vector_data(state, self.kind, graph.state_size, True)
         job.inputs = matrix_of(inputs, self.kind, ANY, graph.nodes[0].size)
-        outputs = new_matrix(self.kind, job.inputs.rows, graph.nodes[graph.output].size)
+        if slopes:
+            columns *= graph.nodes[0].size
+        outputs = new_matrix(self.kind, job.inputs.rows, columns)
         job.outputs = matrix_of(outputs, self.kind, ANY, ANY)
         cdef Memory scratch = self.borrow(plan_prediction(&job))
         job.scratch = scratch.start
@@ -91,6 +112,7 @@ cdef class Program:
         """Everything about a sweep but its weights, gradient and scratch."""
         cdef Graph* graph = &self.graph
         cdef Node* output = &graph.nodes[graph.output]
+        cdef Py_ssize_t columns = block.input_count + block.output_count + 1
         if graph.output == 0:
             raise ValueError("a plan whose output is its input has nothing to train")
         if (block.kind, block.input_count, block.output_count) != (
@@ -102,14 +124,14 @@ cdef class Program:
         sweep.graph = graph
         sweep.item = item_size(self.kind)
         sweep.examples = block.memory.start
-        sweep.width = block.width
-        sweep.panels = block.panels
-        sweep.lengths = NULL
+        cover(sweep, block.panels * block.width, block.width)
+        sweep.table = Matrix(block.memory.start, block.rows, columns, columns, 1)
+        sweep.order = sweep.lengths = NULL
         if block.lengths is not None:
             sweep.lengths = <Py_ssize_t*>vector_data(block.bundles, cnp.NPY_INTP, ANY, False)
             sweep.bundles = len(block.bundles) // block.width
         sweep.loss, sweep.scale, frozen, sweep.truncation = objective
-        if sweep.loss != SQUARED_ERROR and output.activation.kind not in (SIGMOID, SOFTMAX):
+        if sweep.loss == CROSS_ENTROPY and output.activation.kind not in (SIGMOID, SOFTMAX):
             raise ValueError("cross-entropy needs a softmax or sigmoid output")
         sweep.frozen = <unsigned char*>vector_data(frozen, cnp.NPY_BOOL, graph.weight_count, False)
         if memchr(sweep.frozen, 1, graph.weight_count) == NULL:
@@ -117,10 +139,17 @@ cdef class Program:
         sweep.watch = Watch(0, False)
         return 0
 
+    cdef void gather(self, Sweep* sweep, Py_ssize_t rows) noexcept:
+        """Let a sweep over a block of single rows put that many of them into panels."""
+        sweep.examples = NULL
+        cover(sweep, rows, panel_width(rows, BYTES // sweep.item))
+
     def evaluate(self, weights, Block block not None, objective, gradient=None):
         cdef Sweep sweep
         cdef double error
         self.describe(&sweep, block, objective)
+        if block.width == 1 and block.lengths is None:
+            self.gather(&sweep, block.rows)
         sweep.weights = self.vector(weights, False)
         sweep.gradient = NULL if gradient is None else self.vector(gradient, True)
         cdef Memory scratch = self.borrow(plan_sweep(&sweep))
@@ -151,3 +180,69 @@ cdef class Program:
         pass_on(&sweep.watch)
         self.spare = scratch
         return errors[:epochs]
+
+    def descend_batches(
+        self, weights, Block block not None, objective, rule, orders, Py_ssize_t batch_size,
+        double target,
+    ):
+        cdef Sweep sweep
+        self.describe(&sweep, block, objective)
+        if block.width != 1 or block.lengths is not None or not 0 < batch_size <= block.rows:
+            raise ValueError("expected a block made by_rows, with at least a batch of them")
+        orders = np.array(orders, np.intp, order="C")  # a copy, that no other thread can change
+        cdef Matrix listed = matrix_of(orders, cnp.NPY_INTP, ANY, block.rows)
+        if orders.view(np.uintp).max() >= block.rows:
+            raise ValueError(f"expected row numbers below {block.rows}")
+        self.gather(&sweep, batch_size)
+        sweep.weights = self.vector(weights, True)
+        cdef Memory gradient = Memory((self.graph.weight_count + MAX_LANES) * sweep.item)
+        sweep.gradient = gradient.start
+        errors = np.empty(listed.rows)
+        cdef double* seen = <double*>vector_data(errors, cnp.NPY_DOUBLE, listed.rows, True)
+        cdef Rule checked = rule_of(rule, self.kind, self.graph.weight_count)
+        cdef Memory scratch = self.borrow(plan_sweep(&sweep))
+        cdef Py_ssize_t epochs
+        sweep.scratch = scratch.start
+        with nogil:
+            if sweep.item == 4:
+                epochs = descend_batches(
+                    &sweep, <float*>sweep.weights, &checked, seen, &listed, batch_size, target
+                )
+            else:
+                epochs = descend_batches(
+                    &sweep, <double*>sweep.weights, &checked, seen, &listed, batch_size, target
+                )
+        pass_on(&sweep.watch)
+        self.spare = scratch
+        return errors[:epochs]
+
+    def curvature(self, weights, Block block not None, objective):
+        from encogpy.backends.curvature import lay_out_curvature
+
+        cdef Sweep sweep
+        cdef Curvature job
+        self.require_feedforward()
+        self.describe(&sweep, block, objective)
+        sweep.weights = self.vector(weights, False)
+        frozen = objective[2].tobytes()
+        if self.layout is None or self.layout[0] != frozen:
+            self.layout = frozen, lay_out_curvature(self.plan, np.frombuffer(frozen, bool))
+        terms, pairings, places, job.sum_count, job.value_count, job.delta_count = self.layout[1]
+        job.sweep = &sweep
+        job.terms = <Term*>matrix_of(terms, cnp.NPY_INTP, ANY, 3).data
+        job.pairings = <Pairing*>matrix_of(pairings, cnp.NPY_INTP, ANY, 6).data
+        job.pairing_count = len(pairings)
+        cdef Matrix found = matrix_of(places, cnp.NPY_INT, ANY, ANY)
+        result = new_matrix(cnp.NPY_DOUBLE, found.rows, found.columns)
+        cdef double* out = <double*>cnp.PyArray_DATA(<cnp.ndarray>result)
+        cdef Memory scratch = self.borrow(plan_curvature(&job))
+        sweep.scratch = scratch.start
+        cdef char* sums = part_gradient(&sweep, 0)
+        with nogil:
+            if sweep.item == 4:
+                find_curvature(&job, <float*>sums, out, <int*>found.data, found.rows * found.rows)
+            else:
+                find_curvature(&job, <double*>sums, out, <int*>found.data, found.rows * found.rows)
+        pass_on(&sweep.watch)
+        self.spare = scratch
+        return result

@@ -15,8 +15,10 @@ cdef struct Sweep:
     const Graph* graph
     const void* weights
     Py_ssize_t item  # bytes in a real
-    const void* examples
-    Py_ssize_t width, panels
+    const void* examples  # in panels; or NULL, and then they are gathered as they are needed
+    Matrix table  # from these rows,
+    const Py_ssize_t* order  # in this order unless it is NULL
+    Py_ssize_t rows, width, panels
     const Py_ssize_t* lengths  # `width` for each bundle of sequences; NULL for independent rows
     Py_ssize_t bundles, truncation
     int loss
@@ -34,6 +36,12 @@ cdef struct Sweep:
     Watch watch
 
 
+cdef void cover(Sweep* sweep, Py_ssize_t rows, Py_ssize_t width) noexcept nogil:
+    cdef const Graph* graph = sweep.graph
+    sweep.rows, sweep.width, sweep.panels = rows, width, ceil_div(rows, width)
+    sweep.run.example_step = (graph.nodes[0].size + graph.nodes[graph.output].size + 1) * width
+
+
 cdef Py_ssize_t plan_sweep(Sweep* sweep) noexcept nogil:
     """Choose the runs and the parts. Returns the bytes of scratch needed."""
     cdef const Graph* graph = sweep.graph
@@ -41,7 +49,6 @@ cdef Py_ssize_t plan_sweep(Sweep* sweep) noexcept nogil:
     cdef Py_ssize_t held, longest, pieces = sweep.panels
     cdef Run* run = &sweep.run
     run.width = width
-    run.example_step = (graph.nodes[0].size + graph.nodes[graph.output].size + 1) * width
     run.slot_step = graph.slot_count * width
     run.panels = RUN_BYTES // ((run.example_step + run.slot_step) * sweep.item)
     run.panels = min(run.panels, RUN_ROWS if width == 1 else RUN_VECTORS * lanes // width)
@@ -56,9 +63,8 @@ cdef Py_ssize_t plan_sweep(Sweep* sweep) noexcept nogil:
         3 * graph.work * rows / lanes, min(pieces, max(2, rows // PART_ROWS))
     )
     sweep.workers = pool.workers_for(sweep.parts)
-    sweep.worker_bytes = round_up(
-        (strip_size(width, lanes) + held * run.slot_step) * sweep.item, CACHE_LINE
-    )
+    held *= run.slot_step + (run.example_step if sweep.examples == NULL else 0)
+    sweep.worker_bytes = round_up((strip_size(width, lanes) + held) * sweep.item, CACHE_LINE)
     sweep.part_bytes = round_up(graph.weight_count * sweep.item, CACHE_LINE)
     return sweep.workers * sweep.worker_bytes + sweep.parts * sweep.part_bytes
 
@@ -67,21 +73,40 @@ cdef inline char* part_gradient(const Sweep* sweep, Py_ssize_t part) noexcept no
     return sweep.scratch + sweep.workers * sweep.worker_bytes + part * sweep.part_bytes
 
 
+cdef const real* examples_of(
+    const Sweep* sweep, Py_ssize_t start, Py_ssize_t panels, real* room
+) noexcept nogil:
+    cdef Py_ssize_t index, row, width = sweep.width, step = sweep.run.example_step
+    if sweep.examples != NULL:
+        return <const real*>sweep.examples + start * step
+    for index in range(panels):
+        row = (start + index) * width
+        if sweep.order == NULL:
+            gather_rows(room + index * step, width, &sweep.table, row)
+        else:
+            gather_listed(
+                room + index * step, width, &sweep.table, sweep.order + row,
+                min(width, sweep.rows - row),
+            )
+    return room
+
+
 cdef double sweep_rows(
-    Sweep* sweep, Py_ssize_t part, real* gradient, real* strip, real* slots
+    Sweep* sweep, Py_ssize_t part, int worker, real* gradient, real* strip, real* slots
 ) noexcept nogil:
     cdef const Graph* graph = sweep.graph
     cdef const real* weights = <const real*>sweep.weights
-    cdef const real* examples = <const real*>sweep.examples
+    cdef const real* examples
     cdef Py_ssize_t index, start = pool.share(sweep.panels, sweep.parts, part)
     cdef Py_ssize_t end = pool.share(sweep.panels, sweep.parts, part + 1)
     cdef Run run = sweep.run
     cdef Panel panel = Panel(run.width, NULL, slots, NULL, NULL)
-    cdef double error = 0
-    while start < end:
+    cdef double error = 0, work = graph.work * run.width
+    while start < end and not interrupted(&sweep.watch, worker, work * run.panels):
         run.panels = next_block(end - start, sweep.run.panels)
+        examples = examples_of(sweep, start, run.panels, slots + sweep.run.panels * run.slot_step)
         for index in range(run.panels):
-            panel.examples = examples + (start + index) * run.example_step
+            panel.examples = examples + index * run.example_step
             if gradient == NULL:
                 forward(graph, weights, &panel)
                 error += score(graph, sweep.loss, weights, &panel, False)
@@ -90,7 +115,7 @@ cdef double sweep_rows(
                 forward(graph, weights, &panel)
                 error += backward(graph, sweep.loss, weights, &panel)
         if gradient != NULL:
-            panel = Panel(run.width, examples + start * run.example_step, slots, NULL, NULL)
+            panel = Panel(run.width, examples, slots, NULL, NULL)
             add_gradient(graph, weights, gradient, &panel, &run, strip)
         start += run.panels
     return error
@@ -103,7 +128,7 @@ cdef void sweep_part(Sweep* sweep, Py_ssize_t part, int worker, real* strip) noe
         gradient = <real*>part_gradient(sweep, part)
         fill(gradient, <real>0, sweep.graph.weight_count)
     if sweep.lengths == NULL:
-        sweep.errors[part] = sweep_rows(sweep, part, gradient, strip, slots)
+        sweep.errors[part] = sweep_rows(sweep, part, worker, gradient, strip, slots)
     else:
         sweep.errors[part] = sweep_bundles(sweep, part, worker, gradient, strip, slots)
 
@@ -115,6 +140,14 @@ cdef void sweep_task(void* job, Py_ssize_t part, int worker) noexcept nogil:
         sweep_part(sweep, part, worker, <float*>scratch)
     else:
         sweep_part(sweep, part, worker, <double*>scratch)
+
+
+cdef void clear_frozen(
+    real* gradient, const unsigned char* frozen, Py_ssize_t count
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(count):
+        gradient[i] = 0 if frozen[i] else gradient[i]
 
 
 cdef void add_parts(const Sweep* sweep, real* gradient, Py_ssize_t stretch) noexcept nogil:
@@ -130,8 +163,7 @@ cdef void add_parts(const Sweep* sweep, real* gradient, Py_ssize_t stretch) noex
     for i in range(start, end):
         gradient[i] = scale * sums[i]
     if sweep.frozen != NULL:
-        for i in range(start, end):
-            gradient[i] = 0 if sweep.frozen[i] else gradient[i]
+        clear_frozen(gradient + start, sweep.frozen + start, end - start)
 
 
 cdef void add_task(void* job, Py_ssize_t stretch, int _worker) noexcept nogil:
@@ -152,15 +184,3 @@ cdef double evaluate(Sweep* sweep) noexcept nogil:
     for part in range(sweep.parts):
         error += sweep.errors[part]
     return NAN if sweep.watch.raised else sweep.scale * error
-
-
-cdef Py_ssize_t descend(
-    Sweep* sweep, real* weights, const Rule* rule, double* errors, Py_ssize_t epochs, double target
-) noexcept nogil:
-    cdef Py_ssize_t epoch
-    for epoch in range(epochs):
-        errors[epoch] = evaluate(sweep)
-        if not target < errors[epoch] < INFINITY:
-            return epoch + 1
-        apply_rule(weights, <real*>sweep.gradient, sweep.graph.weight_count, errors[epoch], rule)
-    return epochs

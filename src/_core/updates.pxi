@@ -2,11 +2,13 @@
 
 cdef enum:
     RPROP_PLUS, RPROP_MINUS, IRPROP_PLUS, IRPROP_MINUS
+    GRADIENT, MOMENTUM, NESTEROV, ADAM, QUICKPROP, MANHATTAN
 
 cdef struct Rule:
     int kind
     double* settings
     void* state  # STATE_ROWS vectors like the weights, end to end
+    const void* decay  # like the weights, or NULL
 
 cdef enum:
     SETTING_COUNT = 8
@@ -15,57 +17,148 @@ cdef enum:
 
 cdef Rule rule_of(object rule, int kind, Py_ssize_t weight_count) except *:
     cdef Rule checked
-    checked.kind = rule.kind
-    checked.settings = <double*>vector_data(rule.settings, cnp.NPY_DOUBLE, SETTING_COUNT, True)
-    checked.state = vector_data(rule.state, kind, STATE_ROWS * weight_count, True)
+    checked.kind, settings, state, decay = rule
+    checked.settings = <double*>vector_data(settings, cnp.NPY_DOUBLE, SETTING_COUNT, True)
+    checked.state = vector_data(state, kind, STATE_ROWS * weight_count, True)
+    checked.decay = NULL if decay is None else vector_data(decay, kind, weight_count, False)
     return checked
 
 
-cdef void resilient_step(
-    real* weights, const real* gradient, Py_ssize_t count, double error, const Rule* rule
+cdef inline vec[real] sign_of(vec[real] x, real dead_zone) noexcept nogil:
+    cdef vec[real] zero = splat(<real>0), one = splat(<real>1), edge = splat(dead_zone)
+    return select(x > edge, one, select(x < -edge, -one, zero))
+
+
+cdef inline vec[real] resilient_change(
+    int kind, vec[real] slope, real* steps, real* signs, real* changes, int used, const real* c
 ) noexcept nogil:
     """Riedmiller and Braun (1993), in the four variants of Igel and Hüsken (2000)."""
-    cdef real* steps = <real*>rule.state
-    cdef real* signs = steps + count
-    cdef real* changes = signs + count
-    cdef vec[real] zero = splat(<real>0), one = splat(<real>1)
-    cdef vec[real] grow = splat(<real>rule.settings[0]), shrink = splat(<real>rule.settings[1])
-    cdef real shortest = rule.settings[2], longest = rule.settings[3]
-    cdef bint pause = rule.kind != RPROP_MINUS
-    cdef bint undo = rule.kind == RPROP_PLUS or (
-        rule.kind == IRPROP_PLUS and error > rule.settings[4]
-    )
-    cdef vec[real] slope, sign, agreement, step, change
+    cdef vec[real] zero = splat(<real>0), sign = sign_of(slope, <real>0), change
+    cdef vec[real] agreement = sign * load_up_to(signs, used)
+    cdef vec[real] step = select(agreement < zero, splat(<real>c[1]), splat(<real>1))
+    step = select(agreement > zero, splat(<real>c[0]), step)
+    step = clamp(step * load_up_to(steps, used), <real>c[2], <real>c[3])
+    if kind != RPROP_MINUS:
+        sign = select(agreement < zero, zero, sign)
+    change = -sign * step
+    if kind == RPROP_PLUS:
+        change = select(agreement < zero, -load_up_to(changes, used), change)
+    store_up_to(steps, step, used)
+    store_up_to(signs, sign, used)
+    store_up_to(changes, change, used)
+    return change
+
+
+cdef inline vec[real] quick_change(
+    vec[real] slope, real* changes, real* slopes, int used, const real* c
+) noexcept nogil:
+    """Fahlman (1988): jump to the bottom of the parabola through the last two slopes."""
+    cdef vec[real] zero = splat(<real>0), growth = splat(<real>c[1])
+    cdef vec[real] last = load_up_to(changes, used), before = load_up_to(slopes, used)
+    cdef vec[real] way = sign_of(last, <real>0), factor, change
+    factor = select(before == slope, zero, slope / (before - slope))
+    factor = select(way * slope <= way * before * splat(<real>(c[1] / (1 + c[1]))), growth, factor)
+    change = last * clamp(factor, <real>-c[1], <real>c[1])
+    change = change - select((last == zero) | (way * slope < zero), splat(<real>c[0]), zero) * slope
+    store_up_to(changes, change, used)
+    store_up_to(slopes, slope, used)
+    return change
+
+
+cdef inline vec[real] change_for(
+    int kind, vec[real] slope, real* state, Py_ssize_t count, int used, const real* c
+) noexcept nogil:
+    cdef vec[real] push = splat(<real>-c[0]) * slope, mean, square
+    if kind == GRADIENT:
+        return push
+    if kind == MOMENTUM or kind == NESTEROV:
+        mean = fma(splat(<real>c[1]), load_up_to(state, used), push)
+        store_up_to(state, mean, used)
+        return mean if kind == MOMENTUM else fma(splat(<real>c[1]), mean, push)
+    if kind == ADAM:
+        mean, square = load_up_to(state, used), load_up_to(state + count, used)
+        mean = fma(splat(<real>c[1]), slope - mean, mean)
+        square = fma(splat(<real>c[2]), slope * slope - square, square)
+        store_up_to(state, mean, used)
+        store_up_to(state + count, square, used)
+        return splat(<real>-c[0]) * mean / (sqrt(square) + splat(<real>c[3]))
+    if kind == QUICKPROP:
+        return quick_change(slope, state, state + count, used, c)
+    if kind == MANHATTAN:
+        return splat(<real>-c[0]) * sign_of(slope, <real>c[1])
+    return resilient_change(kind, slope, state, state + count, state + 2 * count, used, c)
+
+
+cdef inline void move_vector(
+    int kind, real* weights, const real* gradient, real* state, const real* decay, Py_ssize_t at,
+    Py_ssize_t count, int used, const real* c,
+) noexcept nogil:
+    cdef vec[real] present = load_up_to(weights + at, used), slope = load_up_to(gradient + at, used)
+    if decay != NULL:
+        slope = fma(load_up_to(decay + at, used), present, slope)
+    store_up_to(weights + at, present + change_for(kind, slope, state + at, count, used, c), used)
+
+
+cdef inline void move_all(
+    int kind, real* weights, const real* gradient, Py_ssize_t count, const Rule* rule,
+    const real* c,
+) noexcept nogil:
+    cdef Py_ssize_t v, lanes = lanes_of(weights), whole = count // lanes * lanes
+    cdef real* state = <real*>rule.state
+    cdef const real* decay = <const real*>rule.decay
+    for v in range(count // lanes):
+        move_vector(kind, weights, gradient, state, decay, v * lanes, count, lanes, c)
+    if whole < count:
+        move_vector(kind, weights, gradient, state, decay, whole, count, count - whole, c)
+
+
+cdef double penalty(const real* weights, const real* decay, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t v, at, lanes = lanes_of(weights)
-    cdef int used
-    rule.settings[4] = error
+    cdef vec[real] weight, sums = splat(<real>0)
     for v in range(ceil_div(count, lanes)):
         at = v * lanes
-        used = min(lanes, count - at)
-        slope = load_up_to(gradient + at, used)
-        sign = select(slope > zero, one, select(slope < zero, -one, zero))
-        agreement = sign * load_up_to(signs + at, used)
-        step = select(agreement > zero, grow, select(agreement < zero, shrink, one))
-        step = clamp(step * load_up_to(steps + at, used), shortest, longest)
-        if pause:
-            sign = select(agreement < zero, zero, sign)
-        change = -sign * step
-        if undo:
-            change = select(agreement < zero, -load_up_to(changes + at, used), change)
-        store_up_to(steps + at, step, used)
-        store_up_to(signs + at, sign, used)
-        store_up_to(changes + at, change, used)
-        store_up_to(weights + at, load_up_to(weights + at, used) + change, used)
+        weight = load_up_to(weights + at, min(lanes, count - at))
+        sums = fma(weight * weight, load_up_to(decay + at, min(lanes, count - at)), sums)
+    return total(sums) / 2
 
 
 cdef void apply_rule(
     real* weights, const real* gradient, Py_ssize_t count, double error, const Rule* rule
 ) noexcept nogil:
-    resilient_step(weights, gradient, count, error, rule)
+    cdef double* settings = rule.settings
+    cdef double correction
+    cdef real c[4]  # the constants of this step
+    cdef int i, kind = rule.kind
+    for i in range(4):
+        c[i] = settings[i]
+    if kind == IRPROP_PLUS:
+        if rule.decay != NULL:
+            error += penalty(weights, <const real*>rule.decay, count)
+        kind = RPROP_PLUS if error > settings[4] else IRPROP_MINUS
+        settings[4] = error
+    # Each kind is named, so that it gets a loop without a branch.
+    if kind == GRADIENT:
+        move_all(GRADIENT, weights, gradient, count, rule, &c[0])
+    elif kind == MOMENTUM:
+        move_all(MOMENTUM, weights, gradient, count, rule, &c[0])
+    elif kind == NESTEROV:
+        move_all(NESTEROV, weights, gradient, count, rule, &c[0])
+    elif kind == ADAM:
+        settings[4] += (1 - settings[1]) * (1 - settings[4])
+        settings[5] += (1 - settings[2]) * (1 - settings[5])
+        correction = square_root(settings[5])
+        c[0], c[3] = settings[0] * correction / settings[4], settings[3] * correction
+        c[1], c[2] = 1 - settings[1], 1 - settings[2]
+        move_all(ADAM, weights, gradient, count, rule, &c[0])
+    elif kind == RPROP_PLUS:
+        move_all(RPROP_PLUS, weights, gradient, count, rule, &c[0])
+    elif kind == IRPROP_MINUS:
+        move_all(IRPROP_MINUS, weights, gradient, count, rule, &c[0])
+    else:
+        move_all(kind, weights, gradient, count, rule, &c[0])
 
 
 def step(rule, weights, gradient, double error):
-    """Move the weights once, by `rule`."""
     cdef int kind = real_kind(weights.dtype)
     cdef void* moved = vector_data(weights, kind, ANY, True)
     cdef Py_ssize_t count = cnp.PyArray_DIM(<cnp.ndarray>weights, 0)

@@ -3,6 +3,7 @@
 from encogpy.backends import backend_info, set_backend, set_num_threads
 from encogpy.data import metrics
 from encogpy.data.encoding import BinaryEncoder, EquilateralEncoder, OneHotEncoder, OrdinalEncoder
+from encogpy.data.fann import read_fann_data
 from encogpy.data.reading import read_table
 from encogpy.data.scaling import (
     HavLogScaler,
@@ -70,23 +71,37 @@ from encogpy.model.model import Model
 from encogpy.network import BasicNetwork
 from encogpy.patterns.base import NeuralNetworkPattern
 from encogpy.patterns.competitive import CPNPattern, SOMPattern
-from encogpy.patterns.feedforward import FeedForwardPattern
+from encogpy.patterns.feedforward import ADALINEPattern, FeedForwardPattern
 from encogpy.patterns.memories import ART1Pattern, BAMPattern, BoltzmannPattern, HopfieldPattern
 from encogpy.patterns.radial import RadialBasisPattern
 from encogpy.patterns.recurrent import ElmanPattern, JordanPattern
 from encogpy.series import forecast, windows
+from encogpy.training.backpropagation import (
+    Adam,
+    AdaptiveBackpropagation,
+    Backpropagation,
+    ManhattanPropagation,
+    QuickPropagation,
+)
 from encogpy.training.boltzmann import BoltzmannLearning
 from encogpy.training.centers import place_centers
 from encogpy.training.competitive import CompetitiveTraining
+from encogpy.training.conjugate import ScaledConjugateGradient
 from encogpy.training.counterpropagation import TrainInstar, TrainOutstar
+from encogpy.training.evolution import GeneticAlgorithm, SimulatedAnnealing
 from encogpy.training.history import History, StopReason
+from encogpy.training.lbfgs import LBFGS
 from encogpy.training.least_squares import LeastSquares
+from encogpy.training.levenberg import BayesianRegularization, LevenbergMarquardt
+from encogpy.training.perceptron import DeltaRule, PerceptronRule
 from encogpy.training.resilient import ResilientPropagation
 from encogpy.training.trainer import Trainer
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "LBFGS",
+    "ADALINEPattern",
     "ART1Logic",
     "ART1Pattern",
     "Activation",
@@ -108,10 +123,14 @@ __all__ = [
     "ActivationSteepenedSigmoid",
     "ActivationStep",
     "ActivationTANH",
+    "Adam",
+    "AdaptiveBackpropagation",
     "BAMLogic",
     "BAMPattern",
+    "Backpropagation",
     "BasicLayer",
     "BasicNetwork",
+    "BayesianRegularization",
     "BinaryEncoder",
     "BoltzmannLearning",
     "BoltzmannLogic",
@@ -120,6 +139,7 @@ __all__ = [
     "CompetitiveTraining",
     "ContextLayer",
     "CrossValidation",
+    "DeltaRule",
     "DirectSynapse",
     "ElmanPattern",
     "EquilateralEncoder",
@@ -128,6 +148,7 @@ __all__ = [
     "FeedforwardLogic",
     "FormatError",
     "GaussianRandomizer",
+    "GeneticAlgorithm",
     "Grid",
     "HavLogScaler",
     "History",
@@ -136,8 +157,10 @@ __all__ = [
     "JordanPattern",
     "Layer",
     "LeastSquares",
+    "LevenbergMarquardt",
     "LinearScaler",
     "LogScaler",
+    "ManhattanPropagation",
     "Model",
     "NeuralLogic",
     "NeuralNetworkPattern",
@@ -145,14 +168,18 @@ __all__ = [
     "OneHotEncoder",
     "OneToOneSynapse",
     "OrdinalEncoder",
+    "PerceptronRule",
+    "QuickPropagation",
     "RadialBasisFunctionLayer",
     "RadialBasisPattern",
     "Randomizer",
     "ResilientPropagation",
     "SOMLogic",
     "SOMPattern",
+    "ScaledConjugateGradient",
     "ScalerChain",
     "SimpleRecurrentLogic",
+    "SimulatedAnnealing",
     "StopReason",
     "Synapse",
     "SynapseType",
@@ -174,6 +201,7 @@ __all__ = [
     "load",
     "metrics",
     "place_centers",
+    "read_fann_data",
     "read_table",
     "save",
     "set_backend",

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from encogpy import checks
 from encogpy.backends.engine import Engine
 from encogpy.backends.plan import Array
 from encogpy.graph.layers import Layer
 from encogpy.graph.parts import assign
+from encogpy.graph.planning import require_derivatives
 from encogpy.graph.randomizers import Randomizer, as_randomizer
 from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT, Property, Structure
 from encogpy.graph.synapses import SynapseType
@@ -61,6 +63,14 @@ class BasicNetwork:
     def compute(self, inputs: ArrayLike) -> Array:
         """The outputs for one row (1-D) or for each of many rows (2-D)."""
         return self._logic.compute(inputs)
+
+    def jacobian(self, inputs: ArrayLike) -> Array:
+        """The derivative of each output (rows) for each input (columns), at one row or at many."""
+        engine = self.engine
+        require_derivatives(engine.plan, "jacobian needs")
+        rows = checks.row_or_rows(inputs, "inputs", engine.plan.input_count)
+        slopes = engine.input_slopes(self.weights, np.atleast_2d(rows))
+        return slopes if rows.ndim == 2 else slopes[0]
 
     def clear_context(self) -> None:
         """Forget the rows seen so far. The weights stay."""

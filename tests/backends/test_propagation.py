@@ -49,7 +49,8 @@ def test_gradient_matches_finite_differences(backend, seed, loss, output):
     network = random_graph(rng, activation, output or activation)
     inputs, ideals = random_rows(rng, network, 7)
     row_weights = rng.random(7)
-    trainer = eg.ResilientPropagation(network, inputs, ideals, loss=loss, row_weights=row_weights)
+    options = {"loss": loss, "row_weights": row_weights, "check_ideals": False}
+    trainer = eg.ResilientPropagation(network, inputs, ideals, **options)
 
     def error():
         return mean_loss(loss, output, network.compute(inputs), ideals, row_weights)

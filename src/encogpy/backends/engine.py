@@ -55,6 +55,18 @@ class Engine:
             outputs[rows] = self.forward(weights, inputs[rows], state)
         return outputs
 
+    def input_slopes(self, weights: Array, inputs: Array) -> Array:
+        """[row, output, input]: the derivative of that output with respect to that input."""
+        plan = self.plan
+        if plan.memories or not plan.output:
+            raise ValueError("derivatives need a network with weights and no context layer")
+        slopes = np.empty((len(inputs), plan.output_count, plan.input_count), self.dtype)
+        step = max(1, self.rows_per_call // plan.output_count)
+        for rows in (slice(start, start + step) for start in range(0, len(inputs), step)):
+            found = self.program.input_slopes(weights, checks.cast(inputs[rows], self.dtype))
+            slopes[rows] = found.reshape(slopes[rows].shape)
+        return slopes
+
     def calls(self, row_count: int) -> list[slice]:
         """The rows, split evenly among as few kernel calls as will do."""
         count = -(-row_count // self.rows_per_call)

@@ -41,6 +41,7 @@ class Formula(IntEnum):
 class Loss(IntEnum):
     SQUARED_ERROR = 0
     CROSS_ENTROPY = 1
+    PERCEPTRON = 2  # the squared error, with the output's slope taken as 1
 
 
 class LinkKind(IntEnum):

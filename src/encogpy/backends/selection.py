@@ -51,6 +51,10 @@ class Backend:
         return self._load("hopfield")
 
     @cached_property
+    def algebra(self) -> Any:
+        return self._load("algebra")
+
+    @cached_property
     def propagation(self) -> Any:
         return self._load("propagation")
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from encogpy import checks
 from encogpy.graph.activations import Activation
 from encogpy.graph.layers import BasicLayer
-from encogpy.graph.randomizers import Randomizer
+from encogpy.graph.randomizers import Randomizer, UniformRandomizer
 from encogpy.network import BasicNetwork
 from encogpy.patterns.base import NeuralNetworkPattern
 
@@ -42,3 +42,19 @@ class FeedForwardPattern(NeuralNetworkPattern):
         for size in self.hidden if isinstance(self.hidden, Iterable) else [self.hidden]:
             network.add_layer(BasicLayer(checks.whole_number(size, "hidden"), self.activation))
         network.add_layer(BasicLayer(outputs, self.output_activation or self.activation))
+
+
+@dataclass(kw_only=True)
+class ADALINEPattern(NeuralNetworkPattern):
+    """Linear outputs straight from the inputs, to be trained by `DeltaRule`."""
+
+    input_count: int
+    output_count: int
+
+    def build(self, network: BasicNetwork, rng: Generator) -> None:
+        FeedForwardPattern(
+            input_count=self.input_count,
+            output_count=self.output_count,
+            activation="linear",
+            randomizer=UniformRandomizer(-0.5, 0.5),
+        ).build(network, rng)

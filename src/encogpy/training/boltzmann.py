@@ -13,7 +13,7 @@ from encogpy.backends.plan import Array
 from encogpy.logic.boltzmann import BoltzmannLogic
 from encogpy.logic.memory import store
 from encogpy.network import BasicNetwork
-from encogpy.training.sources import _row_weights
+from encogpy.training.examples import checked_weights
 from encogpy.training.trainer import Trainer
 
 if TYPE_CHECKING:
@@ -97,7 +97,7 @@ class BoltzmannLearning(Trainer):
         on = logic.read_states(checks.table(rows, "rows", visible), "rows", visible)
         if not len(on):
             raise ValueError("there are no rows to train on")
-        shares = _row_weights(row_weights, len(on))
+        shares = checked_weights(row_weights, len(on))
         self._temperature()
         weights = logic.weights_to_learn_on()
 

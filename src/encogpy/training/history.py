@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+
+import numpy as np
 
 from encogpy.backends.plan import Array
 
@@ -11,6 +13,11 @@ from encogpy.backends.plan import Array
 class StopReason(StrEnum):
     TARGET_ERROR = "target_error"
     MAX_EPOCHS = "max_epochs"
+    MAX_SECONDS = "max_seconds"
+    MIN_GRADIENT = "min_gradient"
+    VALIDATION = "validation"
+    CALLBACK = "callback"
+    NO_PROGRESS = "no_progress"
     DIVERGED = "diverged"
     INTERRUPTED = "interrupted"
 
@@ -22,12 +29,19 @@ class History:
     Attributes
     ----------
     errors
-        The error seen during each epoch, which for a full-batch trainer is before its update.
+        The error seen during each epoch: before the update for a full-batch rule, the mean over
+        the batches for small ones, and after the step for a trainer that searches.
+    validation_errors
+        The error on the validation rows after each epoch; empty if there are none.
+    best_epoch
+        The value of `trainer.epoch` when that error was lowest.
     """
 
     errors: Array
     stop_reason: StopReason
     seconds: float
+    validation_errors: Array = field(default_factory=lambda: np.empty(0))
+    best_epoch: int | None = None
 
     @property
     def epochs(self) -> int:
@@ -35,4 +49,6 @@ class History:
 
     def __repr__(self) -> str:
         error = f", last error {self.errors[-1]:.4g}" if self.epochs else ""
-        return f"<History: {self.epochs} epochs in {self.seconds:.3g} s{error}; {self.stop_reason}>"
+        best = "" if self.best_epoch is None else f", best validation at epoch {self.best_epoch}"
+        length = f"{self.epochs} epochs in {self.seconds:.3g} s"
+        return f"<History: {length}{error}{best}; {self.stop_reason}>"

@@ -49,14 +49,17 @@ class LeastSquares(SupervisedTrainer):
         weights = self.network.weights.copy()
         free = ~self.network.frozen[self._places]
         weights[self._places[free]] = 0
-        triangle = self._reduce(weights)
-        features, misses = np.hsplit(triangle, [len(free)])
+        features, misses = np.hsplit(self._reduce(weights), [len(free)])
+        if self._decay_rates is not None:
+            rates = self._decay_rates[self._places[:, 0]] * free.shape[1] / 2
+            features = np.vstack([features, np.diag(np.sqrt(rates))])
+            misses = np.vstack([misses, np.zeros(free.shape)])
         cutoff = np.finfo(weights.dtype).eps * np.sqrt(len(free)) * 4
         for pattern in np.unique(free, axis=1).T:
             outputs = (pattern == free.T).all(axis=1)
             solution = np.linalg.lstsq(features[:, pattern], misses[:, outputs], cutoff)[0]
             weights[self._places[np.ix_(pattern, outputs)]] = solution
-        self.network.weights = weights
+        self.network.weights, self._is_stuck = weights, True
         return self._measure()
 
     def _reduce(self, weights: Array) -> Array:

@@ -6,9 +6,9 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from encogpy import checks
-from encogpy.backends.rules import Rule, RuleKind
+from encogpy.backends.rules import RuleKind
 from encogpy.network import BasicNetwork
-from encogpy.training.supervised import RuleTrainer
+from encogpy.training.rule_based import RuleTrainer
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -31,8 +31,6 @@ class ResilientPropagation(RuleTrainer):
     variant
         What a weight does when its sign flips. "irprop+" takes back its last move if the error
         rose, "rprop+" always takes it back, "irprop-" waits, and "rprop-" moves on.
-    **options
-        `loss` and `row_weights`, as for every `GradientTrainer`.
     """
 
     def __init__(
@@ -57,7 +55,11 @@ class ResilientPropagation(RuleTrainer):
             checks.number(max_step, "max_step", least=min_step, most=1e30),
             math.inf,
         )
-        checks.number(initial_step, "initial_step", above=0, least=min_step, most=max_step)
-        super().__init__(network, inputs, ideals, **options)
-        self._rule = Rule(kind, settings, network.weights)
-        self._rule.rows[0] = initial_step
+        self._initial_step = checks.number(
+            initial_step, "initial_step", above=0, least=min_step, most=max_step
+        )
+        super().__init__(network, inputs, ideals, kind, settings, **options)
+
+    def _start_afresh(self) -> None:
+        super()._start_afresh()
+        self._rule.rows[0] = self._initial_step

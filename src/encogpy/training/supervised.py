@@ -9,19 +9,22 @@ import numpy as np
 
 from encogpy import checks
 from encogpy.backends.engine import Engine
-from encogpy.backends.plan import Array, Formula, Loss, Objective, Plan
-from encogpy.backends.rules import Rule
+from encogpy.backends.plan import Array, Formula, LinkKind, Loss, Node, Objective, Plan
 from encogpy.graph.activations import Activation
+from encogpy.graph.randomizers import Randomizer, as_randomizer
 from encogpy.network import BasicNetwork
+from encogpy.training.examples import Examples
+from encogpy.training.history import History
 from encogpy.training.sources import ArraySource, DataSource
 from encogpy.training.trainer import Trainer
+from encogpy.training.validation import Validation
 
 if TYPE_CHECKING:
+    from numpy.random import Generator
     from numpy.typing import ArrayLike
 
-# A burst of epochs inside the kernel covers this much work, some milliseconds, at most.
-_BURST_WORK = 2**27
-_BURST_EPOCHS = 1000
+_LOSSES = {"squared_error": Loss.SQUARED_ERROR, "cross_entropy": Loss.CROSS_ENTROPY}
+_RANGE_MARGIN = 0.25  # of the output's range, by which ideals may pass it: noise, but no mistake
 
 
 class SupervisedTrainer(Trainer):
@@ -36,7 +39,20 @@ class SupervisedTrainer(Trainer):
         "squared_error", averaged over rows and outputs, or "cross_entropy", averaged over rows.
     row_weights
         How much each row counts in those averages.
+    class_weights
+        How much the rows of each class count, or "balanced". A row's class is its largest ideal.
+    weight_decay
+        Training lowers the error plus half of this times the sum of the squared synapse weights.
+    validation
+        (inputs, ideals), and optionally row weights, to measure after each epoch.
+    check_ideals
+        Refuse ideals well outside what the output activation can produce.
     """
+
+    _can_settle = True
+    _batch_size: int | None = None
+    _truncation = 0
+    _decay_rates: Array | None = None
 
     def __init__(
         self,
@@ -46,94 +62,90 @@ class SupervisedTrainer(Trainer):
         *,
         loss: str = "squared_error",
         row_weights: ArrayLike | None = None,
+        class_weights: ArrayLike | str | None = None,
+        weight_decay: float = 0.0,
+        validation: tuple[ArrayLike, ...] | None = None,
+        check_ideals: bool = True,
     ) -> None:
         super().__init__(network)
         plan = network.engine.plan
-        self._loss = checks.choice(loss, "loss", {each.name.lower(): each for each in Loss})
+        self._loss = checks.choice(loss, "loss", _LOSSES)
         _check_trainable(plan, self._loss)
+        checks.finite(network.weights, "weights", network.dtype)
+        if checks.number(weight_decay, "weight_decay", least=0):
+            self._decay_rates = (weight_decay * _synapse_weights(plan)).astype(network.dtype)
         # An engine of its own, so that the scratch memory of training goes when the trainer does.
         engine = Engine(plan, network.dtype)
-        self._source: DataSource = ArraySource(engine, inputs, ideals, row_weights)
-        low, high = self._source.ideal_range
-        if self._loss == Loss.CROSS_ENTROPY and (low < 0 or high > 1):
-            raise ValueError(f"cross-entropy needs ideals from 0 to 1, got {low:g} to {high:g}")
-        self._truncation = 0
+        examples = Examples.checked(plan, inputs, ideals, row_weights)
+        classes = None if class_weights is None else examples.class_weights(class_weights)
+        self._source: DataSource = ArraySource(engine, examples.weighted(classes), self._batch_size)
+        _check_ideals(plan.nodes[plan.output], self._loss, self._source.ideal_range, check_ideals)
+        if validation is not None:
+            if not isinstance(validation, tuple | list) or len(validation) not in (2, 3):
+                raise TypeError("validation must be a pair, (inputs, ideals)")
+            try:
+                held_out = ArraySource(
+                    engine, Examples.checked(plan, *validation).weighted(classes)
+                )
+                _check_ideals(plan.nodes[plan.output], self._loss, held_out.ideal_range, False)
+            except ValueError as error:
+                raise ValueError(f"validation: {error}") from None
+            self._validation = Validation(held_out, self._loss, network.structure)
+
+    def run_restarts(
+        self,
+        count: int,
+        *,
+        seed: int | Generator | None = 0,
+        randomizer: str | Randomizer = "xavier",
+        **limits: Any,
+    ) -> History:
+        """`run(**limits)` from the present weights and from `count - 1` new sets; keep the best.
+
+        Best is by the validation error if there is one. Returns the history of that run.
+        """
+        count, randomizer = checks.whole_number(count, "count"), as_randomizer(randomizer)
+        rng = np.random.default_rng(seed)
+        best: tuple[float, Array, History] | None = None
+        try:
+            for attempt in range(count):
+                if attempt:
+                    self.network.reset(rng, randomizer)
+                    self.epoch = 0
+                    self._start_afresh()
+                history = self.run(**limits)
+                error = self.error if self._validation is None else self._validation.measure()
+                if best is None or error < best[0] or math.isnan(best[0]):
+                    best = error, self.network.weights.copy(), history
+        finally:
+            if best is not None:
+                _, self.network.weights[:], self.history = best
+                self._start_afresh()
+        assert self.history is not None
+        return self.history
 
     @property
     def _objective(self) -> Objective:
-        return Objective(self._loss, self._source.scale, self.network.frozen, self._truncation)
+        frozen = self.network.structure.frozen
+        return Objective(self._loss, self._source.scale, frozen, self._truncation)
+
+    @property
+    def _decay(self) -> Array | None:
+        """For each weight, the multiple of it that joins its gradient."""
+        return None if self._decay_rates is None else self._decay_rates * ~self.network.frozen
 
     def _measure(self) -> float:
         return self._source.evaluate(self.network.weights, self._objective)
 
 
-class GradientTrainer(SupervisedTrainer):
-    """A trainer that sees only the flat weights, an error and its gradient.
-
-    The gradient of a recurrent network is exact. With `truncation`, each sequence is cut into
-    stretches of that many steps: the context crosses a cut, but the gradient does not.
-    """
-
-    def __init__(
-        self,
-        network: BasicNetwork,
-        inputs: ArrayLike,
-        ideals: ArrayLike,
-        *,
-        truncation: int | None = None,
-        **options: Any,
-    ) -> None:
-        super().__init__(network, inputs, ideals, **options)
-        plan = self._source.engine.plan
-        for node in plan.nodes[1:]:
-            if isinstance(node.activation, Activation) and not node.activation.has_derivative:
-                raise ValueError(f"{node.activation!r} has no derivative, which this trainer needs")
-        if truncation is not None:
-            if not plan.memories:
-                raise ValueError("truncation applies only to a network with context layers")
-            self._truncation = checks.whole_number(truncation, "truncation", most=2**62)
-        self._gradient = np.empty_like(network.weights)
-        self._error = math.nan
-        self._evaluated_at: tuple[bytes, bytes] | None = None
-
-    @property
-    def gradient(self) -> Array:
-        """The derivative of `error` with respect to `network.weights`; zero where frozen."""
-        self._check_unedited()
-        self._measure()
-        return self._gradient.copy()
-
-    def _measure(self) -> float:
-        # The gradient comes too, so that a loop that reads `error` makes one pass an epoch.
-        structure = self.network.structure
-        here = structure.weights.tobytes(), structure.frozen.tobytes()
-        if here != self._evaluated_at:
-            self._evaluated_at = None
-            self._error = self._source.evaluate(structure.weights, self._objective, self._gradient)
-            self._evaluated_at = here
-        return self._error
-
-
-class RuleTrainer(GradientTrainer):
-    """A full-batch trainer whose update is one of the kernels' rules."""
-
-    _rule: Rule
-
-    def _train_epoch(self, target: float) -> float:
-        error = self._measure()
-        if target < error < math.inf:
-            step = self._source.engine.kernels.step
-            step(self._rule, self.network.weights, self._gradient, error)
-        return error
-
-    def _train_epochs(self, most: int, target: float) -> Array:
-        source, network = self._source, self.network
-        if (block := source.only_block()) is None:
-            return super()._train_epochs(most, target)
-        burst = _BURST_WORK // (source.rows * source.engine.plan.work)
-        epochs = max(1, min(burst, _BURST_EPOCHS, most))
-        descend = source.engine.program.descend
-        return descend(network.weights, block, self._objective, self._rule, epochs, target)
+def _synapse_weights(plan: Plan) -> Array:
+    """True for these, and false for thresholds, centres, widths and peaks."""
+    mask = np.zeros(plan.weight_count, bool)
+    for node in plan.nodes:
+        for link in node.links:
+            if (matrix := plan.matrix(mask, link, node)) is not None:
+                matrix[:] = link.kind == LinkKind.WEIGHTED
+    return mask
 
 
 def _check_trainable(plan: Plan, loss: Loss) -> None:
@@ -146,4 +158,19 @@ def _check_trainable(plan: Plan, loss: Loss) -> None:
     if loss == Loss.CROSS_ENTROPY and formula not in (Formula.SOFTMAX, Formula.SIGMOID):
         raise ValueError(
             f"cross-entropy needs a softmax or sigmoid output, got {output.activation}"
+        )
+
+
+def _check_ideals(output: Node, loss: Loss, found: tuple[float, float], strict: bool) -> None:
+    low, high = found
+    if loss == Loss.CROSS_ENTROPY and (low < 0 or high > 1):
+        raise ValueError(f"cross-entropy needs ideals from 0 to 1, got {low:g} to {high:g}")
+    if not strict or not isinstance(output.activation, Activation):
+        return
+    least, most = output.activation.output_range
+    margin = _RANGE_MARGIN * (most - least if math.isfinite(most - least) else high - low)
+    if low < least - margin or high > most + margin:
+        raise ValueError(
+            f"the ideals run from {low:g} to {high:g}, but the output's {output.activation} gives "
+            f"{least:g} to {most:g}; scale the ideals, or use a linear output"
         )

@@ -5,13 +5,19 @@ from __future__ import annotations
 import math
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
-from encogpy import checks
 from encogpy.backends.plan import Array
 from encogpy.network import BasicNetwork
+from encogpy.progress import Progress
 from encogpy.training.history import History, StopReason
+from encogpy.training.stopping import Limits, Record
+from encogpy.training.validation import Validation
+
+Callback = Callable[[Any], object]
 
 
 class Trainer(ABC):
@@ -24,6 +30,11 @@ class Trainer(ABC):
     history
         That of the last `run`, even one that Ctrl-C ended.
     """
+
+    _validation: Validation | None = None
+    _ceiling = math.inf  # an error that is not below this has diverged
+    _can_settle = False  # whether an error that no longer changes never will
+    _is_stuck = False  # set by an epoch that could find no better weights
 
     def __init__(self, network: BasicNetwork) -> None:
         if not isinstance(network, BasicNetwork):
@@ -39,39 +50,125 @@ class Trainer(ABC):
         self._check_unedited()
         return self._measure()
 
+    @property
+    def validation_error(self) -> float | None:
+        """The same on the validation rows, if there are any."""
+        self._check_unedited()
+        return None if self._validation is None else self._validation.measure()
+
     def iteration(self) -> None:
-        """Train for one epoch."""
+        """Train for one epoch. One that diverges is taken back, and raises FloatingPointError."""
         self._check_unedited()
-        self._train_epoch(-math.inf)
+        if self._validation is not None:
+            self._validation.resume(self.epoch)
+        before = self.network.weights.copy()
+        if not self._is_sound(self._train_epoch(-math.inf)):
+            raise FloatingPointError(self._recover(before))
         self.epoch += 1
+        if self._validation is not None:
+            self._validation.observe(self.epoch)
 
-    def run(self, max_epochs: int = 1000, target_error: float | None = None) -> History:
-        """Train for `max_epochs` more epochs, or until the error is at most `target_error`.
+    def run(
+        self,
+        max_epochs: int = 1000,
+        target_error: float | None = None,
+        *,
+        max_seconds: float | None = None,
+        min_gradient: float | None = None,
+        patience: int | None = None,
+        restore_best: bool = True,
+        callback: Callback | Sequence[Callback] = (),
+        progress: bool | None = None,
+    ) -> History:
+        """Train until a limit is met, training diverges, or it makes no more progress.
 
-        The epoch that finds the target met leaves the weights as they are.
+        Parameters
+        ----------
+        max_epochs, max_seconds
+            Counted from the start of this call.
+        target_error
+            A run that stops for this leaves weights that meet it.
+        min_gradient
+            Stop when the gradient is no longer than this.
+        patience
+            Stop after this many epochs without a new best validation error.
+        restore_best
+            With validation rows, leave the weights that did best on them. Unless you then change
+            the weights, later training goes on from where this run left off.
+        callback
+            Each is called with the trainer after every epoch, and stops the run by returning True.
+        progress
+            Force the progress bar on or off. Otherwise long runs in a terminal or notebook show it.
         """
-        max_epochs = checks.whole_number(max_epochs, "max_epochs", least=0)
-        target = -math.inf if target_error is None else checks.number(target_error, "target_error")
+        limits = Limits.checked(max_epochs, target_error, max_seconds, min_gradient, patience)
+        callbacks = [callback] if callable(callback) else list(callback or ())
+        validation = self._validation
         self._check_unedited()
-        self._begin_run(max_epochs)
-        start = time.perf_counter()
-        seen, left = [np.empty(0)], max_epochs
-        reason = StopReason.INTERRUPTED
+        if patience is not None and validation is None:
+            raise ValueError("patience needs a trainer made with validation=(inputs, ideals)")
+        if min_gradient is not None:
+            self._gradient_length()
+        if validation is not None:
+            validation.resume(self.epoch)
+        self._begin_run(limits.epochs)
+        record, reason = Record(self.network.weights), StopReason.INTERRUPTED
         try:
-            while left:
-                errors = self._train_epochs(left, target)
-                seen.append(errors)
-                self.epoch += len(errors)
-                left -= len(errors)
-                if not target < errors[-1] < math.inf:
-                    met = errors[-1] <= target
-                    reason = StopReason.TARGET_ERROR if met else StopReason.DIVERGED
-                    break
-            else:
-                reason = StopReason.MAX_EPOCHS
+            with Progress(1, type(self).__name__, progress) as bar:
+                reason = self._loop(limits, callbacks, record, bar)
         finally:
-            self.history = History(np.concatenate(seen), reason, time.perf_counter() - start)
+            if reason == StopReason.DIVERGED or not np.isfinite(self.network.weights).all():
+                _report(self._recover(record.safe_weights))
+                reason = StopReason.DIVERGED
+            if validation is not None and restore_best and reason != StopReason.TARGET_ERROR:
+                validation.restore_best()
+            self.history = record.history(reason, validation.best_epoch if validation else None)
         return self.history
+
+    def _loop(
+        self, limits: Limits, callbacks: list[Callback], record: Record, bar: Progress
+    ) -> StopReason:
+        validation = self._validation
+        watched = callbacks or validation is not None or limits.gradient is not None
+        while left := limits.epochs - len(record.errors):
+            if limits.gradient is not None and self._gradient_length() <= limits.gradient:
+                return StopReason.MIN_GRADIENT
+            before, self._is_stuck = self.network.weights.copy(), False
+            errors = self._train_epochs(1 if watched else left, limits.error)
+            self.epoch += len(errors)
+            record.add(errors, before)
+            error, seconds = record.errors[-1], time.perf_counter() - record.start
+            if validation is not None:
+                record.validation_errors.append(validation.observe(self.epoch))
+            if not error < self._ceiling:
+                return StopReason.DIVERGED
+            wishes = [each(self) for each in callbacks]
+            self._check_unedited()
+            if error <= limits.error and self._measure() <= limits.error:
+                return StopReason.TARGET_ERROR
+            if any(isinstance(wish, bool | np.bool_) and wish for wish in wishes):
+                return StopReason.CALLBACK
+            if validation is not None and validation.failures >= limits.patience:
+                validation.failures = 0
+                return StopReason.VALIDATION
+            if self._is_stuck or (self._can_settle and record.has_settled):
+                return StopReason.NO_PROGRESS
+            if seconds >= limits.seconds:
+                return StopReason.MAX_SECONDS
+            if bar.is_due:
+                done = max(len(record.errors) / limits.epochs, seconds / limits.seconds)
+                bar.update(done, f"epoch {self.epoch:,}, error {error:.4g}")
+        return StopReason.MAX_EPOCHS
+
+    def _is_sound(self, error: float) -> bool:
+        return error < self._ceiling and bool(np.isfinite(self.network.weights).all())
+
+    def _recover(self, weights: Array) -> str:
+        self.network.weights[:] = weights
+        self._start_afresh()
+        return (
+            f"{type(self).__name__} diverged, so the weights were put back to earlier ones. "
+            "Scale the data, or lower the learning rate if there is one."
+        )
 
     @abstractmethod
     def _measure(self) -> float:
@@ -79,15 +176,27 @@ class Trainer(ABC):
 
     @abstractmethod
     def _train_epoch(self, target: float) -> float:
-        """One epoch, and the error that it saw. If that meets `target`, so must the weights."""
+        """One epoch, and the error that it saw. It need not move weights that meet `target`."""
 
-    def _train_epochs(self, most: int, target: float) -> Array:
+    def _train_epochs(self, most: int, target: float) -> Sequence[float] | Array:
         """At least one epoch, and more if they are too short to be worth a call each."""
-        return np.array([self._train_epoch(target)])
+        return [self._train_epoch(target)]
 
     def _begin_run(self, max_epochs: int) -> None:  # noqa: B027
         """Tells a trainer with a schedule how long the run may be."""
 
+    def _start_afresh(self) -> None:  # noqa: B027
+        """Forget what earlier epochs taught about the way downhill."""
+
+    def _gradient_length(self) -> float:
+        raise ValueError(f"{type(self).__name__} has no gradient for min_gradient to test")
+
     def _check_unedited(self) -> None:
         if self.network.structure.version != self._version:
             raise ValueError("the network was edited after this trainer was made; make a new one")
+
+
+def _report(message: str) -> None:
+    import logging
+
+    logging.getLogger("encogpy").warning(message)

@@ -15,7 +15,7 @@ def score(
     That is with respect to the output's values `a` for the squared error, and otherwise with
     respect to its sums `z`.
     """
-    if loss == Loss.SQUARED_ERROR:
+    if loss != Loss.CROSS_ENTROPY:
         miss, count = a - ideals, a.shape[1]
         return np.einsum("ij,ij->i", miss, miss) / count, miss * (2 / count)
     # The logarithms come from the sums, since a probability may round to 0 or 1.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from encogpy.backends.numpy.radial import basis, distance_slopes, distances
+from encogpy.backends.numpy.radial import basis, centre_slopes, distances
 from encogpy.backends.plan import Array, Basis, Link, LinkKind, Node, Plan
 
 ByNode = dict[int, Array]
@@ -14,11 +14,13 @@ ByNode = dict[int, Array]
 
 @dataclass
 class Trace:
-    """What a forward pass leaves for the backward one."""
+    """What the passes leave, by node."""
 
     before: ByNode  # the memories' values at the step before
     sums: ByNode = field(default_factory=dict)
     values: ByNode = field(default_factory=dict)
+    deltas: ByNode = field(default_factory=dict)  # derivatives for the sums
+    own_deltas: dict[int, list[Array]] = field(default_factory=dict)  # for `Node.own`'s rows
 
     def source(self, link: Link) -> Array:
         return (self.before if link.delayed else self.values)[link.source]
@@ -69,13 +71,13 @@ def backward(
     weights: Array,
     trace: Trace,
     upstream: ByNode,
-    output_delta: Array | None,
-    gradient: Array,
+    output_delta: Array | None = None,
+    to_input: bool = False,
 ) -> ByNode:
-    """Add to `gradient`, and return the derivatives for the memories at the step before.
+    """Leave the deltas in `trace`, and return the derivatives for the memories at the step before.
 
-    `upstream` holds derivatives with respect to nodes' values, and `output_delta` one with respect
-    to the output's sums.
+    `upstream` holds derivatives with respect to nodes' values, and gains those of the nodes below;
+    `output_delta` is one with respect to the output's sums.
     """
     earlier: ByNode = {}
     for index in range(len(plan.nodes) - 1, 0, -1):
@@ -88,12 +90,14 @@ def backward(
             delta, radial = extra, []
         else:
             continue
-        if node.thresholds is not None:
-            node.own(gradient)[:] += [each.sum(axis=0) for each in radial or [delta]]
-        for link in node.links:
-            back = _cross_back(plan, weights, link, node, trace.source(link), delta, gradient)
-            if back is not None:
-                accumulate(earlier if link.delayed else upstream, link.source, back)
+        trace.deltas[index], trace.own_deltas[index] = delta, radial or [delta]
+        for link in (each for each in node.links if each.source or to_input):
+            x, matrix = trace.source(link), plan.matrix(weights, link, node)
+            if matrix is not None and link.kind == LinkKind.DISTANCE:
+                back = np.stack([-each.sum(axis=1) for each in centre_slopes(x, matrix, delta)], 1)
+            else:
+                back = cross(link.kind, delta, None if matrix is None else matrix.T, x.shape[1])
+            accumulate(earlier if link.delayed else upstream, link.source, back)
     return earlier
 
 
@@ -101,16 +105,37 @@ def accumulate(derivatives: ByNode, node: int, more: Array) -> None:
     derivatives[node] = derivatives[node] + more if node in derivatives else more
 
 
-def _cross_back(
-    plan: Plan, weights: Array, link: Link, node: Node, x: Array, delta: Array, gradient: Array
-) -> Array | None:
-    """Add the link's own gradient, and return its source's derivative unless that is the input."""
-    matrix, slopes = plan.matrix(weights, link, node), plan.matrix(gradient, link, node)
-    if matrix is None or slopes is None:
-        return cross(link.kind, delta, None, x.shape[1]) if link.source else None
-    if link.kind == LinkKind.DISTANCE:
-        back, of_centres = distance_slopes(x, matrix, delta)
-        slopes += of_centres
-        return back
-    slopes += x.T @ delta
-    return delta @ matrix.T if link.source else None
+def add_gradient(plan: Plan, weights: Array, trace: Trace, gradient: Array) -> None:
+    for index, delta in trace.deltas.items():
+        node = plan.nodes[index]
+        if node.thresholds is not None:
+            node.own(gradient)[:] += [each.sum(axis=0) for each in trace.own_deltas[index]]
+        for link in node.links:
+            matrix, slopes = plan.matrix(weights, link, node), plan.matrix(gradient, link, node)
+            if matrix is None or slopes is None:
+                continue
+            x = trace.source(link)
+            if link.kind == LinkKind.DISTANCE:
+                slopes += [each.sum(axis=0) for each in centre_slopes(x, matrix, delta)]
+            else:
+                slopes += x.T @ delta
+
+
+def jacobian(plan: Plan, weights: Array, trace: Trace) -> Array:
+    """The gradient of each row by itself."""
+    rows = len(trace.values[0])
+    slopes = np.zeros((rows, plan.weight_count), weights.dtype)
+    for index, delta in trace.deltas.items():
+        node = plan.nodes[index]
+        if node.thresholds is not None:
+            slopes[:, node.thresholds :][:, : node.own_count] = np.hstack(trace.own_deltas[index])
+        for link in node.links:
+            if (matrix := plan.matrix(weights, link, node)) is None:
+                continue
+            x = trace.source(link)
+            if link.kind == LinkKind.DISTANCE:
+                block = np.hstack(list(centre_slopes(x, matrix, delta)))
+            else:
+                block = (x[:, :, None] * delta[:, None]).reshape(rows, -1)
+            slopes[:, link.weights :][:, : matrix.size] = block
+    return slopes

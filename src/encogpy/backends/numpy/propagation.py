@@ -13,7 +13,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from encogpy.backends.numpy.losses import score
-from encogpy.backends.numpy.passes import ByNode, Trace, accumulate, backward, forward
+from encogpy.backends.numpy.passes import (
+    ByNode,
+    Trace,
+    accumulate,
+    add_gradient,
+    backward,
+    forward,
+    jacobian,
+)
 from encogpy.backends.numpy.updates import step
 from encogpy.backends.plan import Array, Loss, Objective, Plan
 from encogpy.backends.rules import Rule
@@ -30,17 +38,23 @@ _SLICE_VALUES = 2**17
 class Block:
     """A copy of some training rows, in the layout that this backend likes.
 
-    For a recurrent plan they are sequences of the given `lengths`, end to end.
+    For a recurrent plan they are sequences of the given `lengths`, end to end. A block
+    made `by_rows` can also be taken in any order.
     """
 
     def __init__(
-        self, inputs: Array, ideals: Array, row_weights: Array, lengths: Array | None = None
+        self,
+        inputs: Array,
+        ideals: Array,
+        row_weights: Array,
+        lengths: Array | None = None,
+        by_rows: bool = False,
     ) -> None:
         self._arrays = inputs.copy(), ideals.copy(), row_weights.copy(), lengths
         self.rows = len(inputs)
 
     def arrays(self) -> tuple[Array, Array, Array, Array | None]:
-        """The arguments that would make this block again."""
+        """The inputs, ideals, row weights and lengths."""
         return self._arrays
 
 
@@ -125,6 +139,78 @@ class Program:
             step(rule, weights, gradient, errors[-1])
         return np.array(errors)
 
+    def descend_batches(
+        self,
+        weights: Array,
+        block: Block,
+        objective: Objective,
+        rule: Rule,
+        orders: Array,
+        batch_size: int,
+        target: float,
+    ) -> Array:
+        """An epoch for each row of `orders`: a step for each batch of the rows that it lists.
+
+        Returns the mean of the errors seen in each epoch. A mean that meets `target` ends the
+        descent, and so does an error that is not finite, before its step.
+        """
+        inputs, ideals, row_weights, _ = block.arrays()
+        gradient = np.empty_like(weights)
+        errors = []
+        for order in orders:
+            errors.append(0.0)
+            for rows in (order[each] for each in _slices(block.rows, batch_size)):
+                share = len(rows) / block.rows
+                batch = Block(inputs[rows], ideals[rows], row_weights[rows])
+                mean = objective._replace(scale=objective.scale / share)
+                error = self.evaluate(weights, batch, mean, gradient)
+                errors[-1] += share * error
+                if not error < math.inf:
+                    break
+                step(rule, weights, gradient, error)
+            if not target < errors[-1] < math.inf:
+                break
+        return np.array(errors)
+
+    @np.errstate(all="ignore")
+    def curvature(self, weights: Array, block: Block, objective: Objective) -> Array:
+        """JᵀWJ in float64, for a plan without memories.
+
+        J holds the derivative of each output on each row for each weight that is not frozen, and
+        W the rows' weights.
+        """
+        inputs, _, row_weights, _ = block.arrays()
+        free = ~objective.frozen
+        result = np.zeros(2 * (np.count_nonzero(free),))
+        for rows in _slices(block.rows, 512):
+            for trace, _ in self._each_output(weights, inputs[rows], np.sqrt(row_weights[rows])):
+                slopes = jacobian(self._plan, weights, trace)
+                slopes = slopes if free.all() else slopes[:, free]
+                result += slopes.T @ slopes
+        return result
+
+    @np.errstate(all="ignore")
+    def input_slopes(self, weights: Array, inputs: Array) -> Array:
+        """For each row, each output's derivatives for the inputs, end to end. No memories."""
+        plan = self._plan
+        slopes = np.empty((len(inputs), plan.output_count * plan.input_count), self._dtype)
+        for rows in _slices(len(inputs), self._slice_rows):
+            passes = self._each_output(weights, inputs[rows], 1, to_input=True)
+            slopes[rows] = np.hstack([upstream[0] for _, upstream in passes])
+        return slopes
+
+    def _each_output(
+        self, weights: Array, inputs: Array, seeds: Array | float, to_input: bool = False
+    ) -> Iterator[tuple[Trace, ByNode]]:
+        """A backward pass from each output unit in turn."""
+        plan = self._plan
+        trace = forward(plan, weights, inputs, {})
+        for unit in range(plan.output_count):
+            upstream = {plan.output: np.zeros_like(trace.values[plan.output])}
+            upstream[plan.output][:, unit] = seeds
+            backward(plan, weights, trace, upstream, to_input=to_input)
+            yield trace, upstream
+
     def _walks(self, rows: int, lengths: Array | None) -> Iterator[list[slice] | list[Array]]:
         """Groups of rows that go through together, as the rows of each time step."""
         if lengths is None:
@@ -161,7 +247,8 @@ class Program:
             if of_values:
                 accumulate(upstream, self._plan.output, slopes)
             delta = None if of_values else slopes
-            later = backward(self._plan, weights, trace, upstream, delta, gradient)
+            later = backward(self._plan, weights, trace, upstream, delta)
+            add_gradient(self._plan, weights, trace, gradient)
 
 
 def _slices(count: int, size: int) -> list[slice]:

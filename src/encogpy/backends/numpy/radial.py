@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from encogpy.backends.plan import Array, Formula
@@ -15,13 +17,10 @@ def distances(x: Array, centres: Array) -> Array:
     return squares
 
 
-def distance_slopes(x: Array, centres: Array, delta: Array) -> tuple[Array, Array]:
-    """Turn derivatives with respect to the distances into ones for `x` and for the centres."""
-    of_x, of_centres = np.empty_like(x), np.empty_like(centres)
+def centre_slopes(x: Array, centres: Array, delta: Array) -> Iterator[Array]:
+    """From derivatives for the distances, each row's for one coordinate of the centres in turn."""
     for i, coordinates in enumerate(centres):
-        pulls = 2 * delta * (x[:, i, None] - coordinates)
-        of_x[:, i], of_centres[i] = pulls.sum(axis=1), -pulls.sum(axis=0)
-    return of_x, of_centres
+        yield 2 * delta * (coordinates - x[:, i, None])
 
 
 def basis(formula: Formula, squares: Array, widths: Array) -> tuple[Array, Array, Array]:

@@ -2,17 +2,47 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from encogpy.backends.plan import Array
 from encogpy.backends.rules import Rule, RuleKind
 
 
+@np.errstate(all="ignore")
 def step(rule: Rule, weights: Array, gradient: Array, error: float) -> None:
     """Move the weights once, by `rule`, given the error and its gradient where they are now."""
+    if rule.decay is not None:
+        gradient = gradient + rule.decay * weights
+        error += float(rule.decay * weights @ weights) / 2
+    rate, second = rule.settings[:2].tolist()
+    match rule.kind:
+        case RuleKind.GRADIENT:
+            weights -= rate * gradient
+        case RuleKind.MOMENTUM | RuleKind.NESTEROV:
+            velocity = rule.rows[0]
+            velocity[:] = second * velocity - rate * gradient
+            ahead = rule.kind == RuleKind.NESTEROV
+            weights += second * velocity - rate * gradient if ahead else velocity
+        case RuleKind.ADAM:
+            weights += _adam(rule, gradient)
+        case RuleKind.QUICKPROP:
+            weights += _quick(rule, gradient)
+        case RuleKind.MANHATTAN:
+            weights -= rate * _sign(gradient, second)
+        case _:
+            weights += _resilient(rule, gradient, error)
+
+
+def _sign(x: Array, dead_zone: float = 0) -> Array:
+    return (x > dead_zone).astype(x.dtype) - (x < -dead_zone)
+
+
+def _resilient(rule: Rule, gradient: Array, error: float) -> Array:
     grow, shrink, shortest, longest, last_error = rule.settings[:5].tolist()
     steps, signs, changes = rule.rows
-    sign = (gradient > 0).astype(weights.dtype) - (gradient < 0)
+    sign = _sign(gradient)
     agreement = sign * signs
     flipped = agreement < 0
     steps[agreement > 0] *= grow
@@ -25,5 +55,26 @@ def step(rule: Rule, weights: Array, gradient: Array, error: float) -> None:
     )
     changes[:] = np.where(flipped & undo, -changes, -sign * steps)
     signs[:] = sign
-    weights += changes
     rule.settings[4] = error
+    return changes
+
+
+def _adam(rule: Rule, gradient: Array) -> Array:
+    rule.settings[4:6] += (1 - rule.settings[1:3]) * (1 - rule.settings[4:6])
+    rate, beta1, beta2, epsilon, mass1, mass2 = rule.settings[:6].tolist()
+    mean, square, _ = rule.rows
+    mean += (1 - beta1) * (gradient - mean)
+    square += (1 - beta2) * (gradient * gradient - square)
+    return -rate / mass1 * mean / (np.sqrt(square) / math.sqrt(mass2) + epsilon)
+
+
+def _quick(rule: Rule, gradient: Array) -> Array:
+    rate, growth = rule.settings[:2].tolist()
+    last, before, _ = rule.rows
+    way = _sign(last)
+    factor = np.where(before == gradient, 0, gradient / (before - gradient))
+    factor[way * gradient <= way * before * (growth / (1 + growth))] = growth
+    downhill = (last == 0) | (way * gradient < 0)
+    last[:] = last * np.clip(factor, -growth, growth) - np.where(downhill, rate * gradient, 0)
+    before[:] = gradient
+    return last

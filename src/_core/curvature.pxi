@@ -1,0 +1,213 @@
+# JᵀJ, a run of rows at a time, as backends/curvature.py lays it out.
+
+cdef enum:
+    CROSSED, STRAIGHT, TRIANGLE
+
+cdef enum:
+    NEAR_ROWS = 12  # products held in the first-level cache
+    FAR_ROWS = 120  # and in the second
+    FACTOR_BYTES = 1_000_000
+    SUM_BYTES = 16_000_000  # for the parts' own copies of the sums
+
+cdef struct Term:
+    Py_ssize_t first, second, centre
+
+cdef struct Pairing:
+    Py_ssize_t form, near, near_count, far, far_count, sums
+
+cdef struct Curvature:
+    Sweep* sweep
+    const Term* terms
+    const Pairing* pairings
+    Py_ssize_t pairing_count, sum_count
+    Py_ssize_t value_count, delta_count  # factors that all outputs share, and that each has
+    Py_ssize_t length  # rows in a run
+    Py_ssize_t row_parts, sum_parts  # the rows are divided, and so are the sums if they are many
+
+
+cdef Py_ssize_t plan_curvature(Curvature* job) noexcept nogil:
+    """Choose the runs and the parts. Returns the bytes of scratch needed."""
+    cdef Sweep* sweep = job.sweep
+    cdef const Graph* graph = sweep.graph
+    cdef Py_ssize_t width = sweep.width, lanes = BYTES // sweep.item
+    cdef Py_ssize_t factors = job.value_count + graph.nodes[graph.output].size * job.delta_count
+    cdef Py_ssize_t panels = FACTOR_BYTES // (factors * width * sweep.item)
+    panels = min(max(panels, 8 * lanes // width), RUN_VECTORS * lanes // width, sweep.panels)
+    sweep.run.panels = max(1, panels)
+    job.length = round_up(sweep.run.panels * width, lanes)
+    sweep.part_bytes = round_up(job.sum_count * sweep.item, CACHE_LINE)
+    sweep.parts = pool.parts_for(
+        (job.sum_count + 3 * graph.work) * sweep.panels * width / lanes, MAX_PARTS
+    )
+    job.row_parts = sweep.parts
+    while job.row_parts > 1 and (
+        job.row_parts * sweep.part_bytes > SUM_BYTES
+        or job.row_parts * sweep.run.panels > sweep.panels
+    ):
+        job.row_parts //= 2
+    # Parts that share rows each repeat their passes, which pays only if the sums cost far more.
+    job.sum_parts = max(1, min(sweep.parts // job.row_parts, job.sum_count // (20 * factors), 8))
+    sweep.parts = job.row_parts * job.sum_parts
+    sweep.workers = pool.workers_for(sweep.parts)
+    sweep.worker_bytes = round_up(
+        ((factors + NEAR_ROWS + FAR_ROWS) * job.length + graph.slot_count * width) * sweep.item,
+        CACHE_LINE,
+    )
+    return sweep.workers * sweep.worker_bytes + job.row_parts * sweep.part_bytes
+
+
+cdef real* keep_factors(
+    real* factors, Py_ssize_t length, const real* units, Py_ssize_t size, Py_ssize_t width
+) noexcept nogil:
+    cdef Py_ssize_t unit, v, lanes = lanes_of(factors)
+    for unit in range(size):
+        for v in range(ceil_div(width, lanes)):
+            put(factors + v * lanes, fetch(units + unit * width + v * lanes, width), width)
+        factors += length
+    return factors
+
+
+cdef void find_factors(
+    const Graph* graph, const real* weights, const Panel* panel, real* factors, Py_ssize_t length
+) noexcept nogil:
+    """One panel's ones and values, and then its deltas for each output in turn."""
+    cdef Py_ssize_t k, width = panel.width, outputs = graph.nodes[graph.output].size
+    cdef const real* row_weights = <const real*>panel.examples
+    cdef const Node* node
+    cdef const real* units
+    cdef int n, part
+    row_weights += (graph.nodes[0].size + outputs) * width
+    forward(graph, weights, panel)
+    fill(factors, <real>1, width)
+    factors += length
+    for n in range(graph.node_count - 1):
+        units = values_of(graph, n, panel, weights)
+        factors = keep_factors(factors, length, units, graph.nodes[n].size, width)
+    for k in range(outputs):
+        backward_from_unit(graph, weights, panel, k, row_weights)
+        for n in range(1, graph.node_count):
+            node = &graph.nodes[n]
+            for part in range(3 if node.activation.kind >= RADIAL_GAUSSIAN else 1):
+                units = <const real*>panel.slots + (node.deltas + part * node.room) * width
+                factors = keep_factors(factors, length, units, node.size, width)
+
+
+cdef void multiply_factors(
+    real* out, const Curvature* job, const Term* terms, Py_ssize_t count, const real* factors,
+    Py_ssize_t used, Py_ssize_t output, Py_ssize_t summed,
+) noexcept nogil:
+    """The products that `terms` name for one output, or added up over `summed` outputs."""
+    cdef Py_ssize_t t, v, k, lanes = lanes_of(out), shift = job.delta_count * job.length
+    cdef const real* a
+    cdef const real* b
+    cdef vec[real] centre, product
+    for t in range(count):
+        a = factors + terms[t].first * job.length
+        b = factors + terms[t].second * job.length + output * shift
+        if terms[t].centre >= 0:
+            centre = splat((<real*>job.sweep.weights)[terms[t].centre])
+            for v in range(used // lanes):
+                product = (centre - load(a + v * lanes)) * load(b + v * lanes)
+                store(out + v * lanes, product + product)
+        else:
+            for v in range(used // lanes):
+                store(out + v * lanes, load(a + v * lanes) * load(b + v * lanes))
+        for k in range(1, summed):
+            a += shift
+            b += shift
+            for v in range(used // lanes):
+                product = fma(load(a + v * lanes), load(b + v * lanes), load(out + v * lanes))
+                store(out + v * lanes, product)
+        out += used
+
+
+cdef void add_pairings(
+    const Curvature* job, Py_ssize_t share, int worker, real* sums, const real* factors,
+    Py_ssize_t used, real* near,
+) noexcept nogil:
+    cdef const Graph* graph = job.sweep.graph
+    cdef Py_ssize_t outputs = graph.nodes[graph.output].size, turn = 0
+    cdef Py_ssize_t p, k, start, top, height, columns
+    cdef real* far = near + NEAR_ROWS * job.length
+    cdef const Pairing* pairing
+    cdef bint crossed
+    cdef Dots dots
+    for p in range(job.pairing_count):
+        pairing = &job.pairings[p]
+        crossed = pairing.form == CROSSED
+        start = 0
+        while start < pairing.far_count:
+            columns = next_block(pairing.far_count - start, FAR_ROWS)
+            turn += 1
+            for k in range((1 if crossed else outputs) if turn % job.sum_parts == share else 0):
+                if interrupted(&job.sweep.watch, worker, 0.3 * columns * pairing.near_count * used):
+                    return
+                multiply_factors(
+                    far, job, job.terms + pairing.far + start, columns, factors, used, k,
+                    outputs if crossed else 1,
+                )
+                top = start if pairing.form == TRIANGLE else 0
+                while top < pairing.near_count:
+                    height = min(NEAR_ROWS, pairing.near_count - top)
+                    multiply_factors(
+                        near, job, job.terms + pairing.near + top, height, factors, used, k, 1
+                    )
+                    dots = Dots(height, columns, pairing.far_count, used, 1, 0, 0)
+                    if pairing.form == TRIANGLE:
+                        dots.columns = min(columns, top + height - start)
+                    add_dots(sums + pairing.sums + top * dots.out_row + start, near, far, &dots)
+                    top += height
+            start += columns
+
+
+cdef void curvature_part(
+    const Curvature* job, Py_ssize_t part, int worker, real* near
+) noexcept nogil:
+    cdef const Sweep* sweep = job.sweep
+    cdef const Graph* graph = sweep.graph
+    cdef Py_ssize_t width = sweep.width, rows = part // job.sum_parts, lanes = lanes_of(near)
+    cdef Py_ssize_t index, panels, start = pool.share(sweep.panels, job.row_parts, rows)
+    cdef Py_ssize_t end = pool.share(sweep.panels, job.row_parts, rows + 1)
+    cdef Py_ssize_t count = job.value_count + graph.nodes[graph.output].size * job.delta_count
+    cdef real* factors = near + (NEAR_ROWS + FAR_ROWS) * job.length
+    cdef Panel panel = Panel(width, NULL, factors + count * job.length, NULL, NULL)
+    while start < end and not sweep.watch.raised:
+        panels = next_block(end - start, sweep.run.panels)
+        if width == 1:  # the rows may not fill the last vector
+            fill(factors, <real>0, count * job.length)
+        for index in range(panels):
+            panel.examples = <const real*>sweep.examples + (start + index) * sweep.run.example_step
+            find_factors(
+                graph, <const real*>sweep.weights, &panel, factors + index * width, job.length
+            )
+        add_pairings(
+            job, part % job.sum_parts, worker, <real*>part_gradient(sweep, rows), factors,
+            round_up(panels * width, lanes), near,
+        )
+        start += panels
+
+
+cdef void curvature_task(void* task, Py_ssize_t part, int worker) noexcept nogil:
+    cdef const Curvature* job = <const Curvature*>task
+    cdef char* scratch = job.sweep.scratch + worker * job.sweep.worker_bytes
+    if job.sweep.item == 4:
+        curvature_part(job, part, worker, <float*>scratch)
+    else:
+        curvature_part(job, part, worker, <double*>scratch)
+
+
+cdef void find_curvature(
+    Curvature* job, real* sums, double* out, const int* places, Py_ssize_t count
+) noexcept nogil:
+    """`sums` are the first part's; `places` says where each entry of the result is among them."""
+    cdef Sweep* sweep = job.sweep
+    cdef Py_ssize_t i, part
+    cdef const real* addends
+    fill(sums, <real>0, job.row_parts * sweep.part_bytes // sweep.item)
+    pool.run(curvature_task, job, sweep.parts, sweep.workers)
+    for part in range(1, job.row_parts):
+        addends = <const real*>part_gradient(sweep, part)
+        for i in range(job.sum_count):
+            sums[i] += addends[i]
+    for i in range(count):
+        out[i] = sums[places[i]]

@@ -1,0 +1,43 @@
+"""FANN's training files."""
+
+from __future__ import annotations
+
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from encogpy.backends.plan import Array
+
+
+def read_fann_data(path: str | PathLike[str]) -> tuple[Array, Array]:
+    """The inputs and ideals in a file that starts with its counts of rows, inputs and outputs."""
+    import charset_normalizer
+
+    found = charset_normalizer.from_bytes(Path(path).read_bytes(), cp_isolation=["utf_8", "utf_16"])
+    text = str(found.best() or "")
+    words = text.split()
+    if len(words) < 3 or not all(word.isdecimal() and len(word) < 19 for word in words[:3]):
+        raise ValueError(f"{path} must start with its numbers of rows, inputs and outputs")
+    rows, inputs, outputs = map(int, words[:3])
+    if not rows * inputs or len(words) - 3 != rows * (inputs + outputs):
+        raise ValueError(
+            f"{path} declares {rows:,} rows of {inputs:,} inputs and {outputs:,} outputs, "
+            f"but holds {len(words) - 3:,} values"
+        )
+    try:
+        table = np.array(words[3:], np.float64).reshape(rows, -1)
+    except ValueError:
+        table = np.array(np.nan)
+    if not np.isfinite(table).all():
+        lines = enumerate(text.splitlines(), 1)
+        number, word = next((n, w) for n, line in lines for w in line.split() if not _is_finite(w))
+        raise ValueError(f"{path}, line {number}: {word!r:.40} is not a finite number")
+    return table[:, :inputs].copy(), table[:, inputs:].copy()
+
+
+def _is_finite(word: str) -> bool:
+    try:
+        return bool(np.isfinite(float(word)))
+    except ValueError:
+        return False

@@ -1,0 +1,184 @@
+"""Searches that need only a score: simulated annealing and a genetic algorithm."""
+
+from __future__ import annotations
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from encogpy import checks
+from encogpy.backends.plan import Array
+from encogpy.network import BasicNetwork
+from encogpy.training.supervised import SupervisedTrainer
+from encogpy.training.trainer import Trainer
+from encogpy.training.validation import fingerprint
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+    from numpy.typing import ArrayLike
+
+Score = Callable[[BasicNetwork], float]
+
+
+class ScoreTrainer(SupervisedTrainer):
+    """Learns from inputs and ideals, or else lowers `score(network)`, which `error` then reports.
+
+    It needs no derivative. Between epochs the network holds the best weights found.
+    """
+
+    _can_settle = False
+
+    def __init__(
+        self,
+        network: BasicNetwork,
+        inputs: ArrayLike | None,
+        ideals: ArrayLike | None,
+        *,
+        score: Score | None = None,
+        seed: int | Generator | None = 0,
+        **options: Any,
+    ) -> None:
+        if score is None and inputs is not None and ideals is not None:
+            super().__init__(network, inputs, ideals, **options)
+        elif callable(score) and inputs is None and ideals is None:
+            if options:
+                raise TypeError(f"{', '.join(options)} cannot be used with a score")
+            Trainer.__init__(self, network)
+        else:
+            raise TypeError("give either inputs and ideals, or score=function_of_the_network")
+        self._score, self._rng = score, np.random.default_rng(seed)
+        self._best: tuple[float, float, Array] | None = None  # cost, error, free weights
+        self._left_at: tuple[bytes, bytes] | None = None
+
+    def _measure(self) -> float:
+        if self._score is None:
+            return super()._measure()
+        self.network.clear_context()
+        return float(self._score(self.network))
+
+    def _cost(self, genes: Array) -> float:
+        """Try these free weights, and remember them unless they are worse than the best."""
+        weights = self.network.weights
+        weights[~self.network.frozen] = genes
+        cost = error = self._measure()
+        if (decay := self._decay) is not None:
+            cost += float((decay * weights * weights).sum()) / 2
+        cost = math.inf if math.isnan(cost) else cost
+        if self._best is None or cost <= self._best[0]:  # a tie moves on, to cross plateaus
+            self._best = cost, error, genes.copy()
+        return cost
+
+    def _train_epoch(self, target: float) -> float:
+        structure = self.network.structure
+        free = ~structure.frozen
+        if self._left_at != fingerprint(structure):
+            self._best = None
+            self._start_afresh()
+            self._cost(structure.weights[free].astype(np.float64))
+        assert self._best is not None
+        try:
+            self._is_stuck = not free.any()
+            if not self._best[1] <= target and free.any():
+                self._explore(self._best[2], self._best[0])
+        finally:
+            structure.weights[free] = self._best[2]
+            self._left_at = fingerprint(structure)
+        return self._best[1]
+
+    @abstractmethod
+    def _explore(self, best: Array, cost: float) -> None:
+        """One epoch's calls of `_cost`."""
+
+
+class SimulatedAnnealing(ScoreTrainer):
+    """Each epoch walks from the best weights for `cycles` random moves, while it cools.
+
+    The temperature T falls geometrically from `start_temperature` to `stop_temperature`. A move
+    adds normal noise of deviation `step` * sqrt(T) to a few weights. One that is worse by d is
+    taken with the probability exp(-d / (T * typical d)), so the score's units do not matter.
+    """
+
+    def __init__(
+        self,
+        network: BasicNetwork,
+        inputs: ArrayLike | None = None,
+        ideals: ArrayLike | None = None,
+        *,
+        start_temperature: float = 1.0,
+        stop_temperature: float = 0.001,
+        cycles: int = 200,
+        step: float = 1.0,
+        **options: Any,
+    ) -> None:
+        start = checks.number(start_temperature, "start_temperature", above=0)
+        stop = checks.number(stop_temperature, "stop_temperature", above=0, most=start)
+        cycles = checks.whole_number(cycles, "cycles", most=10**7)
+        self._temperatures = np.geomspace(start, stop, cycles).tolist()
+        self._step = checks.number(step, "step", above=0)
+        super().__init__(network, inputs, ideals, **options)
+
+    def _explore(self, best: Array, cost: float) -> None:
+        rng, walker, typical = self._rng, best, 0.0
+        for temperature in self._temperatures:
+            moved = walker.copy()
+            chosen = rng.integers(len(moved), size=rng.geometric(0.4))
+            moved[chosen] += rng.normal(0, self._step * math.sqrt(temperature), len(chosen))
+            new_cost = self._cost(moved)
+            if 0 < (rise := new_cost - cost) < math.inf:
+                typical = math.sqrt(typical * rise) if typical else rise
+            if new_cost <= cost or rise < temperature * typical * rng.exponential():
+                walker, cost = moved, new_cost
+
+
+class GeneticAlgorithm(ScoreTrainer):
+    """Each epoch breeds a generation, and keeps the best tenth of the last one.
+
+    Parents win tournaments of three. A child takes a run of weights from its second parent, and
+    then each of its weights, with the probability `mutation_rate`, gets normal noise whose
+    deviation is between a thousandth of `step` and `step`.
+    """
+
+    def __init__(
+        self,
+        network: BasicNetwork,
+        inputs: ArrayLike | None = None,
+        ideals: ArrayLike | None = None,
+        *,
+        population: int = 100,
+        mutation_rate: float = 0.2,
+        step: float = 2.0,
+        **options: Any,
+    ) -> None:
+        self._size = checks.whole_number(population, "population", least=2)
+        self._mutation_rate = checks.number(mutation_rate, "mutation_rate", least=0, most=1)
+        self._step = checks.number(step, "step", above=0)
+        super().__init__(network, inputs, ideals, **options)
+        checks.whole_number(self._size * network.weights.size, "population times weights", 0, 2**27)
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._genes: Array = np.empty((0, 0))  # the fittest first
+        self._costs: Array = np.empty(0)
+
+    def _explore(self, best: Array, cost: float) -> None:
+        if len(self._genes):
+            survivors = max(1, self._size // 10)
+            kept, costs = self._genes[:survivors], self._costs[:survivors]
+            children = self._breed(self._size - survivors)
+        else:
+            kept, costs = best[None], np.array([cost])
+            children = best + self._rng.normal(0, self._step / 2, (self._size - 1, len(best)))
+        costs = np.concatenate([[self._cost(child) for child in children], costs])
+        ranking = np.argsort(costs, kind="stable")
+        self._genes, self._costs = np.vstack([children, kept])[ranking], costs[ranking]
+
+    def _breed(self, count: int) -> Array:
+        rng, length = self._rng, self._genes.shape[1]
+        first, second = self._genes[rng.integers(self._size, size=(3, 2, count)).min(axis=0)]
+        start, end = np.sort(rng.integers(length + 1, size=(2, count, 1)), axis=0)
+        children = np.where((start <= np.arange(length)) & (np.arange(length) < end), second, first)
+        noise = rng.normal(size=children.shape) * self._step * 1000 ** -rng.random((count, 1))
+        return children + noise * (rng.random(children.shape) < self._mutation_rate)

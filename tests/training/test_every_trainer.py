@@ -1,0 +1,117 @@
+"""What holds for all the supervised trainers."""
+
+import pickle
+from functools import partial
+
+import numpy as np
+import pytest
+from networks import XOR_IDEALS, XOR_INPUTS, layered
+
+import encogpy as eg
+from encogpy.training.catalogue import TRAINERS
+
+KINDS = TRAINERS | {
+    "online": partial(eg.Backpropagation, batch_size=1),
+    "adam": partial(eg.Adam, learning_rate=0.02, batch_size=8),
+    "annealing": partial(eg.SimulatedAnnealing, cycles=20),
+    "genetic": partial(eg.GeneticAlgorithm, population=20),
+}
+INPUTS = np.random.default_rng(0).uniform(-1, 1, (24, 2))
+IDEALS = np.sin(2 * INPUTS[:, 0]) * INPUTS[:, 1]
+
+
+@pytest.fixture(params=KINDS)
+def make(request):
+    def make(dtype="float64", **options):
+        network = layered(2, 5, 1, output="linear", dtype=dtype)
+        return KINDS[request.param](network, INPUTS, IDEALS, **options)
+
+    return make
+
+
+def test_it_reaches_a_target_and_leaves_weights_that_meet_it(backend, dtype, make):
+    trainer = make(dtype)
+    target = IDEALS.var() / 4
+    assert trainer.run(3000, target).stop_reason == "target_error"
+    assert np.mean((trainer.network.compute(INPUTS)[:, 0] - IDEALS) ** 2) <= target * 1.0001
+
+
+def test_iterations_equal_a_run(backend, make):
+    stepped, whole = make(), make()
+    for _ in range(12):
+        stepped.iteration()
+        assert stepped.error > 0
+    assert whole.run(12).epochs == 12
+    assert np.array_equal(stepped.network.weights, whole.network.weights)
+
+
+@pytest.mark.parametrize("validated", [False, True])
+def test_pickled_and_resumed_it_ends_as_an_unbroken_run(backend, make, validated):
+    options = {"validation": (INPUTS, -IDEALS)} if validated else {}
+    unbroken, first = make(**options), make(**options)
+    errors = unbroken.run(12).errors
+    first.run(6)
+    resumed = pickle.loads(pickle.dumps(first))
+    assert np.array_equal(resumed.run(6).errors, errors[6:])
+    assert np.array_equal(resumed.network.weights, unbroken.network.weights)
+
+
+def test_weights_frozen_before_or_during_training_stay(backend, make):
+    trainer = make()
+    network = trainer.network
+    for index in (0, 7):
+        network.frozen[index] = True
+        before = network.weights.copy()
+        trainer.run(8)
+        assert np.array_equal(network.weights[network.frozen], before[network.frozen])
+        assert not np.array_equal(network.weights, before)
+
+
+def test_it_follows_weights_that_the_user_changes(backend, make):
+    trainer = make()
+    trainer.run(5)
+    trainer.network.weights = 0
+    trainer.network.get_layer("OUTPUT").threshold = 50
+    assert trainer.error > 2000
+    trainer.run(3)
+    assert np.isfinite(trainer.error)
+
+
+@pytest.mark.parametrize("name", ["rprop", "lbfgs", "lm", "scg", "backprop", "quickprop", "solve"])
+def test_weight_decay_gives_ridge_regression(backend, name):
+    network = layered(2, 2, output="linear")
+    ideals = INPUTS @ [[1, 2], [3, -1]] + 5
+    kind = TRAINERS.get(name, eg.LeastSquares)
+    kind(network, INPUTS, ideals, weight_decay=0.3).run(600)
+    centred = INPUTS - INPUTS.mean(axis=0)
+    slopes = np.linalg.solve(centred.T @ centred + 0.3 * 24 * np.eye(2), centred.T @ ideals)
+    np.testing.assert_allclose(network.structure.synapses[0].weights, slopes, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["rprop", "lbfgs", "scg", "adam", "adaptive", "online"])
+def test_gradient_trainers_learn_through_time(backend, name):
+    inputs = np.random.default_rng(0).uniform(-1, 1, (12, 4, 1))
+    ideals = np.pad(inputs, ((0, 0), (1, 0), (0, 0)))[:, :-1]
+    pattern = eg.ElmanPattern(input_count=1, hidden=4, output_count=1, output_activation="linear")
+    history = KINDS[name](pattern.generate(0), inputs, ideals).run(500, ideals.var() / 5)
+    assert history.stop_reason == "target_error"
+
+
+@pytest.mark.parametrize("kind", [eg.SimulatedAnnealing, eg.GeneticAlgorithm])
+def test_searches_train_step_activations(compiled, kind):
+    network = layered(2, 4, 1, activation="step", output="step")
+    assert kind(network, XOR_INPUTS, XOR_IDEALS).run(200, 0).stop_reason == "target_error"
+    assert network.compute(XOR_INPUTS).tolist() == XOR_IDEALS
+
+
+@pytest.mark.parametrize("kind", [eg.SimulatedAnnealing, eg.GeneticAlgorithm])
+def test_searches_take_any_score(kind):
+    def score(network):
+        return np.nan if network.weights[0] > 4 else np.abs(network.weights - [3, -2]).sum() - 10
+
+    network = layered(1, 1)
+    history = kind(network, score=score).run(30)
+    assert (np.diff(history.errors) <= 0).all()
+    np.testing.assert_allclose(network.weights, [3, -2], atol=0.02)
+    with pytest.raises(TypeError, match="either inputs and ideals, or score"):
+        kind(network)
