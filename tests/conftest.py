@@ -41,3 +41,11 @@ def compiled(request):
 @pytest.fixture(params=["float64", "float32"])
 def dtype(request):
     return request.param
+
+
+def pytest_sessionfinish(session):
+    """With ENCOGPY_NO_SKIPS set, a missing data set, library or kernel fails the run."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("ENCOGPY_NO_SKIPS") and reporter.stats.get("skipped"):
+        reporter.write_line("\nENCOGPY_NO_SKIPS is set, but some tests were skipped", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
