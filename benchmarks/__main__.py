@@ -8,6 +8,7 @@ from cyclopts import App, Parameter
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import encogpy as eg
+from benchmarks import tables
 from benchmarks.chart import draw_chart
 from benchmarks.peers import installed_peers, peers_for
 from encogpy.benchmark.cases import select_cases
@@ -44,7 +45,8 @@ def run(
     Parameters
     ----------
     job
-        Only these jobs, such as rprop, predict, row, threads or startup.
+        Only these jobs, such as rprop, predict, row, threads, startup or tables. The last needs
+        ENCOGPY_DATA and scikit-learn, and takes some minutes.
     kind
         Only these kinds of shape, such as narrow or wide.
     precision
@@ -72,17 +74,23 @@ def run(
     if threads is not None:
         eg.set_num_threads(threads)
     threads = int(eg.backend_info()["threads"])
-    cases = select_cases(
-        threads=threads,
-        jobs=job,
-        kinds=kind,
-        precisions=precision,
-        shapes=shape,
-        draws=random,
-        seed=seed,
-        quick=quick,
-    )
+    timed = tuple(name for name in job if name != tables.NAME)
+    cases = []
+    if timed or not job:
+        cases = select_cases(
+            threads=threads,
+            jobs=timed,
+            kinds=kind,
+            precisions=precision,
+            shapes=shape,
+            draws=random,
+            seed=seed,
+            quick=quick,
+        )
     peers = installed_peers(peer)
+    folder = tables.data_folder() if tables.PEER in peers else None
+    if tables.NAME in job and folder is None:
+        raise ValueError("the tables job needs scikit-learn, and ENCOGPY_DATA to name its data")
     out.mkdir(parents=True, exist_ok=True)
     threadpool_limits(threads)
 
@@ -95,9 +103,12 @@ def run(
             for case in cases
         ),
     )
-    (out / "results.json").write_text(to_json(machine, results), encoding="utf-8")
-    draw_chart(machine, results).savefig(out / "chart.png", dpi=120)
-    print(f"\nWrote results.json and chart.png in {out}")
+    if results:
+        (out / "results.json").write_text(to_json(machine, results), encoding="utf-8")
+        draw_chart(machine, results).savefig(out / "chart.png", dpi=120)
+        print(f"\nWrote results.json and chart.png in {out}")
+    if folder and (tables.NAME in job or not (job or kind or precision or shape or random)):
+        tables.run(folder, out, seed=seed, quick=quick)
 
 
 def _blas() -> str:

@@ -67,6 +67,27 @@ def test_options(report):
     assert report(IRIS, "--target", "-2")["target"] == ["petal_width_cm"]
 
 
+def test_the_recipe_can_be_overridden(report):
+    result = report(
+        IRIS, "--trainer", "backprop", "--learning-rate", 0.05, "--weight-decay", 0.001,
+        "--activation", "relu", "--max-epochs", 9, "--validation-fraction", 0, "--scaling", "linear",
+    )  # fmt: skip
+    assert result["scaling"] == "linear"
+    assert result["training"] == {
+        "trainer": "backprop", "layers": [4, 32, 3], "activation": "relu", "weight_decay": 0.001,
+        "epochs": 9, "stop_reason": "max_epochs", "validation_rows": 0,
+    }  # fmt: skip
+
+
+def test_folds_and_importance(train, report):
+    result = report(IRIS, "--folds", 3, "--importance")
+    assert (result["cross_validation"]["rows"], len(result["cross_validation"]["scores"])) == (150, 3)
+    assert all(name.startswith("petal") for name in list(result["importance"])[:2])
+    out = train(IRIS, "--folds", 3, "--importance")[1]
+    assert "in 3 folds" in out
+    assert "Importance" in out
+
+
 def test_the_header_options(report, tmp_path):
     path = tmp_path / "table.csv"
     path.write_text("1,5\n2.5,3\n7,1.5\n4,8\n")
@@ -88,6 +109,7 @@ def test_the_header_options(report, tmp_path):
         ([IRIS, "--test-fraction", "nan"], "test fraction"),
         ([IRIS, "--no-header"], "line 1: 'sepal_length_cm'"),
         ([IRIS, "--no-header"], "in --categories or --ignore"),
+        ([IRIS, "--momentum", "0.5"], "lbfgs has no momentum: pick another with --trainer"),
         ([IRIS, "--colour"], "--colour"),
         ([], "FILE"),
     ],

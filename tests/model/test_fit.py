@@ -96,14 +96,6 @@ def test_several_targets_come_back_in_their_own_units(dtype):
         model.predict_proba(x)
 
 
-def test_validation_keeps_it_from_learning_noise():
-    random = np.random.default_rng(0)
-    model = eg.fit(
-        random.normal(size=(400, 10)), random.normal(size=400), test_fraction=0.5, seed=0
-    )
-    assert model.report.test["r2"] > -0.25
-
-
 @pytest.mark.parametrize("labels", [(False, True), (2, 4), ("1", "2"), ("no", "yes"), (0.5, 1.5)])
 def test_xor_keeps_the_type_of_its_labels(labels):
     inputs, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [labels[i] for i in (0, 1, 1, 0)]

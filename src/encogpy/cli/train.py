@@ -1,23 +1,92 @@
 """``encogpy train``."""
 
-from dataclasses import asdict
+import warnings
+from dataclasses import asdict, dataclass, replace
 from json import dumps
 from pathlib import Path
 from time import perf_counter
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
 from encogpy.backends import backend_info
+from encogpy.cli.options import USUAL_READING, USUAL_USE, ColumnUse, Flag, Reading
 from encogpy.cli.outputs import check_outputs, save_plot, written
-from encogpy.data.cells import DecimalMark
 from encogpy.data.encoding import Encoding
+from encogpy.data.scaling import Scaling
 from encogpy.formats import save
+from encogpy.model.cross_validation import cross_validate
+from encogpy.model.features import Fill
 from encogpy.model.fitting import fit
 from encogpy.model.report import Report, printable
 from encogpy.model.targets import Task
 
 _MOST_CLASSES_SHOWN = 12
+_MOST_INPUTS_SHOWN = 20
+
+
+@Parameter(name="*", group=Group("Overriding the recipe", sort_key=3))
+@dataclass(frozen=True, kw_only=True)
+class Overrides:
+    """The decisions that `fit` otherwise makes.
+
+    Parameters
+    ----------
+    hidden
+        The sizes of the hidden layers, such as 16,8; by default, one layer to suit the table.
+    activation
+        That of the hidden layers, such as sigmoid or relu.
+    trainer
+        lbfgs, rprop, lm, br, scg, adam, backprop, adaptive, quickprop, manhattan, annealing or
+        genetic.
+    learning_rate
+        For a trainer that has one.
+    momentum
+        For backprop and adaptive.
+    batch_size
+        The rows in each step of backprop or adam.
+    weight_decay
+        By default, validation chooses it for lbfgs.
+    max_epochs
+        The most epochs to train for.
+    target_error
+        Stop at this training error: cross-entropy, or the mean squared error of scaled targets.
+    validation_fraction
+        The share of training rows in a validation fold; with 0, nothing guards against overfitting.
+    encoding
+        How categories become inputs.
+    scaling
+        How numbers become inputs.
+    target_scaling
+        How numeric targets are scaled for training.
+    fill
+        What a missing number becomes.
+    """
+
+    hidden: str | None = None
+    activation: str = "tanh"
+    trainer: str = "lbfgs"
+    learning_rate: float | None = None
+    momentum: float | None = None
+    batch_size: int | None = None
+    weight_decay: float | None = None
+    max_epochs: int | None = None
+    target_error: float | None = None
+    validation_fraction: float = 0.2
+    encoding: Encoding = "one-hot"
+    scaling: Scaling = "z-score"
+    target_scaling: Scaling = "z-score"
+    fill: Fill = "mean"
+
+    def for_fit(self) -> dict[str, Any]:
+        options = asdict(self)
+        names = ("learning_rate", "momentum", "batch_size", "weight_decay")
+        given = {name: value for name in names if (value := options.pop(name)) is not None}
+        hidden = None if self.hidden is None else _layer_sizes(self.hidden)
+        return options | {"hidden": hidden, "trainer_options": given}
+
+
+_NO_OVERRIDES = Overrides()
 
 
 def train(
@@ -26,22 +95,16 @@ def train(
     *,
     target: list[str] | None = None,
     task: Task | None = None,
-    hidden: str | None = None,
-    trainer: Literal["rprop"] = "rprop",
-    encoding: Encoding = "one-hot",
     test_fraction: float = 0.25,
+    folds: int | None = None,
+    importance: Flag = False,
     seed: int = 0,
-    categories: list[str] | None = None,
-    numbers: list[str] | None = None,
-    ignore: list[str] | None = None,
-    header: bool | None = None,
-    decimal: DecimalMark | None = None,
-    sheet: str | None = None,
-    day_first: bool | None = None,
-    match_case: bool | None = None,
     out: Path | None = None,
     plot: Path | None = None,
-    json: Annotated[bool, Parameter(negative=(), show_default=False)] = False,
+    json: Flag = False,
+    use: ColumnUse = USUAL_USE,
+    reading: Reading = USUAL_READING,
+    overrides: Overrides = _NO_OVERRIDES,
 ) -> None:
     """Train a network on a table, and score it on rows that it has not seen.
 
@@ -55,32 +118,14 @@ def train(
         The column to predict; by default, the last.
     task
         By default, the target's values decide.
-    hidden
-        The sizes of the hidden layers, such as 16,8; by default, one layer to suit the table.
-    trainer
-        The training algorithm.
-    encoding
-        How categories become inputs.
     test_fraction
         The share of rows held out for the test score.
+    folds
+        Also score by cross-validation over all the rows, in this many folds.
+    importance
+        Also show how far the test score falls when each input is shuffled.
     seed
         Fixes the split and the starting weights.
-    categories
-        A column to use as categories, whatever it looks like.
-    numbers
-        A column to use as numbers, even if it looks like an identifier.
-    ignore
-        A column to leave out.
-    header
-        Whether the first row holds column names; by default, the cells decide.
-    decimal
-        The decimal mark, where 1,234 could be read either way.
-    sheet
-        The sheet of a workbook; by default, the largest.
-    day_first
-        Whether 01/02/2024 is in February, where no other date shows it.
-    match_case
-        Whether labels that differ only in case are different labels.
     out
         Save the model to this file, such as model.egz, for predict and evaluate.
     plot
@@ -90,33 +135,32 @@ def train(
     """
     check_outputs([file], model=out, plot=plot)
     started = perf_counter()
-    model = fit(
-        file,
-        target=target,
-        task=task,
-        hidden=None if hidden is None else _layer_sizes(hidden),
-        encoding=encoding,
-        categories=categories or (),
-        numbers=numbers or (),
-        ignore=ignore or (),
-        test_fraction=test_fraction,
-        seed=seed,
-        header=header,
-        decimal=decimal,
-        sheet=sheet,
-        day_first=day_first,
-        match_case=match_case,
-    )
+    options = asdict(use) | overrides.for_fit()
+    options |= {"target": target, "task": task, "seed": seed, "day_first": reading.day_first}
+    table = reading.read(file)
+    validated = None if folds is None else cross_validate(table, folds=folds, **options)
+    model = replace(fit(table, test_fraction=test_fraction, **options), decimal=reading.decimal)
+    extra: dict[str, Any] = {}
+    lines = []
+    if validated:
+        extra["cross_validation"] = validated.overall.to_dict() | {"scores": list(validated.scores)}
+        lines.append(("Folds", validated.summary))
+    if importance:
+        with warnings.catch_warnings(action="ignore"):  # the report has the same notes
+            falls = model.importance(table.take(model.test.rows) if model.test else table, seed=seed)
+        extra["importance"] = falls
+        shown = [f"{name} {fall:.3f}" for name, fall in falls.items()][:_MOST_INPUTS_SHOWN]
+        lines.append(("Importance", ", ".join(shown)))
     report, seconds = model.report, perf_counter() - started
     if out:
         save(model, out)
     if plot:
         save_plot(plot, lambda plots: plots.model_overview(model))
     if json:
-        result: dict[str, Any] = {**asdict(report), **backend_info(), "seed": seed}
+        result: dict[str, Any] = {**asdict(report), **extra, **backend_info(), "seed": seed}
         print(dumps(result, allow_nan=False))
     else:
-        _show(report, seconds, written(model=out, plot=plot))
+        _show(report, seconds, lines + written(model=out, plot=plot))
 
 
 def _layer_sizes(text: str) -> list[int]:
@@ -126,7 +170,7 @@ def _layer_sizes(text: str) -> list[int]:
     return list(map(int, sizes))
 
 
-def _show(report: Report, seconds: float, files: list[tuple[str, str]]) -> None:
+def _show(report: Report, seconds: float, more: list[tuple[str, str]]) -> None:
     from rich.console import Console
     from rich.table import Table
 
@@ -138,7 +182,7 @@ def _show(report: Report, seconds: float, files: list[tuple[str, str]]) -> None:
     for heading, line in report.summary():
         grid.add_row(heading, line, style="bold" if heading == "Test" else None)
     grid.add_row("Time", f"{seconds:.2f} s on the {backend_info()['backend']} backend")
-    for heading, line in files:
+    for heading, line in more:
         grid.add_row(heading, printable(line))
     console.print(grid)
 

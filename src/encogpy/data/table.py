@@ -280,6 +280,20 @@ class Table:
     def __getitem__(self, column: str | int) -> Column:
         return self.columns[self.index(column)]
 
+    def take(self, rows: Indices | list[int]) -> "Table":
+        """A table of those rows. Messages still say where each came from."""
+
+        def part(column: Column) -> Column:
+            values, texts = column.values[rows], None
+            if column.texts is not None:
+                used, values = np.unique(values, return_inverse=True)
+                texts = list(map(column.texts.__getitem__, used.tolist()))
+            return replace(
+                column, values=values, texts=texts, locate=lambda row: column.locate(int(rows[row]))
+            )
+
+        return replace(self, columns=list(map(part, self.columns)))
+
     def find(self, name: str) -> int | None:
         """The place of the column of that name, in any case or spacing if none is exact."""
         exact, loose = self._places

@@ -12,12 +12,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def option(name: str, value: bool | str | None = None) -> str:
+def option(name: str, value: bool | float | str | None = None) -> str:
     """An option as the user would type it: ``day_first=False``, or ``--no-day-first``."""
     if not _ON_COMMAND_LINE.get():
         return f"{name}=" if value is None else f"{name}={value!r}"
     flag = f"--{'no-' * (value is False)}{name.replace('_', '-')}"
-    return f"{flag} {value}" if isinstance(value, str) else flag
+    return flag if value is None or isinstance(value, bool) else f"{flag} {value}"
 
 
 def either(name: str) -> str:

@@ -12,6 +12,7 @@ from encogpy.model.evaluation import Evaluation
 from encogpy.model.fitting import fit
 from encogpy.model.report import printable
 from encogpy.model.splitting import deal_folds
+from encogpy.progress import Progress
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,11 +32,15 @@ class CrossValidation:
         name = "rmse" if self.overall.classes is None else "accuracy"
         return np.array([fold.metrics[name] for fold in self.folds])
 
-    def __repr__(self) -> str:
+    @property
+    def summary(self) -> str:
+        """The overall score and its range over the folds, in one line."""
         form = ".4g" if self.overall.classes is None else ".2%"
         low, high = (format(score, form) for score in (self.scores.min(), self.scores.max()))
-        summary = f"{self.overall}; {low} to {high} in {len(self.folds)} folds"
-        return "\n".join(map(printable, [summary, *self.notes]))
+        return f"{self.overall}; {low} to {high} in {len(self.folds)} folds"
+
+    def __repr__(self) -> str:
+        return "\n".join(map(printable, [self.summary, *self.notes]))
 
 
 def cross_validate(
@@ -60,13 +65,14 @@ def cross_validate(
     random = np.random.default_rng(seed and checks.whole_number(seed, "seed", least=0))
     names = [column.name for column in targets]
     tests, notes = [], []
-    for held in deal_folds(targets[0].values, folds, random):
-        model = fit(
-            table, target=names, test_rows=held, seed=int(random.integers(2**32)), **options
-        )
-        notes += model.report.notes
-        if model.test is not None:
-            tests.append(model.test)
+    with Progress(folds, "Cross-validation") as bar:
+        for done, held in enumerate(deal_folds(targets[0].values, folds, random), 1):
+            seed = int(random.integers(2**32))
+            model = fit(table, target=names, test_rows=held, seed=seed, **options)
+            notes += model.report.notes
+            if model.test is not None:
+                tests.append(model.test)
+            bar.update(done, f"fold {done} of {folds}")
     rows = np.concatenate([test.rows for test in tests])
     order = np.argsort(rows)
     actual = np.concatenate([test.actual for test in tests])[order]

@@ -16,10 +16,11 @@ from encogpy.graph.activations import Activation
 from encogpy.model.columns import Columns, choose_features, load_table, names_of, with_targets
 from encogpy.model.evaluation import Evaluation
 from encogpy.model.features import ColumnOptions, Fill
-from encogpy.model.model import Model, encode
+from encogpy.model.model import Model, check_size, encode
 from encogpy.model.recipe import Recipe, train_network
 from encogpy.model.report import Report
 from encogpy.model.splitting import split_rows
+from encogpy.model.targets import Classes
 from encogpy.model.targets import (
     Task,
     choose_task,
@@ -77,13 +78,14 @@ def fit(
     activation
         That of the hidden layers.
     trainer, trainer_options
-        A trainer's name, such as "rprop", and arguments for it, such as a learning rate.
+        A trainer's name, by default "lbfgs", and arguments for it, such as ``learning_rate``,
+        ``weight_decay`` or ``class_weights``.
     max_epochs, target_error
         When training stops at the latest. The error is cross-entropy for classes, and the mean
         squared error of the scaled targets for numbers.
     validation_fraction
-        The share of the training rows that guards against overfitting. With 0, the network simply
-        trains until ``max_epochs`` or ``target_error``.
+        The share of the training rows in a validation fold, rounded to one part in so many. With 0,
+        the network simply trains until ``max_epochs`` or ``target_error``.
     scaling, target_scaling
         How numbers are scaled: "z-score", "linear" (to -1..1), "havlog" (then z-score) or "none".
     fill
@@ -121,7 +123,7 @@ def fit(
         trainer_options or {},
         None if max_epochs is None else checks.whole_number(max_epochs, "max_epochs"),
         None if target_error is None else checks.number(target_error, "the target error", least=0),
-        checks.number(validation_fraction, "the validation fraction", least=0, below=1),
+        checks.number(validation_fraction, "the validation fraction", least=0, most=0.5),
     )
     checks.number(test_fraction, "the test fraction", least=0, below=1)
     random = np.random.default_rng(seed and checks.whole_number(seed, "seed", least=0))
@@ -163,12 +165,14 @@ def fit(
     if test_fraction and not len(test):
         notes.append("no rows could be held out for testing, since each is needed for its class")
     output = learn_target([column.name for column in targets], task, actual[train], target_scaling)
+    if isinstance(output, Classes):
+        check_size(len(train), len(output.labels), "classes", "use fewer rows or classes")
     ideals = output.encode(actual[train]).astype(dtype, copy=False)
     ignored = names_of(table, ignore)
     features, decisions = choose_features(table, targets, ignored, train, options, ideals)
     columns = [table[feature.name] for feature in features]
     inputs = encode(features, columns, train, dtype, notes)
-    network, training, history = train_network(inputs, ideals, task, recipe, random, dtype)
+    network, training, history = train_network(inputs, ideals, task, recipe, random, notes)
 
     def evaluate(rows: Indices, encoded: Any) -> Evaluation:
         return output.evaluate(actual[rows], output.decode(network.compute(encoded)), rows)

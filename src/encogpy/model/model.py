@@ -21,6 +21,7 @@ from encogpy.model.features import Feature, Rows
 from encogpy.model.report import Report
 from encogpy.model.targets import Classes, Quantities, Task, note_missing_targets
 from encogpy.network import BasicNetwork
+from encogpy.progress import Progress
 from encogpy.training.history import History
 
 MAX_ENCODED_VALUES = 10**9
@@ -106,13 +107,16 @@ class Model:
             raise ValueError("importance needs several rows, among which the target varies")
         falls = {}
         ends = np.cumsum([feature.width for feature in self.features])
-        for feature, block in zip(self.features, np.split(inputs, ends[:-1], axis=1), strict=True):
-            original, fall = block.copy(), 0.0
-            for _ in range(repeats):
-                block[:] = random.permutation(original)
-                fall += (whole - score()) / repeats
-            block[:] = original
-            falls[feature.name] = fall
+        blocks = np.split(inputs, ends[:-1], axis=1)
+        with Progress(len(blocks), "Shuffling inputs") as bar:
+            for feature, block in zip(self.features, blocks, strict=True):
+                original, fall = block.copy(), 0.0
+                for _ in range(repeats):
+                    block[:] = random.permutation(original)
+                    fall += (whole - score()) / repeats
+                block[:] = original
+                falls[feature.name] = fall
+                bar.update(len(falls))
         return dict(sorted(falls.items(), key=lambda item: -item[1]))
 
     def __repr__(self) -> str:
@@ -206,6 +210,15 @@ def _warn(notes: list[str], stacklevel: int) -> None:
         warnings.warn(note, stacklevel=stacklevel)
 
 
+def check_size(rows: int, width: int, what: str, advice: str) -> None:
+    """Refuse an encoded table that is past the limit."""
+    if rows * width > MAX_ENCODED_VALUES:
+        raise ValueError(
+            f"{rows:,} rows of {width:,} {what} are past the limit of {MAX_ENCODED_VALUES:,} "
+            f"values: {advice}"
+        )
+
+
 def encode(
     features: Sequence[Feature],
     columns: Sequence[Column],
@@ -215,11 +228,8 @@ def encode(
 ) -> NDArray[Any]:
     """The network's inputs for those rows. Whatever the user should hear is added to ``notes``."""
     count, width = len(columns[0].values[rows]), sum(feature.width for feature in features)
-    if count * width > MAX_ENCODED_VALUES:
-        raise ValueError(
-            f"{count:,} rows of {width:,} inputs are past the limit of {MAX_ENCODED_VALUES:,} "
-            f"values: use fewer rows, {option('encoding', 'binary')}, or {option('ignore')}"
-        )
+    advice = f"use fewer rows, {option('encoding', 'binary')}, or {option('ignore')}"
+    check_size(count, width, "inputs", advice)
     inputs = np.empty((count, width), dtype)
     start = 0
     for feature, column in zip(features, columns, strict=True):

@@ -2,28 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
 
 from encogpy import checks
+from encogpy.backends.plan import Array
+from encogpy.data.wording import option
 from encogpy.graph.activations import Activation, as_activation, describe
-from encogpy.model.splitting import split_rows
 from encogpy.model.targets import Task
+from encogpy.model.tuning import Lesson, choose_decay, choose_epochs, stage_epochs
 from encogpy.network import BasicNetwork
 from encogpy.patterns.feedforward import FeedForwardPattern
-from encogpy.training.history import History
-from encogpy.training.resilient import ResilientPropagation
+from encogpy.progress import Progress
+from encogpy.training.catalogue import TRAINERS
+from encogpy.training.history import History, StopReason
+from encogpy.training.supervised import SupervisedTrainer
 
-_FEWEST_ROWS_TO_VALIDATE = 30
+_FEWEST_ROWS_TO_VALIDATE = 20
+_SMALL_TABLE_STRENGTH = 0.003  # enough to keep a curve smooth, too little to spoil a truth table
 _MAX_EPOCHS = 1000
-_EPOCHS_A_CHECK = 5
-_PATIENCE = 50  # epochs without a better validation error
-_SOLVED = 1e-5  # a training error at which nothing is left to learn
-_INITIAL_STEP = 0.01
+_SOLVED = 1e-7  # a training error at which nothing is left to learn
+_LEAST_SQUARES = ("lm", "br")
+_DEFAULTS: dict[str, dict[str, Any]] = {"rprop": {"initial_step": 0.01}}
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,7 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Training:
-    """What the training did. ``epochs`` and ``stop_reason`` are those of the final run."""
+    """What the training did. ``epochs`` counts those that led to the final weights."""
 
     trainer: str
     layers: list[int]
@@ -53,67 +57,96 @@ class Training:
 
 
 def train_network(
-    inputs: NDArray[Any],
-    ideals: NDArray[Any],
+    inputs: Array,
+    ideals: Array,
     task: Task,
     recipe: Recipe,
     random: np.random.Generator,
-    dtype: DTypeLike,
+    notes: list[str],
 ) -> tuple[BasicNetwork, Training, History]:
-    """Find by validation how long to train, then train that long on all the rows."""
-    classify = task == "classification"
-    input_count, output_count = inputs.shape[1], ideals.shape[1]
-    name = checks.one_of(recipe.trainer or "rprop", "trainer", "rprop")
-    hidden = recipe.hidden
-    if hidden is None:
-        hidden = [min(max(4 * (input_count + output_count), 32), 128)]
-    network = FeedForwardPattern(
-        input_count=input_count,
+    """Let validation choose L-BFGS's weight decay, or else the epochs; then train on all rows."""
+    name = checks.one_of(recipe.trainer or "lbfgs", "trainer", *TRAINERS)
+    lesson = Lesson(inputs, ideals, task == "classification", _trainer_maker(name, task, recipe))
+    width, outputs = inputs.shape[1], ideals.shape[1]
+    hidden = [min(max(4 * (width + outputs), 32), 128)] if recipe.hidden is None else recipe.hidden
+    pattern = FeedForwardPattern(
+        input_count=width,
         hidden=list(hidden),
-        output_count=output_count,
+        output_count=outputs,
         activation=recipe.activation,
-        output_activation="softmax" if classify else "linear",
-    ).generate(seed=int(random.integers(2**32)), dtype=dtype)
-
-    def trainer_on(rows: Any) -> ResilientPropagation:
-        return ResilientPropagation(
-            network,
-            inputs[rows],
-            ideals[rows],
-            loss="cross_entropy" if classify else "squared_error",
-            **{"initial_step": _INITIAL_STEP, **recipe.trainer_options},
-        )
-
-    epochs, held = recipe.max_epochs or _MAX_EPOCHS, np.empty(0, np.intp)
-    if len(inputs) >= _FEWEST_ROWS_TO_VALIDATE:
-        classes = ideals.argmax(axis=1) if classify else None
-        kept, held = split_rows(len(inputs), recipe.validation_fraction, random, classes)
-    if len(held):
-        start = network.weights.copy()
-        epochs = min(epochs, _best_epochs(network, trainer_on(kept), inputs[held], ideals[held]))
-        network.weights[:] = start
-    history = trainer_on(slice(None)).run(epochs, recipe.target_error or _SOLVED)
-    layers = [input_count, *hidden, output_count]
-    activation = describe(as_activation(recipe.activation)).strip("'\"")
-    stop = str(history.stop_reason)
-    return (
-        network,
-        Training(name, layers, activation, 0.0, history.epochs, stop, len(held)),
-        history,
+        output_activation="softmax" if lesson.classify else "linear",
     )
+    seed = int(random.integers(2**32))
+    network = pattern.generate(seed=seed, dtype=inputs.dtype)
+
+    # Bayesian regularisation guards against overfitting by itself.
+    guarded = recipe.validation_fraction > 0 and name != "br"
+    picks_decay = guarded and name == "lbfgs" and "weight_decay" not in recipe.trainer_options
+    folds = []
+    if guarded and len(inputs) >= _FEWEST_ROWS_TO_VALIDATE:
+        folds = lesson.folds(recipe.validation_fraction, len(network.weights), random)
+    epochs = recipe.max_epochs or _MAX_EPOCHS
+    target = _SOLVED if recipe.target_error is None else recipe.target_error
+    strength, earlier = _SMALL_TABLE_STRENGTH, None
+    with Progress(1, "Training", None if folds and picks_decay else False) as bar:
+        if folds and picks_decay:
+            # The search needs no more than single precision, which is twice as fast.
+            scout = pattern.generate(seed=seed, dtype=np.float32 if np.abs(ideals).max() < 1e10 else inputs.dtype)
+            found = choose_decay(scout, lesson, folds, bar)
+            strength = found.strength
+            if not found.learned:
+                notes.append(
+                    "no pattern in the inputs held on the validation rows, so the predictions say "
+                    f"little; {option('validation_fraction', 0)} fits the training rows regardless"
+                )
+            if recipe.max_epochs is None and recipe.target_error is None:
+                network.weights, earlier = found.weights, found.history
+                epochs = 2 * stage_epochs(len(inputs), len(network.weights))
+        elif folds:
+            epochs = choose_epochs(network.clone(), lesson, folds[0], epochs, target)
+            folds = folds[:1]
+        decay = {"weight_decay": strength / len(inputs)} if picks_decay else {}
+        trainer = lesson.make_trainer(network, inputs, ideals, **decay)
+
+        def show(_: object) -> None:
+            bar.update(0.8 + 0.2 * trainer.epoch / epochs, "on all the rows")
+
+        history = trainer.run(epochs, target, callback=show if folds and picks_decay else ())
+    if history.stop_reason == StopReason.DIVERGED:
+        raise ValueError(
+            f"training with {name} diverged: lower the learning rate, or scale the numbers"
+        )
+    if earlier is not None:
+        errors = np.concatenate([earlier.errors, history.errors])
+        history = replace(history, errors=errors, seconds=earlier.seconds + history.seconds)
+    training = Training(
+        trainer=name,
+        layers=[width, *map(int, hidden), outputs],
+        activation=describe(as_activation(recipe.activation)).strip("'\""),
+        weight_decay=float({**recipe.trainer_options, **decay}.get("weight_decay", 0)),
+        epochs=history.epochs,
+        stop_reason=str(history.stop_reason),
+        validation_rows=sum(len(fold.held) for fold in folds),
+    )
+    return network, training, history
 
 
-def _best_epochs(
-    network: BasicNetwork, trainer: ResilientPropagation, inputs: NDArray[Any], ideals: NDArray[Any]
-) -> int:
-    # Squared error judges classes too: cross-entropy rises on a few confident mistakes long before
-    # the accuracy stops improving.
-    best_error, best_epochs = np.inf, _EPOCHS_A_CHECK
-    for epochs in range(_EPOCHS_A_CHECK, _MAX_EPOCHS + 1, _EPOCHS_A_CHECK):
-        history = trainer.run(max_epochs=_EPOCHS_A_CHECK, target_error=_SOLVED)
-        error = float(np.mean((network.compute(inputs) - ideals) ** 2))
-        if error < best_error:
-            best_error, best_epochs = error, epochs
-        if history.epochs < _EPOCHS_A_CHECK or epochs - best_epochs >= _PATIENCE:
-            break
-    return best_epochs
+def _trainer_maker(name: str, task: Task, recipe: Recipe) -> Callable[..., SupervisedTrainer]:
+    entropy = task == "classification" and name not in _LEAST_SQUARES
+    options = {"loss": "cross_entropy" if entropy else "squared_error", **_DEFAULTS.get(name, {})}
+    options |= recipe.trainer_options
+    if by_row := options.keys() & {"row_weights", "validation"}:
+        raise ValueError(f"fit divides the rows itself, so it cannot pass on {min(by_row)}")
+
+    def make(network: BasicNetwork, inputs: Array, ideals: Array, **more: Any) -> SupervisedTrainer:
+        try:
+            return TRAINERS[name](network, inputs, ideals, **options, **more)
+        except TypeError as error:
+            if unknown := re.search(r"unexpected keyword argument '(\w+)'", str(error)):
+                raise TypeError(
+                    f"the trainer {name} has no {unknown[1].replace('_', ' ')}: "
+                    f"pick another with {option('trainer')}"
+                ) from None
+            raise
+
+    return make

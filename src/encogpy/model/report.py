@@ -46,22 +46,24 @@ class Report:
             ("Task", f"{self.task} of {target} ({self.task_reason})"),
         ]
         uses = {"number": "Numbers", "date": "Dates", "category": "Categories"}
+        ways = {"number": f" ({self.scaling})", "date": "", "category": f" ({self.encoding})"}
         for use, heading in uses.items():
             if names := [column.name for column in self.columns if column.use == use]:
-                lines.append(
-                    (heading, _listed(names) + f" ({self.encoding})" * (use == "category"))
-                )
+                lines.append((heading, _listed(names) + ways[use]))
         if left_out := [f"{c.name} ({c.reason})" for c in self.columns if c.reason]:
             lines.append(("Left out", _listed(left_out)))
         if gaps := [f"{c.name} ({counted(c.missing, 'cell')})" for c in self.columns if c.missing]:
             lines.append(("Missing", _listed(gaps)))
         training = self.training
-        stop = "not validated"
+        run = f"{training.trainer}, {counted(training.epochs, 'epoch')}"
+        if training.weight_decay:
+            run += f", weight decay {training.weight_decay:.2g}"
+        basis = "not validated"
         if training.validation_rows:
-            stop = f"chosen on {counted(training.validation_rows, 'validation row')}"
+            basis = f"validated on {counted(training.validation_rows, 'row')}"
         lines += [
             ("Network", f"{'-'.join(map(str, training.layers))}, {training.activation}"),
-            ("Training", f"{training.trainer}, {counted(training.epochs, 'epoch')} ({stop})"),
+            ("Training", f"{run} ({basis})"),
             ("Train", describe_scores(self.train)),
         ]
         if self.test:
