@@ -160,7 +160,9 @@ def report(results: list[Comparison], out: Path) -> None:
     times = f"{theirs / ours:.1f}x", f"{ours:.1f} s", f"{theirs:.1f} s"
     table.add_row("time", "", "", *times, f"{TIME_RATIO}x {_verdict(met['time'])}")
     console = Console(markup=False, highlight=False, width=120)
-    console.print(f"\nUntuned fit: accuracy or RMSE over {len(results[0].ours)} splits", style="bold")
+    console.print(
+        f"\nUntuned fit: accuracy or RMSE over {len(results[0].ours)} splits", style="bold"
+    )
     console.print(table)
     document: dict[str, Any] = {
         "tables": [asdict(result) | {"met": result.met} for result in results],

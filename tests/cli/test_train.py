@@ -70,7 +70,8 @@ def test_options(report):
 def test_the_recipe_can_be_overridden(report):
     result = report(
         IRIS, "--trainer", "backprop", "--learning-rate", 0.05, "--weight-decay", 0.001,
-        "--activation", "relu", "--max-epochs", 9, "--validation-fraction", 0, "--scaling", "linear",
+        "--activation", "relu", "--max-epochs", 9, "--validation-fraction", 0,
+        "--scaling", "linear",
     )  # fmt: skip
     assert result["scaling"] == "linear"
     assert result["training"] == {
@@ -81,7 +82,10 @@ def test_the_recipe_can_be_overridden(report):
 
 def test_folds_and_importance(train, report):
     result = report(IRIS, "--folds", 3, "--importance")
-    assert (result["cross_validation"]["rows"], len(result["cross_validation"]["scores"])) == (150, 3)
+    assert (result["cross_validation"]["rows"], len(result["cross_validation"]["scores"])) == (
+        150,
+        3,
+    )
     assert all(name.startswith("petal") for name in list(result["importance"])[:2])
     out = train(IRIS, "--folds", 3, "--importance")[1]
     assert "in 3 folds" in out

@@ -41,7 +41,9 @@ def test_a_pattern_that_strong_decay_hides_is_found(seed):
 
 def test_noise_is_not_learned_and_the_report_says_so():
     random = np.random.default_rng(0)
-    model = eg.fit(random.normal(size=(400, 10)), random.normal(size=400), test_fraction=0.5, seed=0)
+    model = eg.fit(
+        random.normal(size=(400, 10)), random.normal(size=400), test_fraction=0.5, seed=0
+    )
     assert model.test.metrics["r2"] > -0.1
     assert "no pattern" in model.report.notes[0]
 

@@ -147,7 +147,9 @@ def train(
         lines.append(("Folds", validated.summary))
     if importance:
         with warnings.catch_warnings(action="ignore"):  # the report has the same notes
-            falls = model.importance(table.take(model.test.rows) if model.test else table, seed=seed)
+            falls = model.importance(
+                table.take(model.test.rows) if model.test else table, seed=seed
+            )
         extra["importance"] = falls
         shown = [f"{name} {fall:.3f}" for name, fall in falls.items()][:_MOST_INPUTS_SHOWN]
         lines.append(("Importance", ", ".join(shown)))

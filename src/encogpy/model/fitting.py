@@ -20,8 +20,8 @@ from encogpy.model.model import Model, check_size, encode
 from encogpy.model.recipe import Recipe, train_network
 from encogpy.model.report import Report
 from encogpy.model.splitting import split_rows
-from encogpy.model.targets import Classes
 from encogpy.model.targets import (
+    Classes,
     Task,
     choose_task,
     learn_target,

@@ -14,12 +14,12 @@ from encogpy.backends.plan import Array
 from encogpy.data.wording import option
 from encogpy.graph.activations import Activation, as_activation, describe
 from encogpy.model.targets import Task
-from encogpy.model.tuning import Lesson, choose_decay, choose_epochs, stage_epochs
+from encogpy.model.tuning import Lesson, check_run, choose_decay, choose_epochs, stage_epochs
 from encogpy.network import BasicNetwork
 from encogpy.patterns.feedforward import FeedForwardPattern
 from encogpy.progress import Progress
 from encogpy.training.catalogue import TRAINERS
-from encogpy.training.history import History, StopReason
+from encogpy.training.history import History
 from encogpy.training.supervised import SupervisedTrainer
 
 _FEWEST_ROWS_TO_VALIDATE = 20
@@ -91,7 +91,9 @@ def train_network(
     with Progress(1, "Training", None if folds and picks_decay else False) as bar:
         if folds and picks_decay:
             # The search needs no more than single precision, which is twice as fast.
-            scout = pattern.generate(seed=seed, dtype=np.float32 if np.abs(ideals).max() < 1e10 else inputs.dtype)
+            scout = pattern.generate(
+                seed=seed, dtype=np.float32 if np.abs(ideals).max() < 1e10 else inputs.dtype
+            )
             found = choose_decay(scout, lesson, folds, bar)
             strength = found.strength
             if not found.learned:
@@ -112,10 +114,7 @@ def train_network(
             bar.update(0.8 + 0.2 * trainer.epoch / epochs, "on all the rows")
 
         history = trainer.run(epochs, target, callback=show if folds and picks_decay else ())
-    if history.stop_reason == StopReason.DIVERGED:
-        raise ValueError(
-            f"training with {name} diverged: lower the learning rate, or scale the numbers"
-        )
+    check_run(history)
     if earlier is not None:
         errors = np.concatenate([earlier.errors, history.errors])
         history = replace(history, errors=errors, seconds=earlier.seconds + history.seconds)

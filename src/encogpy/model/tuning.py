@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from encogpy.data.cells import Indices
 from encogpy.model.splitting import deal_folds
 from encogpy.network import BasicNetwork
 from encogpy.progress import Progress
-from encogpy.training.history import History
+from encogpy.training.history import History, StopReason
 from encogpy.training.supervised import SupervisedTrainer
 
 # A strength is the weight decay times the number of rows, so it means the same on any table.
@@ -113,20 +114,23 @@ def _path(
     start = network.weights.copy()
     epochs = stage_epochs(len(fold.kept) + len(fold.held), len(start))
     errors, seconds = np.empty(0), 0.0
+
+    def show(stage: int, _: object) -> None:
+        bar.update(0.8 * stage / len(_STRENGTHS), "choosing the weight decay")
+
     for stage, strength in enumerate(_STRENGTHS):
         if stage:
             network.weights += min(1, 100 * strength) * _REVIVAL * start
         trainer = lesson.trainer(network, fold.kept, weight_decay=strength / len(fold.kept))
-        done = 0.8 * stage / len(_STRENGTHS)
-        run = trainer.run(
-            epochs, callback=lambda _, done=done: bar.update(done, "choosing the weight decay")
-        )
+        run = trainer.run(epochs, callback=partial(show, stage))
         errors, seconds = np.concatenate([errors, run.errors]), seconds + run.seconds
         error = lesson.error(network.compute(lesson.inputs[fold.held]), fold.held)
         yield error, network.weights.copy(), History(errors, run.stop_reason, seconds)
 
 
-def choose_epochs(network: BasicNetwork, lesson: Lesson, fold: Fold, most: int, target: float) -> int:
+def choose_epochs(
+    network: BasicNetwork, lesson: Lesson, fold: Fold, most: int, target: float
+) -> int:
     """How long the trainer runs before the validation error is at its lowest."""
     inputs = lesson.inputs[fold.held]
     best_epoch, lowest = 1, math.inf
@@ -137,5 +141,11 @@ def choose_epochs(network: BasicNetwork, lesson: Lesson, fold: Fold, most: int, 
             best_epoch, lowest = trainer.epoch, error
         return trainer.epoch - best_epoch >= _PATIENCE
 
-    lesson.trainer(network, fold.kept).run(most, target, callback=watch)
+    check_run(lesson.trainer(network, fold.kept).run(most, target, callback=watch))
     return best_epoch
+
+
+def check_run(history: History) -> None:
+    """Refuse a run that diverged: the weights that it leaves are not a model."""
+    if history.stop_reason == StopReason.DIVERGED:
+        raise ValueError("training diverged: lower the learning rate, or scale the numbers")
