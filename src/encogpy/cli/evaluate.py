@@ -8,7 +8,7 @@ import numpy as np
 from encogpy.cli import networks
 from encogpy.cli.options import USUAL_READING, Flag, Reading
 from encogpy.cli.outputs import check_outputs, save_plot, written
-from encogpy.cli.terminal import noting, show_fields, show_json, show_table
+from encogpy.cli.terminal import column_list, noting, show_fields, show_json, show_table
 from encogpy.formats import load
 from encogpy.logic.som import SOMLogic
 from encogpy.model.evaluation import Evaluation
@@ -54,7 +54,7 @@ def evaluate(
         return
     show_fields(
         [
-            ("Task", f"{task} of {', '.join(result.names)}"),
+            ("Task", f"{task} of {column_list(result.names)}"),
             ("Score", str(result)),
             *(("Note", note) for note in notes),
             *written(plot=plot),

@@ -145,9 +145,7 @@ def _fields(found: TableMap, result: dict[str, Any]) -> list[tuple[str, str]]:
         ("Order", f"the two nearest units touch for {1 - result['topographic_error']:.1%} of rows"),
     ]
     if found.purity is not None:
-        fields.append(
-            ("Labels", f"{found.purity:.1%} of rows have their unit's commonest {found.label}")
-        )
+        fields.append(("Labels", f"{found.purity:.1%} of rows have their unit's commonest label"))
     return [field for field in fields if field[1]] + [("Note", note) for note in found.notes]
 
 

@@ -44,6 +44,11 @@ def in_a_line(items: Sequence[object]) -> str:
     return ", ".join(map(str, items[:30])) + f" and {len(items) - 30:,} more" * (len(items) > 30)
 
 
+def column_list(names: Sequence[str]) -> str:
+    """Columns by name, or as "column 4" where a table has only their numbers."""
+    return in_a_line([f"column {name}" if name.isdecimal() else name for name in names])
+
+
 def show_json(result: dict[str, Any]) -> None:
     print(json.dumps(result, allow_nan=False, default=lambda array: array.tolist()))
 

@@ -81,7 +81,7 @@ def component_planes(
     chosen = [checks.whole_number(number, "an input's number", 0, width - 1) for number in chosen]
     places = style.panels(axes, len(chosen), planes_across(len(chosen)), *plane_size(logic.grid))
     for ax, number in zip(places, chosen, strict=True):
-        _shade(ax, logic.grid, values[:, number], "viridis")
+        _shade(ax, logic.grid, values[:, number], "viridis").ax.locator_params(nbins=4)
         ax.set_title(titles[number], fontsize="medium", **PLAIN)
     return places
 

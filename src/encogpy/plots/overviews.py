@@ -92,7 +92,7 @@ def map_overview(
     width, height = maps.map_size(grid, 4.4, beside=1.6)
     plane_width, plane_height = maps.plane_size(grid)
     whole = max(2 * width, across * plane_width)
-    heights = [height * min(whole / (2 * width), 1.4), down * plane_height]
+    heights = [height * min(whole / (2 * width), 2.2), down * plane_height]
     figure = new_figure(whole, sum(heights))
     top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=heights).flat
     distances, winners = top.subplots(1, 2)
