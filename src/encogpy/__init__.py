@@ -68,6 +68,7 @@ from encogpy.model.cross_validation import CrossValidation, cross_validate
 from encogpy.model.evaluation import Evaluation
 from encogpy.model.fitting import fit
 from encogpy.model.model import Model
+from encogpy.model.sweep import sweep
 from encogpy.network import BasicNetwork
 from encogpy.patterns.base import NeuralNetworkPattern
 from encogpy.patterns.competitive import CPNPattern, SOMPattern
@@ -206,5 +207,6 @@ __all__ = [
     "save",
     "set_backend",
     "set_num_threads",
+    "sweep",
     "windows",
 ]

@@ -11,6 +11,7 @@ from pictures import HOSTILE, drawn_texts, fits_its_figure, inscriptions
 
 import encogpy as eg
 from encogpy import plots
+from encogpy.model.sweep import Setting, Sweep, Trial
 from encogpy.plots.text import all_short
 
 IRIS = Path(__file__).parents[2] / "examples" / "data" / "iris.csv"
@@ -105,3 +106,23 @@ def test_overviews_of_a_model():
     np.testing.assert_array_equal(
         second.collections[0].get_offsets()[:, 0], model.test.actual[:, 1]
     )
+
+
+def test_a_sweep_has_a_column_for_each_factor_that_varied():
+    trials = [
+        Trial(Setting((size,), name, None, 0.5), epochs, scores, 0)
+        for size, name, epochs, scores in [
+            (8, "tanh", [10, 30], [0.75, 1]),
+            (2, "tanh", [50, None], [0.5, 0.5]),
+            (8, "relu", [None, None], [None, None]),
+        ]
+    ]
+    result = Sweep("classification", ["y"], 9, "accuracy", "rprop", 0.1, 99, 2, True, trials, [])
+    axes = plots.sweep(result)
+    assert [ax.get_xlabel() for ax in axes[1]] == ["Hidden", "Activation"]
+    assert [label.get_text() for label in axes[1, 0].get_xticklabels()] == ["2", "8"]
+    medians, unmet = axes[0, 0].lines[2:4]
+    np.testing.assert_array_equal(medians.get_ydata(), [np.nan, 20])
+    assert unmet.get_xydata().tolist() == [[0, 99]]
+    assert axes[1, 0].lines[2].get_ydata().tolist() == [0.5, 0.875]
+    assert drawn_texts(axes).count("diverged") == 1

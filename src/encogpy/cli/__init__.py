@@ -12,6 +12,7 @@ from encogpy.cli.evaluate import evaluate
 from encogpy.cli.info import info
 from encogpy.cli.map import map_
 from encogpy.cli.predict import predict
+from encogpy.cli.sweep import sweep
 from encogpy.cli.terminal import noting, tell
 from encogpy.cli.train import train
 from encogpy.data.wording import command_line_options
@@ -24,7 +25,15 @@ app = App(
     suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
-_COMMANDS: tuple[Callable[..., None], ...] = (train, predict, evaluate, map_, info, benchmark)
+_COMMANDS: tuple[Callable[..., None], ...] = (
+    train,
+    predict,
+    evaluate,
+    sweep,
+    map_,
+    info,
+    benchmark,
+)
 for place, command in enumerate(_COMMANDS):
     app.command(command, sort_key=place)
 

@@ -19,6 +19,7 @@ from encogpy.data import cells
 from encogpy.files import atomic_write
 from encogpy.formats.base import naming
 from encogpy.model.report import printable
+from encogpy.progress import Progress
 
 Columns = Sequence[tuple[str, NDArray[Any]]]
 
@@ -101,9 +102,12 @@ def save_csv(path: Path, columns: Columns) -> None:
 def write_csv(file: IO[str], columns: Columns) -> None:
     """A header and the rows. Numbers keep every digit, and no text can run as a formula."""
     file.write(",".join(_as_cell(name) for name, _ in columns) + "\n")
-    for start in range(0, len(columns[0][1]), _ROWS_AT_ONCE):
-        block = (_as_cells(values[start : start + _ROWS_AT_ONCE]) for _, values in columns)
-        file.write("\n".join(map(",".join, zip(*block, strict=True))) + "\n")
+    count = len(columns[0][1])
+    with Progress(count, "Writing") as bar:
+        for start in range(0, count, _ROWS_AT_ONCE):
+            block = (_as_cells(values[start : start + _ROWS_AT_ONCE]) for _, values in columns)
+            file.write("\n".join(map(",".join, zip(*block, strict=True))) + "\n")
+            bar.update(start)
 
 
 def _as_cells(values: NDArray[Any]) -> Iterable[str]:

@@ -16,6 +16,7 @@ from encogpy.plots.maps import component_planes, hits, u_matrix
 from encogpy.plots.memories import recall
 from encogpy.plots.overviews import evaluation, map_overview, model_overview
 from encogpy.plots.scores import confusion_matrix, predicted_vs_actual
+from encogpy.plots.sweeps import sweep
 
 __all__ = [
     "component_planes",
@@ -28,5 +29,6 @@ __all__ = [
     "network",
     "predicted_vs_actual",
     "recall",
+    "sweep",
     "u_matrix",
 ]

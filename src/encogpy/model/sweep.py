@@ -1,0 +1,326 @@
+"""Experiments: how a network's settings change the epochs it needs and the score it gets."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from encogpy import checks
+from encogpy.data.reading import read_table
+from encogpy.data.wording import option
+from encogpy.graph.activations import ACTIVATIONS
+from encogpy.model.fitting import fit
+from encogpy.model.model import Model
+from encogpy.model.targets import Task
+from encogpy.patterns.feedforward import FeedForwardPattern
+from encogpy.progress import Progress
+from encogpy.training.catalogue import TRAINERS
+from encogpy.training.history import StopReason
+
+MAX_RUNS = 10_000
+_LEFT_TO_LEARN = 0.05  # the share of the usual setting's fall in error that counts as converged
+
+
+class Setting(NamedTuple):
+    """One choice for each factor. The learning rate is None for a trainer that has none."""
+
+    hidden: tuple[int, ...]
+    activation: str
+    learning_rate: float | None
+    train_fraction: float
+
+    def describe(self, factor: str) -> str:
+        value = getattr(self, factor)
+        if factor == "hidden":
+            return "-".join(map(str, value)) or "none"
+        return f"{value:g}" if isinstance(value, float) else value or "-"
+
+
+FACTORS = dict(
+    zip(Setting._fields, ("Hidden", "Activation", "Learning rate", "Train fraction"), strict=True)
+)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A setting's runs. Epochs are None for a run that never converged, scores if it diverged."""
+
+    setting: Setting
+    epochs: list[int | None]
+    scores: list[float | None]
+    seconds: float
+
+    @property
+    def converged(self) -> int:
+        return len(self.epochs) - self.epochs.count(None)
+
+    @property
+    def median_epochs(self) -> float | None:
+        """Over all the runs, so None unless most of them converged."""
+        median = float(np.median([math.inf if count is None else count for count in self.epochs]))
+        return median if median < math.inf else None
+
+    @property
+    def mean_score(self) -> float | None:
+        """None if any run diverged, since the rest alone would flatter the setting."""
+        return None if None in self.scores else float(np.mean(np.array(self.scores)))
+
+    @property
+    def score_deviation(self) -> float | None:
+        if None in self.scores or len(self.scores) < 2:
+            return None
+        return float(np.std(np.array(self.scores), ddof=1))
+
+
+@dataclass(frozen=True, repr=False)
+class Sweep:
+    """What `sweep` found. The scores are ``metric``, "accuracy" or "rmse", on held-out rows."""
+
+    task: Task
+    target: list[str]
+    rows: int
+    metric: str
+    trainer: str
+    target_error: float
+    max_epochs: int
+    repeats: int
+    one_at_a_time: bool
+    trials: list[Trial]
+    notes: list[str]
+
+    def series(self, factor: str) -> list[list[Trial]]:
+        """Each group of trials that differ in that factor alone."""
+        groups: dict[Setting, list[Trial]] = {}
+        for trial in self.trials:
+            groups.setdefault(trial.setting._replace(**{factor: None}), []).append(trial)  # type: ignore[arg-type]
+        several = [group for group in groups.values() if len(group) > 1]
+        if factor == "activation":
+            return several
+        return [sorted(group, key=lambda t: getattr(t.setting, factor)) for group in several]
+
+    def table(self) -> list[list[str]]:
+        """The headings, and then a row for each trial, with an empty one between experiments."""
+        score = "Test accuracy" if self.metric == "accuracy" else "Test RMSE"
+        rows = [[*FACTORS.values(), "Converged", "Epochs", score]]
+        experiments = [group for factor in FACTORS for group in self.series(factor)]
+        for number, trials in enumerate(experiments if self.one_at_a_time else [self.trials]):
+            rows += [[]] * (number > 0) + [self._row(trial) for trial in trials]
+        return rows
+
+    def _row(self, trial: Trial) -> list[str]:
+        form = ".1%" if self.metric == "accuracy" else ".4g"
+        epochs, mean, deviation = trial.median_epochs, trial.mean_score, trial.score_deviation
+        score = "diverged" if mean is None else format(mean, form)
+        if deviation is not None:
+            score += f" ± {deviation:{form.replace('4', '2')}}"
+        return [
+            *map(trial.setting.describe, FACTORS),
+            f"{trial.converged}/{self.repeats}",
+            "-" if epochs is None else f"{math.ceil(epochs):,}",
+            score,
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same as data that JSON can hold."""
+        summary = "converged", "median_epochs", "mean_score", "score_deviation"
+        trials = [
+            trial.setting._asdict()
+            | {name: getattr(trial, name) for name in (*summary, "epochs", "scores", "seconds")}
+            for trial in self.trials
+        ]
+        return vars(self) | {"trials": trials}
+
+    def __repr__(self) -> str:
+        rows = self.table()
+        widths = [max(map(len, column)) for column in zip(*filter(None, rows), strict=True)]
+        return "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)
+
+
+def sweep(
+    data: Any,
+    y: Any = None,
+    *,
+    hidden: int | Iterable[int | Sequence[int]] = (),
+    activation: str | Iterable[str] = (),
+    learning_rate: float | Iterable[float] = (),
+    train_fraction: float | Iterable[float] = (),
+    trainer: str = "backprop",
+    target_error: float | None = None,
+    max_epochs: int = 1000,
+    repeats: int = 5,
+    seed: int = 0,
+    progress: bool | None = None,
+    **options: Any,
+) -> Sweep:
+    """Train on a table with several settings. Print the result, or draw it with `plots.sweep`.
+
+    Every combination of the given values is tried. If no factor is given more than one, each
+    factor that is not given is varied in turn over a usual range.
+
+    Parameters
+    ----------
+    data, y, options
+        As for `fit`.
+    hidden
+        Sizes of one hidden layer, or tuples of sizes for several: ``[4, 16, (16, 8)]``.
+    activation, learning_rate, train_fraction
+        The hidden layers' function, the trainer's rate, and the share of rows not held out.
+    target_error
+        A run has converged, and stops, when its training error falls to this. By default, 95% of
+        the way down to where a first run with the usual setting ends.
+    repeats
+        Runs of each setting. Run i has the seed ``seed + i``, so settings meet the same splits.
+    progress
+        Whether to show a bar; by default, on long work in a terminal or notebook.
+    """
+    trainer = checks.one_of(trainer, "trainer", *TRAINERS)
+    checks.whole_number(repeats, "repeats")
+    checks.whole_number(seed, "seed", least=0)
+    trainer_options = options.pop("trainer_options", None) or {}
+    usual = Setting((8,), "tanh", _usual_rate(trainer, trainer_options), 0.75)
+    given = _checked(hidden, activation, learning_rate, train_fraction)
+    if usual.learning_rate is None and given["learning_rate"]:
+        raise ValueError(f"{trainer} has no learning rate; try {option('trainer', 'backprop')}")
+    settings, one_at_a_time = _settings(given, usual, repeats)
+    if isinstance(data, str | os.PathLike):
+        reading = {name: options.pop(name, None) for name in ("header", "decimal", "sheet")}
+        data = read_table(data, **reading)
+
+    def run(setting: Setting, repeat: int, goal: float | None) -> Model:
+        rate = {} if setting.learning_rate is None else {"learning_rate": setting.learning_rate}
+        return fit(
+            data,
+            y,
+            hidden=setting.hidden,
+            activation=setting.activation,
+            trainer=trainer,
+            trainer_options={**trainer_options, **rate},
+            max_epochs=max_epochs,
+            target_error=goal,
+            validation_fraction=0,
+            test_fraction=1 - setting.train_fraction,
+            seed=seed + repeat,
+            **options,
+        )
+
+    trials: list[Trial] = []
+    with Progress(len(settings) * repeats, "Sweeping", show=progress) as bar, _unlogged():
+        first = run(usual, 0, target_error)
+        goal = _usual_goal(first) if target_error is None else target_error
+        metric = "accuracy" if first.task == "classification" else "rmse"
+        for setting in settings:
+            outcomes, started = [], perf_counter()
+            for repeat in range(repeats):
+                outcomes.append(_outcome(partial(run, setting, repeat, goal), metric))
+                bar.update(len(trials) * repeats + repeat + 1)
+            epochs, scores = zip(*outcomes, strict=True)
+            trials.append(Trial(setting, list(epochs), list(scores), perf_counter() - started))
+    report = first.report
+    return Sweep(
+        report.task,
+        report.target,
+        report.rows,
+        metric,
+        trainer,
+        goal,
+        max_epochs,
+        repeats,
+        one_at_a_time,
+        trials,
+        report.notes,
+    )
+
+
+def _usual_rate(trainer: str, options: dict[str, Any]) -> float | None:
+    """Asked of a trainer, since its default may depend on its other options."""
+    network = FeedForwardPattern(input_count=1, hidden=[], output_count=1).generate(seed=0)
+    made = TRAINERS[trainer](network, [[0], [1]], [[0], [1]], **options)
+    return getattr(made, "learning_rate", None)
+
+
+@contextmanager
+def _unlogged() -> Iterator[None]:
+    """Here a run that diverges is a result, so the trainers' warnings would only be noise."""
+    import logging
+
+    def is_wanted(record: logging.LogRecord) -> bool:
+        return "diverged" not in record.getMessage()
+
+    logger = logging.getLogger("encogpy")
+    logger.addFilter(is_wanted)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_wanted)
+
+
+def _checked(hidden: Any, activation: Any, rate: Any, fraction: Any) -> dict[str, list[Any]]:
+    """Each factor's distinct values."""
+    values: tuple[list[Any], ...] = (
+        [tuple(checks.whole_number(n, "a hidden size") for n in _each(h)) for h in _each(hidden)],
+        [checks.one_of(name, "activation", *ACTIVATIONS) for name in _each(activation)],
+        [checks.number(each, "a learning rate", above=0) for each in _each(rate)],
+        [checks.number(each, "a training fraction", above=0, below=1) for each in _each(fraction)],
+    )
+    return {factor: list(dict.fromkeys(each)) for factor, each in zip(FACTORS, values, strict=True)}
+
+
+def _each(values: Any) -> list[Any]:
+    return (
+        list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    )
+
+
+def _settings(
+    given: dict[str, list[Any]], usual: Setting, repeats: int
+) -> tuple[list[Setting], bool]:
+    """The settings to try, and whether they vary one factor at a time."""
+    levels = [given[factor] or [getattr(usual, factor)] for factor in FACTORS]
+    count = math.prod(map(len, levels))
+    checks.whole_number(count * repeats, "the number of runs", most=MAX_RUNS)
+    settings = [Setting(*choice) for choice in product(*levels)]
+    if count > 1 or all(given[factor] for factor in FACTORS if getattr(usual, factor)):
+        return settings, False
+    rate = usual.learning_rate
+    ranges: dict[str, list[Any]] = {
+        "hidden": [(2,), (4,), (8,), (16,), (32,)],
+        "activation": ["tanh", "sigmoid", "relu", "linear"],
+        "learning_rate": [float(f"{rate * k:.6g}") for k in (0.1, 0.3, 1, 3, 10)] if rate else [],
+        "train_fraction": [0.1, 0.25, 0.5, 0.75, 0.9],
+    }
+    varied = (
+        settings[0]._replace(**{factor: value})
+        for factor in FACTORS
+        if not given[factor]
+        for value in ranges[factor]
+    )
+    return list(dict.fromkeys(varied)), True
+
+
+def _usual_goal(model: Model) -> float:
+    errors = model.history.errors
+    lowest = np.nanmin(errors)
+    return float(f"{lowest + _LEFT_TO_LEARN * (errors[0] - lowest):.3g}")
+
+
+def _outcome(run: Callable[[], Model], metric: str) -> tuple[int | None, float | None]:
+    """A run's epochs to converge, and its test score."""
+    try:
+        model = run()
+    except ValueError as error:
+        if "diverged" not in str(error):
+            raise
+        return None, None
+    if model.test is None:
+        raise ValueError("the table has too few rows to hold any out for testing")
+    converged = model.history.stop_reason is StopReason.TARGET_ERROR
+    return model.history.epochs if converged else None, model.test.metrics[metric]
