@@ -89,3 +89,9 @@ def test_runs_that_never_converged_count_against_the_median(epochs, median):
 def test_bad_settings_are_refused_before_the_table_is_read(options, message):
     with pytest.raises(ValueError, match=message):
         eg.sweep("absent.csv", **options)
+
+
+def test_the_progress_bar_is_wiped_at_the_end(capsys):
+    eg.sweep(X, X[:, 0], hidden=[2, 3], repeats=1, max_epochs=2, progress=True)
+    out, err = capsys.readouterr()
+    assert (out, "Sweeping [" in err, "50%" in err, err[-2:]) == ("", True, True, " \r")

@@ -125,4 +125,5 @@ def test_a_sweep_has_a_column_for_each_factor_that_varied():
     np.testing.assert_array_equal(medians.get_ydata(), [np.nan, 20])
     assert unmet.get_xydata().tolist() == [[0, 99]]
     assert axes[1, 0].lines[2].get_ydata().tolist() == [0.5, 0.875]
-    assert drawn_texts(axes).count("diverged") == 1
+    assert axes[0, 1].lines[4].get_xydata().tolist() == [[1, 99]]
+    assert "Epochs to an error of 0.1" in drawn_texts(axes)

@@ -27,7 +27,7 @@ from encogpy.training.catalogue import TRAINERS
 from encogpy.training.history import StopReason
 
 MAX_RUNS = 10_000
-_LEFT_TO_LEARN = 0.05  # the share of the usual setting's fall in error that counts as converged
+_LEFT_TO_LEARN = 0.02  # the share of the usual setting's fall in error that counts as converged
 
 
 class Setting(NamedTuple):
@@ -111,17 +111,19 @@ class Sweep:
         """The headings, and then a row for each trial, with an empty one between experiments."""
         score = "Test accuracy" if self.metric == "accuracy" else "Test RMSE"
         rows = [[*FACTORS.values(), "Converged", "Epochs", score]]
+        least = min(filter(None, (trial.mean_score for trial in self.trials)), default=1)
+        decimals = max(0, 3 - math.floor(math.log10(least)))  # four figures, in one straight column
+        form = ".1%" if self.metric == "accuracy" else f",.{decimals}f"
         experiments = [group for factor in FACTORS for group in self.series(factor)]
         for number, trials in enumerate(experiments if self.one_at_a_time else [self.trials]):
-            rows += [[]] * (number > 0) + [self._row(trial) for trial in trials]
+            rows += [[]] * (number > 0) + [self._row(trial, form) for trial in trials]
         return rows
 
-    def _row(self, trial: Trial) -> list[str]:
-        form = ".1%" if self.metric == "accuracy" else ".4g"
+    def _row(self, trial: Trial, form: str) -> list[str]:
         epochs, mean, deviation = trial.median_epochs, trial.mean_score, trial.score_deviation
         score = "diverged" if mean is None else format(mean, form)
         if deviation is not None:
-            score += f" ± {deviation:{form.replace('4', '2')}}"
+            score += f" ± {deviation:{form}}"
         return [
             *map(trial.setting.describe, FACTORS),
             f"{trial.converged}/{self.repeats}",
@@ -175,7 +177,7 @@ def sweep(
     activation, learning_rate, train_fraction
         The hidden layers' function, the trainer's rate, and the share of rows not held out.
     target_error
-        A run has converged, and stops, when its training error falls to this. By default, 95% of
+        A run has converged, and stops, when its training error falls to this. By default, 98% of
         the way down to where a first run with the usual setting ends.
     repeats
         Runs of each setting. Run i has the seed ``seed + i``, so settings meet the same splits.

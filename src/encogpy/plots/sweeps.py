@@ -31,9 +31,10 @@ def sweep(result: Sweep, *, axes: Any = None) -> Array:
     height = 2.9 if result.one_at_a_time or len(varied) == 1 else 3.5
     places = panels(axes, 2 * len(varied), len(varied), width, height).reshape(2, -1)
     for (above, below), (factor, series) in zip(places.T, varied.items(), strict=True):
+        shifts = np.linspace(-0.2, 0.2, len(series) + 2)[1:-1]  # so that no mark hides another
         lines = [
-            _draw_series(above, below, trials, color, result.max_epochs)
-            for trials, color in zip(series, colors(len(series)), strict=True)
+            _draw_series(above, below, trials, color, shift, result.max_epochs)
+            for trials, color, shift in zip(series, colors(len(series)), shifts, strict=True)
         ]
         levels = [trial.setting.describe(factor) for trial in series[0]]
         for ax in (above, below):
@@ -51,19 +52,19 @@ def sweep(result: Sweep, *, axes: Any = None) -> Array:
     return places
 
 
-def _draw_series(above: Axes, below: Axes, trials: list[Trial], color: Any, limit: int) -> Line2D:
+def _draw_series(
+    above: Axes, below: Axes, trials: list[Trial], color: Any, shift: float, limit: int
+) -> Line2D:
     def floats(name: str) -> Array:
         return np.array([getattr(trial, name) for trial in trials], np.float64)
 
-    places = np.arange(len(trials))
+    places = np.arange(len(trials)) + shift
     for ax, runs, middle in ((above, "epochs", "median_epochs"), (below, "scores", "mean_score")):
         ax.plot(places, floats(runs), ".", color=color, alpha=0.3, markeredgewidth=0, markersize=8)
         (line,) = ax.plot(places, floats(middle), "o-", color=color, markersize=5)
-    unmet = places[np.isnan(floats("median_epochs"))]
-    above.plot(unmet, np.full(len(unmet), limit), "^", color=color, markerfacecolor="white")
-    for place in places[np.isnan(floats("mean_score"))]:
-        along = below.get_xaxis_transform()
-        below.text(place, 0.03, "diverged", color=color, ha="center", rotation=90, transform=along)
+    diverged = np.isnan(floats("mean_score"))
+    for marker, chosen in (("^", np.isnan(floats("median_epochs")) & ~diverged), ("x", diverged)):
+        above.plot(places[chosen], np.full(chosen.sum(), limit), marker, color=color, mfc="white")
     return line
 
 
@@ -73,7 +74,7 @@ def _scale(places: Array, result: Sweep) -> None:
     low, high = min(counts), max(counts)
     limits = np.array([ax.get_ylim() for ax in places[1] if np.isfinite(ax.dataLim.y0)] or [(0, 1)])
     for above, below in places.T:
-        above.set(yscale="log", ylim=(low / 1.6, high * 1.6))
+        above.set(yscale="log", ylim=(low / 1.6, high * 1.9))
         above.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,)))
         above.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
         above.yaxis.set_minor_formatter(NullFormatter())
@@ -84,7 +85,7 @@ def _scale(places: Array, result: Sweep) -> None:
             above.axhline(high, color=GREY, linestyle=":", linewidth=1)
     if high == result.max_epochs:
         along = places[0, 0].get_yaxis_transform()
-        words = "△ not converged"
-        places[0, 0].text(0.02, high * 1.15, words, color=GREY, size="small", transform=along)
+        words = "△ not converged   \u00d7 diverged"
+        places[0, 0].text(0.02, high * 1.25, words, color=GREY, size="small", transform=along)
     places[0, 0].set_ylabel(f"Epochs to an error of {result.target_error:g}")
     places[1, 0].set_ylabel("Test accuracy" if result.metric == "accuracy" else "Test RMSE")
