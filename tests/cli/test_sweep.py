@@ -34,3 +34,10 @@ def test_the_table_and_the_json_hold_the_librarys_results(run):
 )
 def test_an_error_is_one_line(run, options, message):
     assert message in run.error(f"{COMMAND} {options}")
+
+
+def test_divergence_is_one_line_in_train_and_a_row_in_a_sweep(run, caplog):
+    options = "penguins.csv --target body_mass_g --trainer backprop --learning-rate 1000"
+    assert "diverged" in run.error(f"train {options}")
+    assert run.output(f"sweep {options},2000 --repeats 1").split()[-1] == "diverged"
+    assert not caplog.records

@@ -33,7 +33,7 @@ def test_each_run_is_the_fit_that_it_describes():
 
 
 def test_a_smaller_rate_takes_more_epochs():
-    result = eg.sweep(IRIS, learning_rate=[0.1, 0.01], repeats=3)
+    result = eg.sweep(IRIS, learning_rate=[0.1, 0.01], repeats=3, max_epochs=3000)
     slow, fast = result.series("learning_rate")[0]
     assert slow.converged == fast.converged == 3
     assert slow.median_epochs > 3 * fast.median_epochs
@@ -95,3 +95,9 @@ def test_the_progress_bar_is_wiped_at_the_end(capsys):
     eg.sweep(X, X[:, 0], hidden=[2, 3], repeats=1, max_epochs=2, progress=True)
     out, err = capsys.readouterr()
     assert (out, "Sweeping [" in err, "50%" in err, err[-2:]) == ("", True, True, " \r")
+
+
+def test_a_small_table_skips_the_fractions_that_leave_nothing_to_learn():
+    result = eg.sweep(X[:12], X[:12, 0], repeats=1, max_epochs=2)
+    (trials,) = result.series("train_fraction")
+    assert [trial.setting.train_fraction for trial in trials] == [0.5, 0.75, 0.9]

@@ -1,6 +1,7 @@
 """What the commands print. Users' text is only text: never markup, and never a control code."""
 
 import json
+import logging
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -60,11 +61,21 @@ def tell(message: str) -> None:
 
 @contextmanager
 def noting() -> Iterator[list[str]]:
-    """Gathers warnings. The list holds their messages once the block has ended."""
+    """Gathers warnings, logged ones too. The list holds their messages once the block has ended."""
     notes: list[str] = []
+    logger = logging.getLogger("encogpy")
+
+    def divert(record: logging.LogRecord) -> bool:
+        warnings.warn(record.getMessage(), stacklevel=1)
+        return False
+
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        yield notes
+        logger.addFilter(divert)
+        try:
+            yield notes
+        finally:
+            logger.removeFilter(divert)
     notes += dict.fromkeys(str(warning.message) for warning in caught)
 
 

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from encogpy import checks
+from encogpy.data.frames import as_table
 from encogpy.data.reading import read_table
 from encogpy.data.wording import option
 from encogpy.graph.activations import ACTIVATIONS
@@ -27,6 +28,7 @@ from encogpy.training.catalogue import TRAINERS
 from encogpy.training.history import StopReason
 
 MAX_RUNS = 10_000
+_FEWEST_ROWS = 5  # that the usual training fractions may leave to learn from
 _LEFT_TO_LEARN = 0.02  # the share of the usual setting's fall in error that counts as converged
 
 
@@ -196,11 +198,15 @@ def sweep(
     if isinstance(data, str | os.PathLike):
         reading = {name: options.pop(name, None) for name in ("header", "decimal", "sheet")}
         data = read_table(data, **reading)
+    table = as_table(data)
+    if one_at_a_time and not given["train_fraction"]:
+        least = min(_FEWEST_ROWS / len(table), usual.train_fraction)
+        settings = [setting for setting in settings if setting.train_fraction >= least]
 
     def run(setting: Setting, repeat: int, goal: float | None) -> Model:
         rate = {} if setting.learning_rate is None else {"learning_rate": setting.learning_rate}
         return fit(
-            data,
+            table,
             y,
             hidden=setting.hidden,
             activation=setting.activation,
@@ -258,7 +264,7 @@ def _unlogged() -> Iterator[None]:
         return "diverged" not in record.getMessage()
 
     logger = logging.getLogger("encogpy")
-    logger.addFilter(is_wanted)
+    logger.filters.insert(0, is_wanted)
     try:
         yield
     finally:
@@ -319,7 +325,7 @@ def _outcome(run: Callable[[], Model], metric: str) -> tuple[int | None, float |
     try:
         model = run()
     except ValueError as error:
-        if "diverged" not in str(error):
+        if not str(error).startswith("training diverged"):
             raise
         return None, None
     if model.test is None:
