@@ -132,6 +132,11 @@ def test_joined_files_lose_their_repeated_header(read, text, mark):
     assert thrice[0].locate(2 * len(once)) == f"line {2 * len(once) + 4}"
 
 
+def test_a_blank_line_in_a_single_column_is_reported(read):
+    assert read("x\n\n1\n2\n\n\n").notes == ()
+    assert read("x\n1\n2\n\n3\n").notes[0].startswith("passed over blank lines, from line 4;")
+
+
 def test_a_row_that_may_be_data_is_never_taken_for_a_repeated_header(read):
     assert len(read("0,1,2\n5,1,3\n0,1,2\n", header=True)) == 2
     assert len(read("a,b\na,c\nd,b\na,b\n", header=True)) == 3

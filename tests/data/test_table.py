@@ -134,6 +134,24 @@ def test_frames_and_dictionaries(source):
     assert (labels_of(table["label"]), labels_of(table["ok"])) == (["a", ""], ["True", "False"])
 
 
+def test_a_number_is_a_name_where_a_frame_has_such_names():
+    frame = pytest.importorskip("pandas").DataFrame([[10, 11, 12]]).drop(columns=0)
+    assert [as_table(frame)[key].numbers()[0] for key in (1, 2, -1)] == [11, 12, 12]
+
+
+def test_durations_are_seconds():
+    np.testing.assert_array_equal(
+        as_table([timedelta(minutes=2), None])[0].numbers(), [120, np.nan]
+    )
+
+
+def test_a_part_of_a_table_keeps_its_places():
+    table = as_table({"x": ["1", "oops", "3", "4"]})
+    assert table.take([3, 0])["x"].numbers().tolist() == [4, 1]
+    with pytest.raises(ValueError, match=r"row 1 .*'oops'"):
+        table.take([1, 2])["x"].numbers()
+
+
 def test_a_masked_value_is_missing():
     table = as_table(np.ma.masked_equal([[1, -9], [3, 4]], -9))
     np.testing.assert_array_equal(table[1].numbers(), [np.nan, 4])

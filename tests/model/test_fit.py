@@ -194,6 +194,28 @@ def test_a_series_gives_the_target_its_name():
     assert model.evaluate(frame).names == ["species"]
 
 
+def test_one_far_value_does_not_hide_the_rest(tmp_path):
+    x = np.append(np.random.default_rng(0).normal(500, 1, 99), 1e12)
+    model = eg.fit(x, x > 500, seed=0)
+    assert model.predict([499.5, 500.5, 1e9]).tolist() == [False, True, True]
+    assert "havlog" in model.report.notes[0]
+    eg.save(model, tmp_path / "model.egz")
+    np.testing.assert_array_equal(
+        eg.load(tmp_path / "model.egz").predict_proba(x), model.predict_proba(x)
+    )
+
+
+def test_codes_keep_their_leading_zeros(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("x,zip\n" + "1.5,00501\n7,10115\n" * 20)
+    model = eg.fit(path, hidden=2, seed=0)
+    assert model.predict([1.5, 7]).tolist() == ["00501", "10115"]
+    assert model.evaluate([1.5, 7], [501, 10115]).metrics["accuracy"] == 1
+    path.write_text(path.read_text() + "3,oops\n")
+    with pytest.raises(ValueError, match="line 42: 'oops'"):
+        eg.fit(path, task="classification")
+
+
 def test_a_wild_value_keeps_the_outputs_finite():
     model = eg.fit([[0.5, 1], [1.5, 0], [2.5, 1], [3.5, 0]], [0, 0, 1, 1], dtype="float32", seed=0)
     assert model.predict_proba([1e99, -1e99]).sum() == pytest.approx(1)

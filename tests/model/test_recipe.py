@@ -93,9 +93,10 @@ def test_the_limits_hold_for_the_final_run():
         ({"max_epochs": 0}, "max_epochs"),
     ],
 )
-def test_errors_name_the_cause(options, message):
+def test_errors_name_the_cause(options, message, caplog):
     with pytest.raises((ValueError, TypeError), match=message):
         eg.fit(X, X**2, seed=0, **options)
+    assert not caplog.records
 
 
 @pytest.mark.parametrize("watched", [False, True])

@@ -3,6 +3,7 @@
 import warnings
 from dataclasses import asdict, dataclass, replace
 from json import dumps
+from math import isnan
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -56,7 +57,7 @@ class Overrides:
     encoding
         How categories become inputs.
     scaling
-        How numbers become inputs.
+        How numbers become inputs; by default z-scores, after havlog where outliers are extreme.
     target_scaling
         How numeric targets are scaled for training.
     fill
@@ -74,7 +75,7 @@ class Overrides:
     target_error: float | None = None
     validation_fraction: float = 0.2
     encoding: Encoding = "one-hot"
-    scaling: Scaling = "z-score"
+    scaling: Scaling | None = None
     target_scaling: Scaling = "z-score"
     fill: Fill = "mean"
 
@@ -143,7 +144,8 @@ def train(
     extra: dict[str, Any] = {}
     lines = []
     if validated:
-        extra["cross_validation"] = validated.overall.to_dict() | {"scores": list(validated.scores)}
+        scores = [None if isnan(score) else score for score in validated.scores]
+        extra["cross_validation"] = validated.overall.to_dict() | {"scores": scores}
         lines.append(("Folds", validated.summary))
     if importance:
         with warnings.catch_warnings(action="ignore"):  # the report has the same notes

@@ -99,6 +99,11 @@ def is_number(cells: Sequence[str]) -> NDArray[np.bool_]:
     return ~np.isnan(np.fmax(*parse_both_ways(cells)))
 
 
+def zero_padded(cells: Sequence[str]) -> NDArray[np.bool_]:
+    """Which tidy cells are codes such as 007, whose spelling a number would lose."""
+    return captures(r"(0\d+)", cells)[:, 0] != ""
+
+
 def decimal_mark(cells: Sequence[str], *, usual: DecimalMark | None = ".") -> DecimalMark | None:
     """The decimal mark that tidy cells show, or None if they leave it open."""
     point, comma = parse_both_ways(cells)

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import timedelta
 from itertools import repeat
+from numbers import Integral
 from operator import is_
 from typing import Any
 
@@ -23,7 +25,8 @@ def as_table(data: Any, *, flat_is_row: bool = False) -> Table:
         return data
     names, values = _names_and_values(data, flat_is_row)
     check_width(len(values))
-    columns = list(map(_column, column_names(names or [""] * len(values)), values))
+    header = list(map(str, names)) or [""] * len(values)
+    columns = list(map(_column, column_names(header), values))
     if not columns or not len(columns[0].values):
         raise ValueError("the table has no rows")
     for column in columns:
@@ -32,21 +35,21 @@ def as_table(data: Any, *, flat_is_row: bool = False) -> Table:
                 f"column {quote(column.name)} has {len(column.values)} rows, "
                 f"but column {quote(columns[0].name)} has {len(columns[0].values)}"
             )
-    return Table(columns, has_header=bool(names))
+    return Table(columns, bool(names), integer_names=any(isinstance(n, Integral) for n in names))
 
 
-def _names_and_values(data: Any, flat_is_row: bool) -> tuple[list[str], list[Any]]:
+def _names_and_values(data: Any, flat_is_row: bool) -> tuple[list[Any], list[Any]]:
     if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
         keys = dict.fromkeys(key for row in data for key in row)
         data = {key: [row.get(key) for row in data] for key in keys}
     if isinstance(data, Mapping):
-        return list(map(str, data)), list(data.values())
+        return list(data), list(data.values())
     if hasattr(data, "columns"):
         names = list(data.column_names if hasattr(type(data), "column_names") else data.columns)
         if len(set(names)) < len(names):
             raise ValueError("the frame has two columns of the same name")
         numbered = names == list(range(len(names)))
-        return [] if numbered else list(map(str, names)), [data[name] for name in names]
+        return [] if numbered else names, [data[name] for name in names]
     array = np.asarray(data) if hasattr(data, "__array__") else np.array(data, dtype=object)
     if array.dtype.names:
         return list(array.dtype.names), [array[name] for name in array.dtype.names]
@@ -80,6 +83,8 @@ def _cells(name: str, values: Any) -> Column:
     kinds = set(map(type, array.flat)) if array.dtype == object else {array.dtype.type}
     if array.ndim > 1 or kinds & {list, tuple, np.ndarray, dict, set}:
         raise ValueError("expected one value in each cell, and rows of equal length")
+    if kinds - {type(None)} == {timedelta}:
+        array, kinds = array.astype("timedelta64[us]"), {np.timedelta64}
     if array.dtype.kind == "c":
         raise TypeError(f"column {quote(name)} holds complex numbers")
     missing = np.ma.getmaskarray(values) if np.ma.isMaskedArray(values) else False

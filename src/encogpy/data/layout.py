@@ -147,7 +147,7 @@ def find_layout(text: str, separator: str, header: bool | None, known: Sequence[
         header=head[start] if header else None,
         header_is_unique=unique,
         width=width,
-        numeric=[bool(c.all()) for c in (sample.number | ~sample.filled)[data].T],
+        numeric=[bool(c.all()) for c in (sample.plain_number | ~sample.filled)[data].T],
         sample=sample.texts[data].ravel().tolist(),
     )
 
@@ -164,6 +164,7 @@ class _Sample:
         self.keys = cells.factorize(cells.label_keys(texts))[0][places]
         self.filled = ~cells.among(texts, cells.NO_QUANTITY)[places]
         self.number = cells.is_number(texts)[places]
+        self.plain_number = self.number & ~cells.zero_padded(texts)[places]
         self.quantity = self.number | np.isfinite(np.fmax(*parse_dates(texts)))[places]
 
     def title_rows(self, most_cells: int | None = None) -> int:

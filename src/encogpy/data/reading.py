@@ -212,6 +212,9 @@ def _split(
         rows = (record for record in records(text, separator) if record.line not in repeated)
         return f"line {next(islice(rows, len(above) + row, None)).line}"
 
+    if layout.width == 1 and (gap := re.search(r'\n[ "]*\n(?=\s*\S)', body.lstrip())):
+        line = text.count("\n") - body.lstrip().count("\n", gap.start() + 1) + 1
+        notes.append(f"passed over blank lines, from line {line}; write ? for a missing value")
     body = re.sub(rf'\n(?:[^\S\n]|{re.escape(separator)}|"")*+(?=\n)', "", body)
     if '  "' in body:  # duckdb passes over one space before a quote, but no more
         body = re.sub(rf'([\n{re.escape(separator)}]) +"', r'\1"', body)

@@ -262,12 +262,14 @@ def _prevail(parsed: NDArray[np.bool_], counts: Indices) -> bool:
 class Table:
     """Columns of equal length. ``notes`` lists whatever the reader passed over.
 
-    Without a header, the columns are named by their numbers, from "0".
+    Without a header, the columns are named by their numbers, from "0". With ``integer_names``, as
+    a pandas frame may have, a number means the column of that name before the one in that place.
     """
 
     columns: list[Column]
     has_header: bool
     notes: tuple[str, ...] = ()
+    integer_names: bool = False
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -309,7 +311,8 @@ class Table:
     def index(self, column: str | int) -> int:
         """The place of a column given by name or by number (from 0, or from -1 for the last)."""
         width = len(self.columns)
-        if isinstance(column, str) and (place := self.find(column)) is not None:
+        is_name = isinstance(column, str) or self.integer_names
+        if is_name and (place := self.find(str(column))) is not None:
             return place
         if str(column).removeprefix("-").isdecimal() and -width <= int(column) < width:
             return int(column) % width

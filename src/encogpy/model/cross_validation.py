@@ -28,16 +28,18 @@ class CrossValidation:
 
     @property
     def scores(self) -> Floats:
-        """Each fold's accuracy, or its RMSE."""
-        name = "rmse" if self.overall.classes is None else "accuracy"
-        return np.array([fold.metrics[name] for fold in self.folds])
+        """Each fold's accuracy or RMSE; or R2 for several targets, whose units may differ."""
+        overall = self.overall
+        name = "r2" if len(overall.names) > 1 else "rmse" if overall.classes is None else "accuracy"
+        return np.array([fold.metrics[name] for fold in self.folds], np.float64)
 
     @property
     def summary(self) -> str:
         """The overall score and its range over the folds, in one line."""
         form = ".4g" if self.overall.classes is None else ".2%"
         low, high = (format(score, form) for score in (self.scores.min(), self.scores.max()))
-        return f"{self.overall}; {low} to {high} in {len(self.folds)} folds"
+        measure = "R2 " * (len(self.overall.names) > 1)
+        return f"{self.overall}; {measure}{low} to {high} in {len(self.folds)} folds"
 
     def __repr__(self) -> str:
         return "\n".join(map(printable, [self.summary, *self.notes]))

@@ -12,7 +12,7 @@ from encogpy.data import cells
 from encogpy.data.cells import Floats, Indices
 from encogpy.data.encoding import ENCODERS, MAX_CATEGORIES, Encoder, Encoding
 from encogpy.data.frames import as_table
-from encogpy.data.scaling import SCALINGS, Scaler, Scaling, ZScoreScaler
+from encogpy.data.scaling import SCALINGS, HavLogScaler, Scaler, ScalerChain, Scaling, ZScoreScaler
 from encogpy.data.table import Column, Kind, quote
 from encogpy.data.wording import counted, option
 from encogpy.model.identifiers import is_identifier, mostly_distinct
@@ -22,6 +22,8 @@ Fill = Literal["mean", "median", "zero"]
 
 _FILLS: dict[str, Any] = {"mean": np.mean, "median": np.median, "zero": lambda values: 0.0}
 _FARTHEST = 1e30  # the largest input, so that float32 sums stay finite
+_SQUEEZED = 30  # a deviation of this many interquartile ranges
+_QUARTILE_SAMPLE = 10_007
 _PERIODS = (365.2425, 7.0, 1.0)  # a year, a week and a day, in days
 
 
@@ -34,7 +36,7 @@ class ColumnOptions:
     numbers: frozenset[str] = frozenset()
     day_first: bool | None = None
     match_case: bool | None = None
-    scaling: Scaling = "z-score"
+    scaling: Scaling | None = "z-score"
     fill: Fill = "mean"
     dates: frozenset[str] = frozenset()
 
@@ -156,8 +158,18 @@ def learn_feature(
     if column.name not in options.numbers and is_identifier(column.name, values, rows, ideals):
         return "identifier"
     marks_missing = bool(span == 0 or len(present) <= 0.95 * len(values))
-    scaler = SCALINGS[options.scaling]().fit(present)
+    scaler = SCALINGS[options.scaling]().fit(present) if options.scaling else _scaler_for(present)
     return NumberFeature(column.name, scaler, marks_missing, float(_FILLS[options.fill](present)))
+
+
+def _scaler_for(values: Floats) -> Scaler:
+    """A z-score, unless a few far values would squeeze the rest into a point: then havlog first."""
+    scaler = ZScoreScaler().fit(values)
+    quartiles = np.quantile(values[:: 1 + len(values) // _QUARTILE_SAMPLE], [0.25, 0.5, 0.75])
+    if not 0 < _SQUEEZED * np.ptp(quartiles) < scaler.unit[0]:
+        return scaler
+    steps = ZScoreScaler().fit(quartiles), HavLogScaler()
+    return ScalerChain(*steps, ZScoreScaler().fit(ScalerChain(*steps).transform(values)))
 
 
 def _learn_category(column: Column, rows: Indices, options: ColumnOptions) -> CategoryFeature | str:

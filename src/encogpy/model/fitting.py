@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from encogpy import checks
 from encogpy.data.cells import DecimalMark, Indices
 from encogpy.data.encoding import Encoding
-from encogpy.data.scaling import Scaling
+from encogpy.data.scaling import ScalerChain, Scaling
 from encogpy.data.table import quote
 from encogpy.data.wording import counted
 from encogpy.graph.activations import Activation
@@ -43,7 +43,7 @@ def fit(
     max_epochs: int | None = None,
     target_error: float | None = None,
     validation_fraction: float = 0.2,
-    scaling: Scaling = "z-score",
+    scaling: Scaling | None = None,
     target_scaling: Scaling = "z-score",
     fill: Fill = "mean",
     encoding: Encoding = "one-hot",
@@ -88,6 +88,7 @@ def fit(
         the network simply trains until ``max_epochs`` or ``target_error``.
     scaling, target_scaling
         How numbers are scaled: "z-score", "linear" (to -1..1), "havlog" (then z-score) or "none".
+        By default an input is z-scored, after havlog if a few of its values dwarf the rest.
     fill
         What a missing number becomes: "mean", "median" or "zero".
     encoding
@@ -114,10 +115,10 @@ def fit(
     """
     task = task and _word(task, "task", Task)
     encoding, fill = _word(encoding, "encoding", Encoding), _word(fill, "fill", Fill)
-    scaling = _word(scaling, "scaling", Scaling)
+    scaling = scaling and _word(scaling, "scaling", Scaling)
     target_scaling = _word(target_scaling, "target_scaling", Scaling)
     recipe = Recipe(
-        [int(hidden)] if isinstance(hidden, int | np.integer) else hidden,
+        None if hidden is None else list(np.atleast_1d(hidden).tolist()),
         activation,
         trainer,
         trainer_options or {},
@@ -170,6 +171,11 @@ def fit(
     ideals = output.encode(actual[train]).astype(dtype, copy=False)
     ignored = names_of(table, ignore)
     features, decisions = choose_features(table, targets, ignored, train, options, ideals)
+    notes += (
+        f"column {quote(feature.name)} has a few values that dwarf the rest, so havlog scales it"
+        for feature in features
+        if not scaling and isinstance(getattr(feature, "scaler", None), ScalerChain)
+    )
     columns = [table[feature.name] for feature in features]
     inputs = encode(features, columns, train, dtype, notes)
     network, training, history = train_network(inputs, ideals, task, recipe, random, notes)
@@ -185,7 +191,7 @@ def fit(
         task_reason=task_reason,
         target=output.names,
         encoding=encoding,
-        scaling=scaling,
+        scaling=scaling or "z-score",
         columns=decisions,
         training=training,
         train=evaluate(train, inputs).to_dict(),

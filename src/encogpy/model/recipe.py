@@ -14,7 +14,14 @@ from encogpy.backends.plan import Array
 from encogpy.data.wording import option
 from encogpy.graph.activations import Activation, as_activation, describe
 from encogpy.model.targets import Task
-from encogpy.model.tuning import Lesson, check_run, choose_decay, choose_epochs, stage_epochs
+from encogpy.model.tuning import (
+    Lesson,
+    check_run,
+    choose_decay,
+    choose_epochs,
+    divergence_unlogged,
+    stage_epochs,
+)
 from encogpy.network import BasicNetwork
 from encogpy.patterns.feedforward import FeedForwardPattern
 from encogpy.progress import Progress
@@ -88,7 +95,10 @@ def train_network(
     epochs = recipe.max_epochs or _MAX_EPOCHS
     target = _SOLVED if recipe.target_error is None else recipe.target_error
     strength, earlier = _SMALL_TABLE_STRENGTH, None
-    with Progress(1, "Training", None if folds and picks_decay else False) as bar:
+    with (
+        Progress(1, "Training", None if folds and picks_decay else False) as bar,
+        divergence_unlogged(),
+    ):
         if folds and picks_decay:
             # The search needs no more than single precision, which is twice as fast.
             scout = pattern.generate(

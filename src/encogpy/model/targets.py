@@ -131,8 +131,11 @@ def target_values(
         raise ValueError(f"a classification takes one target column, not {len(columns)}")
     column = columns[0]
     written_as_numbers = column.texts is None or options.kind(column) == "number"
-    if written_as_numbers and not column.holds_strings and column.given_kind != "date":
+    spelled = column.holds_strings or cells.zero_padded(column.texts or []).any()
+    if written_as_numbers and not spelled and column.given_kind != "date":
         return _numeric_labels(column)
+    if written_as_numbers and column.texts and column.given_kind is None:
+        column.numbers()  # a stray word among numbers is a mistake, not one more class
     places, labels = column.labels(options.match_case)
     if (declared := options.declared(column)) is not None:
         check_declared(column, places, labels, declared, bool(options.match_case))

@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from threading import get_ident
 from typing import NamedTuple
 
 import numpy as np
@@ -143,6 +145,24 @@ def choose_epochs(
 
     check_run(lesson.trainer(network, fold.kept).run(most, target, callback=watch))
     return best_epoch
+
+
+@contextmanager
+def divergence_unlogged() -> Iterator[None]:
+    """`check_run` reports a divergence, so a trainer's own warning would say it twice."""
+    import logging
+
+    thread = get_ident()
+
+    def is_wanted(record: logging.LogRecord) -> bool:
+        return record.thread != thread or "diverged" not in record.getMessage()
+
+    logger = logging.getLogger("encogpy")
+    logger.addFilter(is_wanted)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_wanted)
 
 
 def check_run(history: History) -> None:
