@@ -33,7 +33,7 @@ def test_each_run_is_the_fit_that_it_describes():
 
 
 def test_a_smaller_rate_takes_more_epochs():
-    result = eg.sweep(IRIS, learning_rate=[0.1, 0.01], repeats=3, max_epochs=3000)
+    result = eg.sweep(IRIS, learning_rate=[0.1, 0.01], repeats=3, target_error=0.1)
     slow, fast = result.series("learning_rate")[0]
     assert slow.converged == fast.converged == 3
     assert slow.median_epochs > 3 * fast.median_epochs
