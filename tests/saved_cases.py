@@ -1,9 +1,28 @@
 """One network or model of each kind, for the tests of the file formats."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 from networks import DIFFERENTIABLE, STEPPED, layered, random_graph
 
 import encogpy as eg
+
+REFERENCE = Path(__file__).parent / "reference"
+
+
+def recorded(path):
+    """What the program that saved a reference file computed with it."""
+    return json.loads(path.with_suffix(".json").read_text())
+
+
+def edited(name, *pairs):
+    """A reference file's text, with the first of each pair replaced by the second."""
+    text = (REFERENCE / name).read_text()
+    for old, new in pairs:
+        assert old in text
+        text = text.replace(old, new, 1)
+    return text
 
 
 def _bits(rng, rows, width):
@@ -106,12 +125,13 @@ def rows_for(network, rng, rows=12):
 
 
 def table(rng, rows=60):
-    """Columns of every kind: numbers, numbers with gaps, categories and dates."""
+    """Columns of every kind: numbers, with gaps or far values, categories and dates."""
     size = rng.normal(50, 10, rows)
     colour = rng.choice(["red", "green", "blue"], rows)
     return {
         "size": size.tolist(),
         "depth": np.where(np.arange(rows) % 5, rng.normal(size=rows), None).tolist(),
+        "debt": (rng.normal(size=rows) * np.where(np.arange(rows) % 12, 1, 1e4)).tolist(),
         "colour": colour.tolist(),
         "day": (np.datetime64("2020-01-01") + rng.integers(0, 900, rows)).astype(str).tolist(),
         "price": (3 * size + 20 * (colour == "red")).tolist(),

@@ -15,7 +15,7 @@ from encogpy.data.scaling import (
     ZScoreScaler,
 )
 from encogpy.data.table import Table
-from encogpy.formats import FormatError, load, save
+from encogpy.formats import FormatError, load, read_encog_data, save
 from encogpy.graph.activations import (
     Activation,
     ActivationBiPolar,
@@ -202,6 +202,7 @@ __all__ = [
     "load",
     "metrics",
     "place_centers",
+    "read_encog_data",
     "read_fann_data",
     "read_table",
     "save",

@@ -37,7 +37,10 @@ def number(
     """A finite number within the bounds."""
     if not isinstance(value, Real) or isinstance(value, bool):
         raise TypeError(f"{name} must be a number, got {value!r}")
-    result = float(value)
+    try:
+        result = float(value)
+    except OverflowError:
+        raise ValueError(f"{name} is too large for a float") from None
     if not (above < result < below and least <= result <= most):
         bounds = {"above": above, "at least": least, "below": below, "at most": most}
         wanted = " and ".join(f"{k} {v:g}" for k, v in bounds.items() if math.isfinite(v))

@@ -1,4 +1,4 @@
-"""Files that are written whole or not at all."""
+"""Writing a file whole or not at all, and turning one into text."""
 
 from __future__ import annotations
 
@@ -50,3 +50,16 @@ def atomic_write(path: str | os.PathLike[str], *, text: bool = False) -> Iterato
     finally:
         with suppress(OSError):
             os.unlink(draft)
+
+
+def decode(content: bytes) -> str:
+    """A text file's content, with plain line ends."""
+    from charset_normalizer import from_bytes
+
+    # Data is not prose, so how tidy a reading looks says nothing: valid UTF-8 is UTF-8.
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    match = max(matches, key=lambda m: m.bom or "utf_8" in m.could_be_from_charset, default=None)
+    text = "" if match is None else str(match)
+    if match is None or "\0" in text[:4]:
+        raise ValueError("the file is not text in UTF-8, Windows-1252, or UTF-16 with its mark")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

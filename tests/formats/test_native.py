@@ -165,6 +165,10 @@ def test_mistaken_calls(path):
         (lambda d: d["network"]["logic"].update(name="os.system"), "logic 'os.system' is not"),
         (lambda d: d["network"]["layers"][1].update(size=10**7), r"shape \(10000000,\)"),
         (lambda d: d["network"]["layers"][1]["activation"].pop("settings"), "takes the settings"),
+        (
+            lambda d: d["network"]["layers"][1]["activation"].update(settings={"slope": 9**999}),
+            "large",
+        ),
         (lambda d: d["network"]["synapses"][0].pop("matrix"), "lacks its matrix"),
         (lambda d: d["network"]["synapses"].append(d["network"]["synapses"][0]), "used twice"),
         (lambda d: d["network"]["layers"].extend(d["network"]["layers"] * 999), "at most 1,000"),
@@ -175,6 +179,15 @@ def test_a_wrong_document_is_explained(change, message, path):
     rewrite(path, change)
     with pytest.raises(eg.FormatError, match=f"saved.egz: .*{message}"):
         eg.load(path)
+
+
+def test_a_report_that_does_not_fit_leaves_the_model_usable(path):
+    rng = np.random.default_rng(0)
+    eg.save(model := cases.classifier(rng, "float64"), path)
+    rewrite(path, lambda document: document["model"]["report"].update(train={}))
+    loaded, rows = eg.load(path), cases.table(rng)
+    assert "cannot read its report" in str(loaded)
+    np.testing.assert_array_equal(loaded.predict_proba(rows), model.predict_proba(rows))
 
 
 def test_pickles_and_compressed_parts_are_refused(path):

@@ -52,6 +52,8 @@ class Target:
     """Of the hardware limit."""
     extra: float | None = None
     """The most by which encogpy may exceed the peer, in the job's unit."""
+    most: float | None = None
+    """The most that encogpy may cost, in the job's unit."""
     mean_ratio: float | None = None
     """A further goal, for the geometric mean over the cases of one kind and precision."""
 

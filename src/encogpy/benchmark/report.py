@@ -110,6 +110,7 @@ def _goals(target: Target, unit: str) -> str:
         target.ratio and f"{target.ratio:g}x",
         target.share and f"{target.share:.0%}",
         target.extra and format_amount(target.extra, unit),
+        target.most and f"under {format_amount(target.most, unit)}",
     )
     return " or ".join(goal for goal in goals if goal)
 

@@ -59,6 +59,8 @@ class Result:
             goals.append(self.share >= target.share)
         if target.extra is not None:
             goals.append(self.extra <= target.extra)
+        if target.most is not None:
+            goals.append(self.medians[OURS] <= target.most)
         return any(goals) if goals else None
 
     def as_json(self) -> dict[str, Any]:

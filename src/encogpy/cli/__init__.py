@@ -8,6 +8,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from encogpy import __version__
 from encogpy.cli.benchmark import benchmark
+from encogpy.cli.convert import convert
 from encogpy.cli.evaluate import evaluate
 from encogpy.cli.info import info
 from encogpy.cli.map import map_
@@ -31,6 +32,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     evaluate,
     sweep,
     map_,
+    convert,
     info,
     benchmark,
 )

@@ -17,7 +17,6 @@ from encogpy import formats
 from encogpy.cli.terminal import noting
 from encogpy.data import cells
 from encogpy.files import atomic_write
-from encogpy.formats.base import naming
 from encogpy.model.report import printable
 from encogpy.progress import Progress
 
@@ -49,8 +48,7 @@ def check_outputs(
     for _, path in outputs:
         _check_writable(path)
     if model:
-        with naming(model, "save"):
-            formats._module(model)
+        formats.check_model_path(model)
     if table and table.suffix.lower() not in _TABLES:
         raise ValueError(f"--out writes CSV, so its name should end in .csv, not {table.suffix}")
     if plot:

@@ -24,6 +24,7 @@ from encogpy.data.frames import as_table
 from encogpy.data.layout import Layout, Record, find_layout, records, separated
 from encogpy.data.table import Column, Table, check_width, column_names, quote
 from encogpy.data.wording import counted, option
+from encogpy.files import decode
 
 MAX_BYTES = 2**31
 
@@ -100,16 +101,8 @@ def _read_to_limit(file: io.BufferedIOBase) -> bytes:
 
 
 def _decode(content: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    # Tables are not prose, so how tidy a reading looks says nothing: valid UTF-8 is UTF-8.
-    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
-    match = max(matches, key=lambda m: m.bom or "utf_8" in m.could_be_from_charset, default=None)
-    text = "" if match is None else str(match)
-    if match is None or "\0" in text[:4]:
-        raise ValueError("the file is not text in UTF-8, Windows-1252, or UTF-16 with its mark")
-    text = text.replace("\0", "").replace("\ufeff", "")  # files joined end to end keep their marks
-    return text.replace("\r\n", "\n").replace("\r", "\n") + "\n"
+    # Files joined end to end keep their marks.
+    return decode(content).replace("\0", "").replace("\ufeff", "") + "\n"
 
 
 def _sheet_as_text(content: bytes, sheet: str | None, notes: list[str]) -> str:

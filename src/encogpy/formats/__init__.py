@@ -8,40 +8,50 @@ from typing import TYPE_CHECKING, Any
 
 from encogpy.files import atomic_write
 from encogpy.formats.base import FormatError, naming, opened, require_built_in
+from encogpy.formats.egb import read_encog_data
 
 if TYPE_CHECKING:
     from encogpy.formats.base import Saved
 
-__all__ = ["FormatError", "load", "save"]
+__all__ = ["FormatError", "check_model_path", "load", "read_encog_data", "save"]
 
-_MODULES = {".egz": "native"}
+_READERS = {".egz": "native", ".eg": "encog", ".net": "fann"}
+_WRITERS = {".egz": "native", ".eg": "encog", ".onnx": "export.onnx_graph", ".c": "export.c_source"}
 
 
 def save(model: Saved, path: str | os.PathLike[str]) -> None:
-    """Write a `BasicNetwork` or a `Model`, whole or not at all.
+    """Write a `BasicNetwork` or a `Model` as .egz, Encog's .eg, .onnx or .c, whole or not at all.
 
     What the format cannot express raises `FormatError`, and nothing is written.
     """
     with naming(path, "save"):
-        module = _module(path)
+        module = _module(path, _WRITERS)
         require_built_in(model)
         with atomic_write(path) as file:
-            module.write(model, file)
+            module.write(model, file, os.path.splitext(os.path.basename(path))[0])
 
 
 def load(path: str | os.PathLike[str]) -> Any:
-    """Read a `BasicNetwork`, or a `Model` if the file holds scaling. No code in a file is run.
+    """Read an .egz, Encog .eg or FANN .net file. No code in a file is run.
 
+    The result is a `BasicNetwork`, or a `Model` if the file holds scaling.
     A file that is damaged, or that would compute something else here, raises `FormatError`.
     """
     with naming(path, "load"):
-        module = _module(path)
+        module = _module(path, _READERS)
         with opened(path, module.MAX_BYTES) as file:
             return module.read(file)
 
 
-def _module(path: str | os.PathLike[str]) -> Any:
+def check_model_path(path: str | os.PathLike[str]) -> None:
+    """Refuse, before the work of training, a name under which no `Model` could be saved."""
+    with naming(path, "save"):
+        _module(path, {suffix: name for suffix, name in _WRITERS.items() if suffix != ".eg"})
+
+
+def _module(path: str | os.PathLike[str], modules: dict[str, str]) -> Any:
     suffix = os.path.splitext(path)[1].lower()
-    if suffix not in _MODULES:
-        raise ValueError(f"the name must end in one of {', '.join(_MODULES)}, to pick the format")
-    return import_module(f"{__name__}.{_MODULES[suffix]}")
+    if suffix not in modules:
+        hint = "; read_encog_data reads .egb data" * (suffix == ".egb")
+        raise ValueError(f"the name must end in one of {', '.join(modules)}{hint}")
+    return import_module(f"{__name__}.{modules[suffix]}")

@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from encogpy import checks
-from encogpy.backends.plan import Array, Formula, Kernel
+from encogpy.backends.plan import MAX_NEURONS, Array, Formula, Kernel
 
 
 class Activation(ABC):
@@ -377,7 +377,7 @@ class ActivationCompetitive(_Builtin):
     winners: int = 1
 
     def __post_init__(self) -> None:
-        checks.whole_number(self.winners, "winners")
+        checks.whole_number(self.winners, "winners", most=MAX_NEURONS)
 
     def __call__(self, z: Array) -> Array:
         best = np.argsort(-z, axis=-1, kind="stable")[..., : self.winners]

@@ -21,7 +21,7 @@ Rows = Indices | slice
 Fill = Literal["mean", "median", "zero"]
 
 _FILLS: dict[str, Any] = {"mean": np.mean, "median": np.median, "zero": lambda values: 0.0}
-_FARTHEST = 1e30  # the largest input, so that float32 sums stay finite
+FARTHEST = 1e30  # the largest input, so that float32 sums stay finite
 _SQUEEZED = 30  # a deviation of this many interquartile ranges
 _QUARTILE_SAMPLE = 10_007
 _PERIODS = (365.2425, 7.0, 1.0)  # a year, a week and a day, in days
@@ -75,7 +75,7 @@ class NumberFeature:
         numbers = column.numbers()[rows]
         missing = np.isnan(numbers)
         scaled = self.scaler.transform(np.where(missing, self.fill, numbers))
-        scaled.clip(-_FARTHEST, _FARTHEST, out=scaled)
+        scaled.clip(-FARTHEST, FARTHEST, out=scaled)
         return np.column_stack([scaled, missing]) if self.marks_missing else scaled[:, None]
 
 

@@ -39,6 +39,9 @@ class Report:
 
     def summary(self) -> list[tuple[str, str]]:
         """The report as headings and lines. Users' text in them is printable."""
+        if not self.rows:  # another program trained it
+            shape = "-".join(map(str, self.training.layers))
+            return [("Task", printable(f"{self.task} ({self.task_reason})")), ("Network", shape)]
         header = "names in the first row" if self.header else "no header"
         target = ", ".join(self.target if self.header else (f"column {n}" for n in self.target))
         lines = [

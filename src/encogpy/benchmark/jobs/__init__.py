@@ -4,6 +4,7 @@ from typing import Any
 
 from encogpy.benchmark.job import Job
 from encogpy.benchmark.jobs.elman import ElmanEpoch
+from encogpy.benchmark.jobs.files import ModelFiles
 from encogpy.benchmark.jobs.hopfield import HopfieldRecall, HopfieldRecallEach
 from encogpy.benchmark.jobs.map_batch import BatchMap
 from encogpy.benchmark.jobs.map_online import OnlineMap
@@ -26,5 +27,6 @@ JOBS: tuple[Job[Any, Any], ...] = (
     OnlineMap(),
     BatchMap(),
     TwoThreads(),
+    ModelFiles(),
     Import(),
 )

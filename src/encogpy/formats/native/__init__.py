@@ -17,7 +17,7 @@ from encogpy.model.model import Model
 MAX_BYTES = 2**33
 
 
-def write(model: Saved, file: IO[bytes]) -> None:
+def write(model: Saved, file: IO[bytes], name: str) -> None:
     archive = Writer()
     document = schema.Document(
         format=schema.FORMAT,

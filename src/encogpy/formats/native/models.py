@@ -22,6 +22,7 @@ from encogpy.data.scaling import (
 from encogpy.formats.base import name_of, named, scaling_steps
 from encogpy.formats.native import schema
 from encogpy.formats.native.archive import Reader, Writer
+from encogpy.formats.reports import bare_report
 from encogpy.model.features import CategoryFeature, DateFeature, Feature, NumberFeature
 from encogpy.model.model import Model
 from encogpy.model.report import Report
@@ -45,7 +46,11 @@ def describe_model(model: Model, archive: Writer) -> schema.Model:
         else schema.Quantities(target.names, _describe_scaler(target.scaler)),
         report=asdict(model.report),
         history=schema.History(
-            archive.add("errors", history.errors), history.stop_reason.value, history.seconds
+            errors=archive.add("errors", history.errors),
+            stop_reason=history.stop_reason.value,
+            seconds=history.seconds,
+            validation_errors=archive.add("validation_errors", history.validation_errors),
+            best_epoch=history.best_epoch,
         ),
     )
 
@@ -102,9 +107,11 @@ def build_model(record: schema.Model, network: BasicNetwork, archive: Reader) ->
     if len(columns) < len(record.columns) or len(columns.intersection(used)) < len(used):
         raise ValueError("each input and each target must be a column of its own")
     try:
-        report = msgspec.convert(record.report, Report)
-    except msgspec.ValidationError as error:
-        raise ValueError(f"its report does not fit the format: {str(error)[:300]}") from None
+        (report := msgspec.convert(record.report, Report)).summary()
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
+        # A report only describes, so one from another release must not keep its model shut.
+        sizes = [layer.neuron_count for layer in network.structure.layers]
+        report = bare_report(features, target, sizes, "this release cannot read its report")
     return Model(
         network=network,
         features=features,
@@ -119,7 +126,10 @@ def build_model(record: schema.Model, network: BasicNetwork, archive: Reader) ->
 
 def _build_history(record: schema.History, archive: Reader) -> History:
     reason = named(record.stop_reason, "stop reason", {each.value: each for each in StopReason})
-    return History(archive.floats(record.errors, None).copy(), reason, record.seconds)
+    errors, validation_errors = (
+        archive.floats(name, None).copy() for name in (record.errors, record.validation_errors)
+    )
+    return History(errors, reason, record.seconds, validation_errors, record.best_epoch)
 
 
 def _build_feature(record: schema.Input) -> Feature:

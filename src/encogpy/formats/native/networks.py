@@ -17,6 +17,7 @@ from encogpy.graph.context import ContextLayer
 from encogpy.graph.layers import BasicLayer, Layer
 from encogpy.graph.parts import Part
 from encogpy.graph.radial import RadialBasisFunctionLayer
+from encogpy.graph.synapses import Synapse, make_synapse
 from encogpy.logic.art1 import ART1Logic
 from encogpy.logic.bam import BAMLogic
 from encogpy.logic.base import NeuralLogic
@@ -121,9 +122,13 @@ def build_network(record: schema.Network, archive: Reader) -> BasicNetwork:
             read(layer, each.thresholds, each.size)
         if isinstance(each, schema.ContextLayer) and isinstance(layer, ContextLayer):
             contexts[layer] = archive.floats(each.context, each.size)
+    leaving: list[list[Synapse]] = [[] for _ in layers]
     for link in record.synapses:
-        synapse = layer_at(link.source).add_next(layer_at(link.target), link.kind)
+        synapse = make_synapse(layer_at(link.source), layer_at(link.target), link.kind)
         read(synapse, link.matrix, synapse.from_neuron_count, synapse.to_neuron_count)
+        leaving[link.source].append(synapse)
+    for layer, synapses in zip(layers, leaving, strict=True):
+        layer.next[:] = synapses
 
     network = BasicNetwork(_build_logic(record.logic, archive), record.precision)
     network.structure.retag({tag: layer_at(place) for tag, place in record.tags})

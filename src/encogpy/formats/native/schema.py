@@ -111,18 +111,19 @@ class Fixed(_Record, tag_field="kind", tag="function"):
 
 
 Step = ZScore | Linear | HavLog | Fixed
+Scaling = Annotated[list[Step], Meta(max_length=8)]
 
 
 class NumberInput(_Record, tag_field="kind", tag="number"):
     name: str
-    scaling: list[Step]
+    scaling: Scaling
     fill: float
     marks_missing: bool
 
 
 class DateInput(_Record, tag_field="kind", tag="date"):
     name: str
-    scaling: list[Step]
+    scaling: Scaling
     periods: list[Annotated[float, Meta(gt=0)]]
     day_first: bool | None
 
@@ -147,13 +148,15 @@ class Classes(_Record, tag_field="kind", tag="classes"):
 
 class Quantities(_Record, tag_field="kind", tag="quantities"):
     names: list[str]
-    scaling: list[Step]
+    scaling: Scaling
 
 
 class History(_Record):
     errors: str
     stop_reason: str
     seconds: float
+    validation_errors: str
+    best_epoch: int | None
 
 
 class Model(_Record):

@@ -1,0 +1,60 @@
+"""``encogpy convert``."""
+
+from pathlib import Path
+
+from encogpy.cli.options import Flag
+from encogpy.cli.outputs import save_csv, written
+from encogpy.cli.terminal import show_fields, show_json
+from encogpy.formats import load, save
+from encogpy.formats.base import network_of
+from encogpy.formats.egb import read_encog_data
+from encogpy.model.model import Model
+
+
+def convert(
+    source: Path,
+    destination: Path,
+    /,
+    *,
+    network_only: Flag = False,
+    json: Flag = False,
+) -> None:
+    """Convert a model from one format to another. The suffixes pick the formats.
+
+    Parameters
+    ----------
+    source
+        A native .egz, an Encog .eg or a FANN .net file; or Encog's .egb data.
+    destination
+        An .egz, .eg, .onnx or .c file; or a .csv file for data.
+    network_only
+        Leave out a model's scaling and labels, and write its bare network.
+    json
+        Print one JSON object.
+    """
+    if destination.exists() and destination.samefile(source):
+        raise ValueError(f"{destination} is the file being read; choose another name")
+    if source.suffix.lower() == ".egb":
+        kind = "data"
+        _write_data(source, destination)
+    else:
+        model = network_of(load(source)) if network_only else load(source)
+        kind = "model" if isinstance(model, Model) else "network"
+        save(model, destination)
+    if json:
+        show_json({"kind": kind, "out": str(destination)})
+    else:
+        show_fields(written(**{kind: destination}))
+
+
+def _write_data(source: Path, destination: Path) -> None:
+    if destination.suffix.lower() != ".csv":
+        raise ValueError(f"{source} holds data and not a network, so it converts only to .csv")
+    inputs, ideals, weights = read_encog_data(source)
+    if not len(inputs):
+        raise ValueError(f"{source} has no rows")
+    # Weights of 1 say nothing. Others come first, as a last column would be taken for the target.
+    columns = [("significance", weights)] if (weights != 1).any() else []
+    for name, table in ("input", inputs), ("ideal", ideals):
+        columns += ((f"{name}{number}", values) for number, values in enumerate(table.T, 1))
+    save_csv(destination, columns)

@@ -1,0 +1,74 @@
+"""Encog's `.eg` files: the text of 3.x, read and written, and the XML of 2.x, read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import IO
+
+from encogpy.data.table import quote
+from encogpy.formats.base import Saved
+from encogpy.formats.encog import competitive, flat_reading, flat_writing, memories, radial
+from encogpy.formats.encog.markup import read_xml
+from encogpy.formats.encog.sections import Content, Document
+from encogpy.formats.text import MAX_BYTES, check_weight_count, read_text
+from encogpy.logic.art1 import ART1Logic
+from encogpy.logic.bam import BAMLogic
+from encogpy.logic.boltzmann import BoltzmannLogic
+from encogpy.logic.hopfield import HopfieldLogic
+from encogpy.logic.som import SOMLogic
+from encogpy.model.model import Model
+from encogpy.network import BasicNetwork
+
+__all__ = ["MAX_BYTES", "read", "write"]
+
+_READERS = {
+    "BasicNetwork": flat_reading.read_basic,
+    "RBFNetwork": radial.read_radial,
+    "HopfieldNetwork": memories.read_hopfield,
+    "BoltzmannMachine": memories.read_boltzmann,
+    "BAM": memories.read_bam,
+    "ART1": memories.read_art1,
+    "SOM": competitive.read_som,
+    "SOMNetwork": competitive.read_som,
+    "CPN": competitive.read_cpn,
+}
+_WRITERS: dict[type, Callable[[BasicNetwork], Content]] = {
+    HopfieldLogic: memories.write_hopfield,
+    BoltzmannLogic: memories.write_boltzmann,
+    BAMLogic: memories.write_bam,
+    ART1Logic: memories.write_art1,
+    SOMLogic: competitive.write_som,
+}
+
+
+def read(file: IO[bytes]) -> BasicNetwork:
+    text = read_text(file).lstrip()
+    if text.startswith("<"):
+        return read_xml(text)
+    document = Document(text)
+    if document.kind == "TrainingContinuation":
+        raise ValueError("it holds the state of a paused trainer, and no network")
+    if document.kind not in _READERS:
+        raise ValueError(f"it holds Encog's {quote(document.kind)}, which encogpy does not have")
+    network = _READERS[document.kind](document)
+    for name, value in document.properties.items():
+        network.properties.setdefault(name, value)
+    return network
+
+
+def write(model: Saved, file: IO[bytes], name: str) -> None:
+    if isinstance(model, Model):
+        raise ValueError(
+            "an Encog file has no place for a Model's scaling and labels; to write the bare "
+            "network, save model.network or give --network-only"
+        )
+    check_weight_count(model.weights.size)
+    file.write(_content(model).text(model.properties).encode())
+
+
+def _content(network: BasicNetwork) -> Content:
+    if writer := _WRITERS.get(type(network.logic)):
+        return writer(network)
+    if any(layer.is_radial for layer in network.structure.layers):
+        return radial.write_radial(network)
+    return competitive.write_cpn(network) or flat_writing.write_basic(network)

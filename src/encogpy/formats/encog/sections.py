@@ -1,0 +1,139 @@
+"""The frame of an Encog 3.x file: a header line, then sections of settings or of rows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from encogpy.backends.plan import Array
+from encogpy.data.table import quote
+from encogpy.formats.text import Settings, parse_numbers, spell_numbers
+from encogpy.graph.structure import Property
+
+_HEADER = re.compile(r"encog,(\w+),[^,]*,(\d{1,4})\.(\d{1,4})[^,]*,(\d{1,4}),[^,]*")
+_SECTIONS = {
+    "BasicNetwork": "BASIC",
+    "RBFNetwork": "RBF-NETWORK",
+    "HopfieldNetwork": "HOPFIELD",
+    "BoltzmannMachine": "BOLTZMANN",
+    "SOMNetwork": "SOM",
+}
+# In these kinds nothing else would show that the last number has lost some digits.
+_END_IN_A_NUMBER = ("RBFNetwork", "BoltzmannMachine", "BAM", "ART1", "CPN")
+
+
+class Document:
+    """A file that is being read."""
+
+    def __init__(self, text: str) -> None:
+        stripped = (line.strip() for line in text.split("\n"))
+        lines = (line for line in stripped if line and not line.startswith("//"))
+        if not (header := _HEADER.fullmatch(next(lines, ""))):
+            raise ValueError("it is not an Encog file, which starts with 'encog,' or is XML")
+        self.kind, self.version = header[1], (int(header[2]), int(header[3]))
+        if int(header[4]) > 1:
+            raise ValueError(f"it has Encog's file version {header[4]}, and only 1 is known")
+        if self.kind in _END_IN_A_NUMBER and text[-1].isdigit():
+            raise ValueError("it may be cut short: if the last number is whole, end its line")
+        self._parts: dict[str, list[str]] = {}
+        part: list[str] = []
+        for line in lines:
+            if not line.startswith("["):
+                part.append(line)
+            elif self._parts.setdefault(line, part := []) is not part:
+                raise ValueError(f"the section {quote(line)} is given twice")
+
+    def _title(self, part: str) -> str:
+        return f"[{_SECTIONS.get(self.kind, self.kind)}:{part}]"
+
+    def _lines(self, part: str) -> list[str]:
+        if self._title(part) not in self._parts:
+            raise ValueError(f"{self._title(part)} is missing; the file may be cut short")
+        return self._parts[self._title(part)]
+
+    @cached_property
+    def properties(self) -> dict[str, str]:
+        return Settings(self._parts.get(self._title("PARAMS"), []), ",").values
+
+    @cached_property
+    def settings(self) -> Settings:
+        """The NETWORK section, with each long list put in its place."""
+        lines = iter(self._lines("NETWORK"))
+        plain: list[str] = []
+        lists: dict[str, str] = {}
+        for line in lines:
+            if line.startswith("##double"):
+                lists[f"##{len(lists)}"] = ",".join(_until_end(lines))
+            else:
+                plain.append(line)
+        settings = Settings(plain, ",")
+        settings.values = {name: lists.get(text, text) for name, text in settings.values.items()}
+        return settings
+
+    def matrix(self, name: str, rows: int, columns: int) -> Array:
+        values = self.settings.numbers(name, 2 + rows * columns)
+        if values[:2].tolist() != [rows, columns]:
+            raise ValueError(f"{name} must be a matrix of {rows} by {columns}")
+        return values[2:].reshape(rows, columns)
+
+    def rows(self, part: str, count: int) -> list[tuple[str, Array]]:
+        """Each line's class name, less Encog's own package, and its numbers."""
+        if len(lines := self._lines(part)) != count:
+            raise ValueError(f"{self._title(part)} must have {count:,} lines, not {len(lines):,}")
+        rows = []
+        for line in lines:
+            name, _, numbers = line.partition(",")
+            name = re.sub(r"^org\.encog\.[a-z.]*", "", name.strip().strip('"'))
+            rows.append((name, parse_numbers(numbers, quote(name), None)))
+        return rows
+
+
+def _until_end(lines: Iterable[str]) -> Iterator[str]:
+    for line in lines:
+        if line == "##end":
+            return
+        yield line
+    raise ValueError("a long list has no ##end; the file may be cut short")
+
+
+@dataclass
+class Content:
+    """A file that is to be written. A table in `settings` is written as a matrix."""
+
+    kind: str
+    settings: dict[str, object]
+    rows: dict[str, list[tuple[str, Array]]] = field(default_factory=dict)
+
+    def text(self, properties: Mapping[str, Property]) -> str:
+        section = _SECTIONS.get(self.kind, self.kind)
+        # Both editions write "java". The time is left at zero, so that the bytes repeat.
+        lines = [f"encog,{self.kind},java,3.4.0,1,0", f"[{section}]", f"[{section}:PARAMS]"]
+        lines += (_property(name, str(value)) for name, value in properties.items())
+        lines.append(f"[{section}:NETWORK]")
+        # One line each, however long: some of Encog's readers do not know its form for long lists.
+        lines += (f"{name}={_spell(value)}" for name, value in self.settings.items())
+        for part, rows in self.rows.items():
+            lines.append(f"[{section}:{part}]")
+            lines += (f'"{name}",{_spell(values)}'.rstrip(",") for name, values in rows)
+        return "\n".join(lines) + "\n"
+
+
+def _spell(value: object) -> str:
+    if isinstance(value, bool):
+        return "t" if value else "f"
+    array = np.asarray(value)
+    if array.dtype.kind == "i":
+        return ",".join(map(str, array.ravel().tolist()))
+    shape = "{},{},".format(*array.shape) if array.ndim == 2 else ""
+    return shape + spell_numbers(array)
+
+
+def _property(name: str, value: str) -> str:
+    plain = all(text.isprintable() and text == text.strip() for text in (name, value))
+    if not plain or "=" in name or name.startswith(("[", "//", "##")):
+        raise ValueError(f"the property {quote(name)} does not fit on a name=value line")
+    return f"{name}={value}"

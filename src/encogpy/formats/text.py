@@ -1,0 +1,105 @@
+"""Lines and numbers in other programs' text files."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import IO
+
+import msgspec
+import numpy as np
+
+from encogpy import checks
+from encogpy.backends.plan import Array
+from encogpy.data.table import quote
+from encogpy.files import decode
+
+MAX_BYTES = 2**29
+MAX_WEIGHTS = 2**24
+MAX_LINES = 2**20
+
+
+def read_text(file: IO[bytes]) -> str:
+    text = decode(file.read())
+    checks.whole_number(text.count("\n"), "the number of lines", 0, MAX_LINES)
+    return text
+
+
+def check_weight_count(count: int) -> None:
+    checks.whole_number(count, "the number of weights in a text format", 0, MAX_WEIGHTS)
+
+
+def parse_numbers(text: str, name: str, count: int | None, separator: str | None = ",") -> Array:
+    """Finite numbers, and just `count` of them if that is given."""
+    most = 2 * MAX_WEIGHTS if count is None else min(max(count, 0), 2 * MAX_WEIGHTS)
+    words = text.split(separator, most) if text.strip() else []
+    if len(words) > most:
+        raise ValueError(f"{name} holds more than {most:,} numbers")
+    if count not in (None, len(words)):
+        raise ValueError(f"{name} must hold {count:,} numbers, but holds {len(words):,}")
+    try:
+        values = np.array(words, np.float64)
+    except ValueError:
+        values = np.array([math.nan])
+    if not np.isfinite(values).all():
+        stray = next(word for word in words if not _is_finite(word))
+        raise ValueError(f"{name} holds {quote(stray.strip())}, which is not a finite number")
+    return values
+
+
+def _is_finite(word: str) -> bool:
+    try:
+        return math.isfinite(float(word))
+    except ValueError:
+        return False
+
+
+def as_counts(values: Array, name: str, least: int = 0) -> Array:
+    wrong = (values != np.floor(values)) | (values < least) | (values >= 2**31)
+    if wrong.any():
+        raise ValueError(f"{name} must be whole, from {least} to 2^31, got {values[wrong][0]:g}")
+    return values.astype(np.int64)
+
+
+def spell_numbers(values: Array) -> str:
+    """With commas between, in the fewest digits that give the same bits, and with no exponents.
+
+    Java's number formats stop reading at a lower-case e.
+    """
+    flat = checks.finite(values.ravel(), "weights", np.float64)
+    words = msgspec.json.encode(flat.tolist())[1:-1].decode().split(",")
+    sizes = np.abs(flat)
+    for place in np.flatnonzero(((sizes < 1e-4) & (sizes > 0)) | (sizes > 1e15)).tolist():
+        words[place] = np.format_float_positional(flat[place], trim="0")
+    return ",".join(words)
+
+
+class Settings:
+    """The `name=value` lines of a file, or of one part of it."""
+
+    def __init__(self, lines: Iterable[str], separator: str | None) -> None:
+        self.separator = separator
+        self.values: dict[str, str] = {}
+        for line in lines:
+            name, equals, value = (part.strip() for part in line.partition("="))
+            if not equals:
+                raise ValueError(f"expected name=value, but a line reads {quote(line)}")
+            if self.values.setdefault(name, value) != value:
+                raise ValueError(f"{quote(name)} is given twice")
+
+    def text(self, name: str) -> str:
+        if name not in self.values:
+            raise ValueError(f"{name} is missing; the file may be cut short")
+        return self.values[name]
+
+    def numbers(self, name: str, count: int | None) -> Array:
+        return parse_numbers(self.text(name), name, count, self.separator)
+
+    def number(self, name: str) -> float:
+        return float(self.numbers(name, 1)[0])
+
+    def counts(self, name: str, count: int | None, least: int = 0) -> list[int]:
+        return as_counts(self.numbers(name, count), name, least).tolist()
+
+    def count(self, name: str, least: int = 1) -> int:
+        return self.counts(name, 1, least)[0]

@@ -1,0 +1,54 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from saved_cases import REFERENCE, recorded
+
+import encogpy as eg
+
+SCALED = REFERENCE / "fann/symmetric-steepness-scaled.net"
+
+
+def test_from_fann_through_encog_to_native(run):
+    case = recorded(source := REFERENCE / "fann/sparse.net")
+    assert "a.eg (network)" in run.output("convert", str(source), "a.eg")
+    assert run.json("convert a.eg a.egz") == {"kind": "network", "out": "a.egz"}
+    np.testing.assert_allclose(eg.load("a.egz").compute(case["inputs"]), case["outputs"], 0, 1e-5)
+
+
+def test_scaling_is_dropped_only_when_asked(run):
+    shutil.copy(SCALED, "a.net")
+    assert "--network-only" in run.error("convert a.net a.eg")
+    assert not Path("a.eg").exists()
+    run.output("convert a.net a.eg --network-only")
+    case = recorded(SCALED)
+    outputs = eg.load("a.eg").compute(case["scaled_inputs"])
+    np.testing.assert_allclose(outputs, case["scaled_outputs"], 0, 1e-5)
+    assert run.json("convert a.net a.c")["kind"] == "model"
+    assert run.json("info a.net")["kind"] == "model"
+
+
+def test_binary_data_becomes_a_table(run):
+    case = recorded(source := REFERENCE / "encog/eg/data.egb")
+    run.output("convert", str(source), "a.csv")
+    assert Path("a.csv").read_text().startswith("significance,input1,input2,input3,ideal1,ideal2\n")
+    expected = np.column_stack([case["significance"], case["inputs"], case["ideals"]])
+    np.testing.assert_array_equal(np.loadtxt("a.csv", delimiter=",", skiprows=1), expected)
+    assert "only to .csv" in run.error("convert", str(source), "a.egz")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("convert a.eg ./a.eg", "the file being read"),
+        ("convert a.eg a.net", "one of .egz, .eg, .onnx, .c"),
+        ("convert a.onnx a.egz", "one of .egz, .eg, .net"),
+        ("convert b.eg a.eg", "b.eg: No such file"),
+        ("train penguins.csv --out a.eg", "one of .egz, .onnx, .c"),
+    ],
+)
+def test_mistakes_change_nothing(line, message, run):
+    before = Path(shutil.copy(REFERENCE / "encog/eg/xor.eg", "a.eg")).read_bytes()
+    assert message in run.error(line)
+    assert Path("a.eg").read_bytes() == before
