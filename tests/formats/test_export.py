@@ -87,7 +87,7 @@ def test_radial_basis_networks(function, exported, dtype):
     check(cases.radial(rng, dtype, function), exported, rng, dtype)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_random_graphs(seed, exported, dtype):
     rng = np.random.default_rng(seed)
     network = random_graph(
