@@ -31,6 +31,16 @@ def _bundle(lengths, Py_ssize_t lanes):
     return width, sizes.ravel(), np.where(time < sizes[bundle], starts[bundle] + time, -1).ravel()
 
 
+cdef void gather_examples(
+    real* panel, Py_ssize_t width, const Matrix* pieces, Py_ssize_t start
+) noexcept nogil:
+    """One panel, from the matrices of inputs, ideals and row weights."""
+    cdef int piece
+    for piece in range(3):
+        gather_rows(panel, width, &pieces[piece], start)
+        panel += pieces[piece].columns * width
+
+
 @cython.final
 cdef class Block:
     cdef Memory memory
@@ -38,14 +48,22 @@ cdef class Block:
     cdef Py_ssize_t input_count, output_count, width, panels
     cdef readonly Py_ssize_t rows
     cdef object lengths, bundles, order  # for sequences; see _bundle
+    cdef tuple borrowed  # the arrays of a block that is read in place, and so has no memory;
+    cdef Matrix[3] pieces  # and where their values are
 
-    def __cinit__(self, inputs, ideals, row_weights, lengths=None, bint by_rows=False):
+    def __cinit__(
+        self, inputs, ideals, row_weights, lengths=None, bint by_rows=False, bint in_place=False
+    ):
         self.kind = real_kind(inputs.dtype)
         cdef Py_ssize_t lanes = BYTES // item_size(self.kind)
         self.rows = matrix_of(inputs, self.kind, ANY, ANY).rows
         if lengths is None:
             self.width = 1 if by_rows else panel_width(self.rows, lanes)
-            self.pack(inputs, ideals, row_weights)
+            self.locate(inputs, ideals, row_weights)
+            if in_place and not by_rows:
+                self.borrowed = inputs, ideals, row_weights
+            else:
+                self.pack()
             return
         self.lengths = np.array(lengths, np.intp).reshape(-1)
         if not 0 < self.lengths.min() <= self.lengths.max() <= self.lengths.sum() == self.rows:
@@ -54,33 +72,38 @@ cdef class Block:
         placed = [array[self.order] for array in (inputs, ideals, row_weights)]
         for array in placed:
             array[self.order < 0] = 0
-        self.pack(placed[0], placed[1], placed[2])
+        self.locate(placed[0], placed[1], placed[2])
+        self.pack()
 
-    cdef int pack(self, inputs, ideals, row_weights) except -1:
-        cdef Matrix[3] parts
-        parts[0] = matrix_of(inputs, self.kind, ANY, ANY)
-        cdef Py_ssize_t panel, rows = parts[0].rows, item = item_size(self.kind)
-        parts[1] = matrix_of(ideals, self.kind, rows, ANY)
-        parts[2] = Matrix(vector_data(row_weights, self.kind, rows, False), rows, 1, 1, 1)
-        self.input_count = parts[0].columns
-        self.output_count = parts[1].columns
+    cdef int locate(self, inputs, ideals, row_weights) except -1:
+        self.pieces[0] = matrix_of(inputs, self.kind, ANY, ANY)
+        cdef Py_ssize_t rows = self.pieces[0].rows
+        self.pieces[1] = matrix_of(ideals, self.kind, rows, ANY)
+        if not holds(row_weights, self.kind, 1):
+            raise TypeError(f"expected a 1-D array of {inputs.dtype}")
+        self.pieces[2] = matrix_of(np.asarray(row_weights)[:, None], self.kind, rows, 1)
+        self.input_count = self.pieces[0].columns
+        self.output_count = self.pieces[1].columns
         self.panels = ceil_div(rows, self.width)
-        self.memory = Memory(
-            int(self.panels * self.width * item) * (self.input_count + self.output_count + 1)
-        )
+        return 0
+
+    cdef int pack(self) except -1:
+        cdef Py_ssize_t panel, item = item_size(self.kind)
+        cdef Py_ssize_t columns = self.input_count + self.output_count + 1
+        self.memory = Memory(int(self.panels * self.width * item) * columns)
         cdef char* place = self.memory.start
-        cdef int part
         with nogil:
             for panel in range(self.panels):
-                for part in range(3):
-                    if item == 4:
-                        gather_rows(<float*>place, self.width, &parts[part], panel * self.width)
-                    else:
-                        gather_rows(<double*>place, self.width, &parts[part], panel * self.width)
-                    place += parts[part].columns * self.width * item
+                if item == 4:
+                    gather_examples(<float*>place, self.width, self.pieces, panel * self.width)
+                else:
+                    gather_examples(<double*>place, self.width, self.pieces, panel * self.width)
+                place += columns * self.width * item
         return 0
 
     def arrays(self):
+        if self.borrowed is not None:
+            return *self.borrowed, None
         cdef Py_ssize_t panel, start, columns = self.input_count + self.output_count + 1
         cdef char* place
         table = new_matrix(self.kind, self.panels * self.width, columns)

@@ -123,9 +123,11 @@ cdef class Program:
             raise ValueError("a block has lengths if, and only if, its plan is recurrent")
         sweep.graph = graph
         sweep.item = item_size(self.kind)
-        sweep.examples = block.memory.start
+        cdef char* packed = block.memory.start if block.borrowed is None else NULL
+        sweep.examples = packed
+        sweep.pieces = &block.pieces[0] if packed == NULL else NULL
         cover(sweep, block.panels * block.width, block.width)
-        sweep.table = Matrix(block.memory.start, block.rows, columns, columns, 1)
+        sweep.table = Matrix(packed, block.rows, columns, columns, 1)
         sweep.order = sweep.lengths = NULL
         if block.lengths is not None:
             sweep.lengths = <Py_ssize_t*>vector_data(block.bundles, cnp.NPY_INTP, ANY, False)
@@ -187,7 +189,8 @@ cdef class Program:
     ):
         cdef Sweep sweep
         self.describe(&sweep, block, objective)
-        if block.width != 1 or block.lengths is not None or not 0 < batch_size <= block.rows:
+        cdef bint by_rows = block.width == 1 and block.lengths is None and block.borrowed is None
+        if not by_rows or not 0 < batch_size <= block.rows:
             raise ValueError("expected a block made by_rows, with at least a batch of them")
         orders = np.array(orders, np.intp, order="C")  # a copy, that no other thread can change
         cdef Matrix listed = matrix_of(orders, cnp.NPY_INTP, ANY, block.rows)
@@ -222,6 +225,8 @@ cdef class Program:
         cdef Sweep sweep
         cdef Curvature job
         self.require_feedforward()
+        if block.borrowed is not None:  # a copy of one block costs little beside its products
+            block = Block(*block.borrowed)
         self.describe(&sweep, block, objective)
         sweep.weights = self.vector(weights, False)
         frozen = objective[2].tobytes()

@@ -16,6 +16,7 @@ cdef struct Sweep:
     const void* weights
     Py_ssize_t item  # bytes in a real
     const void* examples  # in panels; or NULL, and then they are gathered as they are needed
+    const Matrix* pieces  # from a block's borrowed arrays or, if this is NULL,
     Matrix table  # from these rows,
     const Py_ssize_t* order  # in this order unless it is NULL
     Py_ssize_t rows, width, panels
@@ -81,7 +82,9 @@ cdef const real* examples_of(
         return <const real*>sweep.examples + start * step
     for index in range(panels):
         row = (start + index) * width
-        if sweep.order == NULL:
+        if sweep.pieces != NULL:
+            gather_examples(room + index * step, width, sweep.pieces, row)
+        elif sweep.order == NULL:
             gather_rows(room + index * step, width, &sweep.table, row)
         else:
             gather_listed(

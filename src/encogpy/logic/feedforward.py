@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from encogpy import checks
-from encogpy.backends import selection
+from encogpy.backends import cluster, selection
 from encogpy.backends.engine import Engine
 from encogpy.backends.plan import Array
 from encogpy.logic.base import NeuralLogic
@@ -36,7 +37,18 @@ class FeedforwardLogic(NeuralLogic):
 
     def _compute(self, inputs: ArrayLike) -> Array:
         engine = self.engine
+        if cluster.is_dask(inputs):
+            return self._compute_lazily(inputs)
         rows = checks.row_or_rows(inputs, "inputs", engine.plan.input_count)
         if rows.ndim == 2:
             return engine.forward(self.structure.weights, rows)
         return engine.forward(self.structure.weights, rows[None], self.structure.context)[0]
+
+    def _compute_lazily(self, inputs: Any) -> Any:
+        """A Dask array of the outputs, for the weights as they are now."""
+        engine = self.engine
+        if engine.plan.memories:
+            raise cluster.refuse("a sequence", "give its partitions to logic.advance in turn")
+        rows = cluster.table(inputs, "inputs", engine.plan.input_count, checks.row_or_rows)
+        forward = partial(engine.forward, self.structure.weights)
+        return cluster.lazily(forward, rows, engine.dtype, (engine.plan.output_count,))

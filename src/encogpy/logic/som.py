@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from encogpy import checks
-from encogpy.backends import search
+from encogpy.backends import cluster, search
 from encogpy.backends.plan import Array
 from encogpy.graph.parts import assign
 from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT, Structure
@@ -56,34 +57,39 @@ class SOMLogic(FeedforwardLogic):
         return grid
 
     def winner(self, rows: ArrayLike) -> Any:
-        """The number of the nearest unit: an int for one row (1-D), an array for many (2-D)."""
-        return self._nearest(rows)[0]
+        """The number of the nearest unit: an int for one row (1-D), an array for many (2-D).
+
+        A Dask array gives a lazy one, for the codebook as it is now.
+        """
+        return self._nearest(rows, 0)
 
     def winner_distance(self, rows: ArrayLike) -> Any:
         """How far one row, or each of many, is from its winner."""
-        return self._nearest(rows)[1]
+        return self._nearest(rows, 1)
 
-    def _nearest(self, rows: ArrayLike) -> tuple[Any, Any]:
+    def _nearest(self, rows: ArrayLike, which: int) -> Any:
+        """The winners (0) or the distances (1)."""
         codebook = self.codebook
+        if cluster.is_dask(rows):
+            lazy = cluster.table(rows, "rows", codebook.shape[1], checks.row_or_rows)
+            find = partial(_nearest, which, codebook)
+            return cluster.lazily(find, lazy, (np.intp, np.float64)[which], ())
         values = checks.row_or_rows(rows, "rows", codebook.shape[1])
         if values.ndim == 2:
-            return search.nearest(codebook, values)
-        winners, distances = search.nearest(codebook, values[None])
-        return winners.item(), distances.item()
+            return search.nearest(codebook, values)[which]
+        return search.nearest(codebook, values[None])[which].item()
 
     def quantization_error(self, rows: ArrayLike) -> float:
         """The mean distance from a row to its winner."""
         values = self._some(rows)
-        found = search.searched(self.codebook, values)
-        return sum(float(distances.sum()) for _, _, distances in found) / len(values)
+        return cluster.total(partial(_distance_sum, self.codebook), values) / len(values)
 
     def topographic_error(self, rows: ArrayLike) -> float:
         """The share of rows whose two nearest units do not touch on the grid."""
         grid, values = self.grid, self._some(rows)
         if grid.units == 1:
             raise ValueError("a map of one unit has no topographic error")
-        found = search.searched(self.codebook, values, ranks=2)
-        return sum(int((~grid.are_adjacent(*two.T)).sum()) for _, two, _ in found) / len(values)
+        return cluster.total(partial(_tears, grid, self.codebook), values) / len(values)
 
     def u_matrix(self) -> Array:
         """Each unit's mean distance to those that it touches, in the grid's shape."""
@@ -97,11 +103,8 @@ class SOMLogic(FeedforwardLogic):
 
     def hit_counts(self, rows: ArrayLike) -> Array:
         """How many rows each unit wins, in the grid's shape."""
-        grid = self.grid
-        hits = np.zeros(grid.units, np.intp)
-        for _, winners, _ in search.searched(self.codebook, self._table(rows)):
-            hits += np.bincount(winners[:, 0], minlength=grid.units)
-        return hits.reshape(grid.shape)
+        shape = self.grid.shape
+        return cluster.total(partial(_hits, self.codebook), self._table(rows)).reshape(shape)
 
     def unit_labels(self, rows: ArrayLike, labels: ArrayLike) -> Array:
         """The commonest label among the rows that each unit wins, in the grid's shape.
@@ -111,7 +114,7 @@ class SOMLogic(FeedforwardLogic):
         """
         grid, values = self.grid, self._some(rows)
         names, codes = _coded(labels, len(values))
-        winners = search.nearest(self.codebook, values)[0]
+        winners = np.asarray(self.winner(values))
         pairs, votes = np.unique(winners * len(names) + codes, return_counts=True)
         units, codes = np.divmod(pairs[np.argsort(-votes, kind="stable")], len(names))
         busy, commonest = np.unique(units, return_index=True)
@@ -119,12 +122,33 @@ class SOMLogic(FeedforwardLogic):
         return names[codes[commonest][sources]].reshape(grid.shape)
 
     def _table(self, rows: ArrayLike) -> Array:
-        return checks.table(rows, "rows", self.codebook.shape[1])
+        table = cluster.table if cluster.is_dask(rows) else checks.table
+        return table(rows, "rows", self.codebook.shape[1])
 
     def _some(self, rows: ArrayLike) -> Array:
         if not len(values := self._table(rows)):
             raise ValueError("there are no rows to measure")
         return values
+
+
+def _nearest(which: int, codebook: Array, rows: Array) -> Array:
+    return search.nearest(codebook, rows)[which]
+
+
+def _distance_sum(codebook: Array, rows: Array) -> float:
+    return sum(float(distances.sum()) for _, _, distances in search.searched(codebook, rows))
+
+
+def _tears(grid: Grid, codebook: Array, rows: Array) -> int:
+    found = search.searched(codebook, rows, ranks=2)
+    return sum(int((~grid.are_adjacent(*two.T)).sum()) for _, two, _ in found)
+
+
+def _hits(codebook: Array, rows: Array) -> Array:
+    hits = np.zeros(len(codebook), np.intp)
+    for _, winners, _ in search.searched(codebook, rows):
+        hits += np.bincount(winners[:, 0], minlength=len(codebook))
+    return hits
 
 
 def synapse_between(structure: Structure, source: str, target: str) -> WeightedSynapse:

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from encogpy import checks
-from encogpy.backends import search
+from encogpy.backends import cluster
 from encogpy.backends.plan import Array
 from encogpy.logic.grid import Grid
 from encogpy.logic.som import SOMLogic
 from encogpy.network import BasicNetwork
-from encogpy.training.kohonen import PrototypeTrainer, own_rows
+from encogpy.training import map_rows
+from encogpy.training.kohonen import PrototypeTrainer
 from encogpy.training.neighborhoods import bubble_sums, gaussian_sums
 from encogpy.training.schedules import Schedule, Setting
 from encogpy.training.starts import principal_plane, sampled_rows
@@ -33,7 +34,8 @@ class CompetitiveTraining(PrototypeTrainer):
     Parameters
     ----------
     rows
-        They are copied, so later changes to them have no effect.
+        They are copied, so later changes to them have no effect; but a `numpy.memmap` is read from
+        its file in each epoch, and in batch mode a Dask array stays on its workers.
     mode
         "batch" sets every unit, once an epoch, to the mean of the rows, each weighted by the
         neighbourhood of its winner. "online" moves the units after each row.
@@ -85,11 +87,16 @@ class CompetitiveTraining(PrototypeTrainer):
         self._radius = _radius_schedule(radius, form, decay, self._grid)
         start = checks.one_of(start, "start", "auto", "pca", "sample", "keep")
         self._adopt(self._logic.synapse, start, shuffle, seed)
-        self._rows, self._means = own_rows(
-            checks.table(rows, "rows", network.input_count), network.dtype
-        )
+        if cluster.is_dask(rows) and not self._is_batch:
+            raise cluster.refuse("online training", 'use mode="batch"')
+        table = cluster.table if cluster.is_dask(rows) else checks.table
+        given = table(rows, "rows", network.input_count)
+        self._rows, self._means = map_rows.own_rows(given, network.dtype)
 
     def _measure(self) -> float:
+        if isinstance(self._rows, map_rows.PartitionedRows):
+            codebook = checks.finite(self._logic.codebook, "codebook", self.network.dtype)
+            return map_rows.totals(codebook, self._rows).distance / len(self._rows)
         return self._logic.quantization_error(self._rows)
 
     def _starting_weights(self) -> Array:
@@ -106,7 +113,7 @@ class CompetitiveTraining(PrototypeTrainer):
     def _learn_unless_met(self, target: float) -> float:
         if not self._is_batch:
             return super()._learn_unless_met(target)
-        totals = search.totals(self._matrix.values.T, self._rows)
+        totals = map_rows.totals(self._matrix.values.T, self._rows)
         error = totals.distance / len(self._rows)
         if error > target:
             self._move_to_means(*totals.won)

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+import copy
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
 
 from encogpy import checks
+from encogpy.backends import disk
 from encogpy.backends.plan import Array, Plan
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
+
+Cut: TypeAlias = "tuple[slice, Array | None]"
+"""Some rows, and the lengths of the sequences among them."""
 
 
 class Examples(NamedTuple):
@@ -18,16 +25,16 @@ class Examples(NamedTuple):
 
     inputs: Array
     ideals: Array
-    row_weights: Array
+    row_weights: Array | None
     lengths: Array | None  # of the sequences, for a recurrent plan
+    first_row: int = 0  # among those that the user gave
 
     @classmethod
     def checked(
         cls, plan: Plan, inputs: ArrayLike, ideals: ArrayLike, row_weights: ArrayLike | None = None
     ) -> Examples:
-        lengths = None
         if plan.memories and _is_many(inputs, plan.input_count):
-            inputs, ideals, row_weights, lengths = _join(plan, inputs, ideals, row_weights)
+            return cls(*_join(plan, inputs, ideals, row_weights))
         inputs = checks.table(inputs, "inputs", plan.input_count)
         ideals = checks.table(ideals, "ideals", plan.output_count)
         rows = len(inputs)
@@ -35,43 +42,62 @@ class Examples(NamedTuple):
             raise ValueError(f"inputs have {rows} rows, but ideals have {len(ideals)}")
         if not rows:
             raise ValueError("there are no rows to train on")
-        if plan.memories and lengths is None:
-            lengths = np.array([rows])
-        return cls(inputs, ideals, checked_weights(row_weights, rows), lengths)
+        weights = None if row_weights is None else _vector(row_weights, rows, "row_weights")
+        return cls(inputs, ideals, weights, np.array([rows]) if plan.memories else None)
 
-    def class_weights(self, choice: ArrayLike | str) -> Array:
-        """A weight for each class: as given, or "balanced" so that all classes count alike."""
-        count = max(2, self.ideals.shape[1])
-        if not isinstance(choice, str):
-            return checked_weights(choice, count, "class_weights")
-        checks.one_of(choice, "class_weights", "balanced")
-        totals = np.bincount(self._classes(), self.row_weights, count)
-        return np.divide(1, totals, out=np.zeros(count), where=totals > 0)
+    @property
+    def is_mapped(self) -> bool:
+        """Whether some of them are in a file."""
+        return any(map(_stays, self[:3]))
 
-    def weighted(self, class_weights: Array | None) -> Examples:
-        if class_weights is None:
-            return self
-        product = self.row_weights * class_weights[self._classes()]
-        return self._replace(row_weights=checked_weights(product, len(product), "class_weights"))
+    def owned(self) -> Examples:
+        """With a copy of each array that is not in a file."""
+        return Examples(*(each if _stays(each) else copy.copy(each) for each in self))  # type: ignore[arg-type]
 
-    def _classes(self) -> Array:
-        """The largest ideal of each row; a single output is class 1 if it is at least 0.5."""
-        if self.ideals.shape[1] == 1:
-            return (self.ideals[:, 0] >= 0.5).astype(np.intp)
-        return self.ideals.argmax(axis=1)
+    def part(self, rows: slice, lengths: Array | None) -> Examples:
+        weights = None if self.row_weights is None else self.row_weights[rows]
+        first = self.first_row + rows.start
+        return Examples(self.inputs[rows], self.ideals[rows], weights, lengths, first)
+
+    def listed(self, rows: Array) -> Examples:
+        weights = None if self.row_weights is None else self.row_weights[rows]
+        return Examples(disk.take(self.inputs, rows), disk.take(self.ideals, rows), weights, None)
+
+    def groups(self, firsts: Any) -> list[Cut]:
+        """The sequences in groups, with a new one starting at each of `firsts`."""
+        assert self.lengths is not None
+        groups = np.split(self.lengths, firsts)
+        ends = np.cumsum([0, *(group.sum() for group in groups)]).tolist()
+        return [(slice(*rows), group) for rows, group in zip(pairwise(ends), groups, strict=True)]
+
+    def each(self, cuts: list[Cut]) -> Callable[[Callable[[Examples], Any]], Iterator[Any]]:
+        """What runs a function on each of those parts in turn."""
+        return lambda function: (function(self.part(*cut)) for cut in cuts)
+
+
+def _stays(array: object) -> bool:
+    return isinstance(array, disk.Joined) or disk.is_mapped(array)
 
 
 def checked_weights(values: ArrayLike | None, count: int, name: str = "row_weights") -> Array:
     """Scaled so that the largest is 1, which any precision can hold."""
     if values is None:
         return np.broadcast_to(1.0, count)
-    weights = checks.numbers(values, name)
-    if weights.shape != (count,):
-        raise ValueError(f"{name} must have shape ({count},), got {weights.shape}")
-    weights = checks.finite(weights, name, np.float64)
+    weights = checks.finite(_vector(values, count, name), name, np.float64)
     if weights.min() < 0 or weights.max() == 0:
-        raise ValueError(f"{name} must not be negative, nor all zero")
+        refuse_weights(name)
     return weights / weights.max()
+
+
+def refuse_weights(name: str) -> NoReturn:
+    raise ValueError(f"{name} must not be negative, nor all zero")
+
+
+def _vector(values: ArrayLike, count: int, name: str) -> Array:
+    vector = checks.numbers(values, name)
+    if vector.shape != (count,):
+        raise ValueError(f"{name} must have shape ({count},), got {vector.shape}")
+    return vector
 
 
 def _is_many(inputs: Any, width: int) -> bool:
@@ -89,25 +115,30 @@ def _join(
 ) -> tuple[Array, Array, Array | None, Array]:
     """Several sequences end to end, and their lengths."""
 
-    def tables(sequences: Any, name: str, width: int) -> list[Array]:
+    def joined(sequences: Any, name: str, width: int, flat: bool = False) -> tuple[Any, Array]:
         if len(sequences) != len(inputs):
             raise ValueError(f"inputs have {len(inputs)} sequences, but {name} {len(sequences)}")
-        found = [checks.table(each, f"{name}[{k}]", width) for k, each in enumerate(sequences)]
-        for k, each in enumerate(found):
-            if len(each) != lengths.setdefault(k, len(each)):
-                raise ValueError(f"inputs[{k}] has {lengths[k]} rows, but {name}[{k}] {len(each)}")
-            if not len(each):
-                raise ValueError(f"{name}[{k}] has no rows")
-        return found
+        column = (slice(None), 0) if flat else ...
+        if isinstance(sequences, np.ndarray) and sequences.dtype != object:
+            steps = len(checks.table(sequences[0], f"{name}[0]", width))
+            if len(sequences) == 1 or sequences.strides[0] == steps * sequences[0].strides[0]:
+                rows = checks.numbers(sequences, name).reshape(-1, width)  # a view
+                return rows[column], np.full(len(sequences), steps)
+        found = [checks.table(k, f"{name}[{n}]", width)[column] for n, k in enumerate(sequences)]
+        join = disk.Joined if any(map(disk.is_mapped, found)) else np.concatenate
+        return join(found), np.array([len(each) for each in found])
+
+    def alike(sequences: Any, name: str, width: int, flat: bool = False) -> Array:
+        rows, found = joined(sequences, name, width, flat)
+        if (found != lengths)[k := (found != lengths).argmax()]:
+            raise ValueError(f"inputs[{k}] has {lengths[k]} rows, but {name}[{k}] {found[k]}")
+        return rows
 
     if not len(inputs):
         raise ValueError("there are no sequences to train on")
-    lengths: dict[int, int] = {}
-    return (
-        np.concatenate(tables(inputs, "inputs", plan.input_count)),
-        np.concatenate(tables(ideals, "ideals", plan.output_count)),
-        None
-        if row_weights is None
-        else np.concatenate(tables(row_weights, "row_weights", 1))[:, 0],
-        np.array(list(lengths.values())),
-    )
+    rows, lengths = joined(inputs, "inputs", plan.input_count)
+    if not lengths.all():
+        raise ValueError(f"inputs[{lengths.argmin()}] has no rows")
+    answers = alike(ideals, "ideals", plan.output_count)
+    weights = None if row_weights is None else alike(row_weights, "row_weights", 1, flat=True)
+    return rows, answers, weights, lengths

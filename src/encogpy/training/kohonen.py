@@ -5,15 +5,17 @@ from __future__ import annotations
 import math
 import zlib
 from abc import abstractmethod
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from encogpy import checks
-from encogpy.backends import search, selection
+from encogpy.backends import disk, selection
 from encogpy.backends.plan import Array
 from encogpy.graph.synapses import WeightedSynapse
 from encogpy.logic.grid import Grid
+from encogpy.training.map_rows import own_rows as own_rows
 from encogpy.training.schedules import Schedule, ScheduledTrainer
 
 if TYPE_CHECKING:
@@ -21,6 +23,24 @@ if TYPE_CHECKING:
 
 _CALL_WORK = 2**29  # weights times rows in one call of the kernel: a fraction of a second
 _CALL_ROWS = 2**16
+
+
+class Distances:
+    """The mean and the largest of many distances, without keeping them."""
+
+    def __init__(self) -> None:
+        self.count, self._sum, self._largest = 0, 0.0, 0.0
+
+    def add(self, distances: Array) -> None:
+        self.count += len(distances)
+        self._sum += float(distances.sum())
+        self._largest = float(distances.max(initial=self._largest))
+
+    def mean(self) -> float:
+        return self._sum / self.count
+
+    def max(self) -> float:
+        return self._largest
 
 
 class PrototypeTrainer(ScheduledTrainer):
@@ -66,19 +86,34 @@ class PrototypeTrainer(ScheduledTrainer):
         *,
         gaussian: bool = False,
         by_product: bool = False,
-    ) -> Array:
-        """One pass of Kohonen's rule. Returns each winner's distance, before it moved."""
+    ) -> Distances:
+        """One pass of Kohonen's rule, and how far the winners were before they moved."""
         codebook, frozen = self._matrix.values.T, self._matrix.frozen.T
         form = grid.down, grid.across, gaussian, frozen if frozen.any() else None, by_product
-        order, distances = self._order(len(rows)), np.empty(len(rows))
         step = max(1, min(_CALL_WORK // (codebook.size + 4 * len(codebook)), _CALL_ROWS))
-        for start in range(0, len(rows), step):
-            stop = min(start + step, len(rows))
-            progress = self._progress(np.arange(start, stop), len(rows))
-            _, distances[start:stop] = selection.active.maps.adapt(
-                codebook, rows, order[start:stop], rate.at(progress), radius.at(progress), *form
-            )
-        return distances
+        seen = Distances()
+        for held, order in self._windows(rows):
+            for start in range(0, len(order), step):
+                listed = order[start : start + step]
+                progress = self._progress(seen.count + np.arange(len(listed)), len(rows))
+                _, distances = selection.active.maps.adapt(
+                    codebook, held, listed, rate.at(progress), radius.at(progress), *form
+                )
+                seen.add(distances)
+        return seen
+
+    def _windows(self, rows: Array) -> Iterator[tuple[Array, Array]]:
+        """Rows in memory and the order to take them in: all at once, unless they are in a file."""
+        if not disk.is_mapped(rows):
+            yield rows, self._order(len(rows))
+            return
+        size, rng = disk.window_rows(rows.shape[1]), self._rng if self._shuffle else None
+        for listed in disk.windows(len(rows), size, rng):
+            held = np.ascontiguousarray(disk.take(rows, listed), self.network.dtype)
+            yield held, np.arange(len(held))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: disk.by_reference(value) for name, value in vars(self).items()}
 
     @abstractmethod
     def _starting_weights(self) -> Array:
@@ -87,29 +122,3 @@ class PrototypeTrainer(ScheduledTrainer):
     @abstractmethod
     def _learn(self) -> float:
         """One pass over the rows, and the error seen on the way."""
-
-
-def own_rows(rows: Array, dtype: np.dtype[np.floating]) -> tuple[Array, Array]:
-    """A checked copy of rows that may have missing values, and the mean of each column."""
-    if not len(rows):
-        raise ValueError("there are no rows to train on")
-    limits = np.finfo(dtype)
-    # Beyond these, the squared distances would overflow, or would vanish in this precision.
-    largest = min(math.sqrt(limits.max / 64 / rows.shape[1]), 1e140)
-    finest = math.sqrt(limits.tiny) / float(limits.eps) ** 0.5
-    copy, totals, size = np.empty(rows.shape, dtype), np.zeros((2, 1, rows.shape[1])), 0.0
-    for place, block in search.blocks(rows, 1):
-        part = selection.active.nearest.tally(block, np.zeros(len(block), np.intp), 1)
-        size = max(size, float(np.fmax.reduce(block, None)), -float(np.fmin.reduce(block, None)))
-        if size > largest or (part[1] < len(block)).all():
-            bad = (np.abs(block) > np.float64(largest)).any(axis=1) | np.isnan(block).all(axis=1)
-            if bad.any():
-                search.refuse_row(block[bad.argmax()], place.start + int(bad.argmax()))
-        copy[place] = block
-        totals += part
-    sums, counts = totals[:, 0]
-    if not counts.all():
-        raise ValueError(f"column {counts.argmin()} has no values: every one is missing (NaN)")
-    if 0 < size < finest:
-        raise ValueError(f"values of {size:g} are too small to square in {dtype}; scale them")
-    return copy, sums / counts

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -49,7 +50,8 @@ class LeastSquares(SupervisedTrainer):
         weights = self.network.weights.copy()
         free = ~self.network.frozen[self._places]
         weights[self._places[free]] = 0
-        features, misses = np.hsplit(self._reduce(weights), [len(free)])
+        job = partial(_reduce, self._features, len(free), weights, self._source.scale)
+        features, misses = np.hsplit(self._source.total(job).values, [len(free)])
         if self._decay_rates is not None:
             rates = self._decay_rates[self._places[:, 0]] * free.shape[1] / 2
             features = np.vstack([features, np.diag(np.sqrt(rates))])
@@ -62,20 +64,32 @@ class LeastSquares(SupervisedTrainer):
         self.network.weights, self._is_stuck = weights, True
         return self._measure()
 
-    def _reduce(self, weights: Array) -> Array:
-        """The R of a QR factorisation of [features, misses], built a slice of rows at a time.
 
-        The normal equations would square the condition number, which for radial bases is large.
-        """
-        triangle: Any = np.empty((0, sum(self._places.shape)))
-        for block in self._source.blocks():
-            inputs, ideals, row_weights, _ = block.arrays()
-            for start in range(0, block.rows, _ROWS_AT_ONCE):
-                rows = slice(start, start + _ROWS_AT_ONCE)
-                columns = [engine.forward(weights, inputs[rows]) for engine in self._features]
-                ones = len(self._places) - sum(each.shape[1] for each in columns)
-                misses = ideals[rows] - self._source.engine.forward(weights, inputs[rows])
-                table = np.hstack([*columns, np.ones((len(misses), ones)), misses])
-                table *= np.sqrt(row_weights[rows, None] * self._source.scale)
-                triangle = np.linalg.qr(np.vstack([triangle, table]), mode="r")
-        return triangle
+@dataclass(frozen=True)
+class _Triangle:
+    """The R of a QR factorisation of some rows. Those of separate rows add up with `+`.
+
+    The normal equations would square the condition number, which for radial bases is large.
+    """
+
+    values: Array
+
+    def __add__(self, other: _Triangle) -> _Triangle:
+        triangle: Any = np.linalg.qr(np.vstack([self.values, other.values]), mode="r")
+        return _Triangle(triangle)
+
+
+def _reduce(
+    features: list[Engine], width: int, weights: Array, scale: float, engine: Engine, block: Any
+) -> _Triangle:
+    """That of `width` features and then the misses, built a slice of the block at a time."""
+    triangle = _Triangle(np.empty((0, width + engine.plan.output_count)))
+    inputs, ideals, row_weights, _ = block.arrays()
+    for start in range(0, block.rows, _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        columns = [each.forward(weights, inputs[rows]) for each in features]
+        ones = width - sum(each.shape[1] for each in columns)
+        misses = ideals[rows] - engine.forward(weights, inputs[rows])
+        table = np.hstack([*columns, np.ones((len(misses), ones)), misses])
+        triangle += _Triangle(table * np.sqrt(row_weights[rows, None] * scale))
+    return triangle

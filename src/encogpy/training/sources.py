@@ -7,9 +7,11 @@ wherever its rows are. Trainers never see the rows.
 from __future__ import annotations
 
 import math
+import operator
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -17,10 +19,14 @@ from encogpy import checks
 from encogpy.backends.engine import Engine
 from encogpy.backends.plan import Array, Objective
 from encogpy.backends.rules import Rule
-from encogpy.training.examples import Examples
+from encogpy.training.examples import Cut, Examples
+from encogpy.training.weighting import Survey
 
 if TYPE_CHECKING:
     from numpy.random import Generator
+    from numpy.typing import ArrayLike
+
+T = TypeVar("T")
 
 
 class DataSource(ABC):
@@ -32,19 +38,71 @@ class DataSource(ABC):
         One over the rows' total weight, which turns a sum over rows into a mean.
     """
 
-    engine: Engine
-    rows: int
-    scale: float
-    ideal_range: tuple[float, float]
+    def __init__(self, engine: Engine, rows: int, survey: Survey) -> None:
+        self.engine, self.rows, self.survey = engine, rows, survey
+        self.scale, self.ideal_range = 1 / survey.total, survey.ideal_range
+
+    @abstractmethod
+    def total(self, job: Callable[[Engine, Any], T]) -> T:
+        """The sum of `job(engine, block)` over all blocks, always cut and added in the same way."""
+
+    @abstractmethod
+    def evaluate(
+        self, weights: Array, objective: Objective, gradient: Array | None = None
+    ) -> float:
+        """The objective over all rows. Its gradient goes to `gradient` if that is given."""
+
+    def curvature(self, weights: Array, objective: Objective) -> Array:
+        """JᵀJ for the weights that are not frozen, as if the rows' mean weight were 1."""
+        total = self.total(partial(_curvature, weights, objective))
+        total = np.require(total, requirements=["ALIGNED", "WRITEABLE"])
+        if not math.isclose(mean := 1 / (self.scale * self.rows), 1, rel_tol=1e-15):
+            total /= mean
+        return total
+
+    def descend(
+        self, weights: Array, objective: Objective, rule: Rule, epochs: int, target: float
+    ) -> Array | None:
+        """Full-batch epochs inside the kernel; None unless one block here holds every row."""
+        return None
+
+    def descend_batches(
+        self,
+        weights: Array,
+        objective: Objective,
+        rule: Rule,
+        epochs: int,
+        target: float,
+        rng: Generator | None,
+    ) -> Array:
+        """Up to `epochs` epochs of small batches, shuffled by `rng`, and their mean errors."""
+        raise ValueError("small batches need rows that are on this machine")
+
+
+def _curvature(weights: Array, objective: Objective, engine: Engine, block: Any) -> Array:
+    return engine.program.curvature(weights, block, objective)
+
+
+def block_of(engine: Engine, part: Examples, survey: Survey, **layout: bool) -> Any:
+    """Those rows as a `Block` of the engine's kernels."""
+    inputs, ideals = checks.cast(part.inputs, engine.dtype), checks.cast(part.ideals, engine.dtype)
+    weights = survey.weights(part, engine.dtype)
+    return engine.kernels.Block(inputs, ideals, weights, part.lengths, **layout)
+
+
+class LocalSource(DataSource):
+    """Rows that this process can read."""
 
     @abstractmethod
     def blocks(self) -> Sequence[Any]:
         """The rows as `Block`s of the engine's kernels, always cut and ordered in the same way."""
 
+    def total(self, job: Callable[[Engine, Any], T]) -> T:
+        return reduce(operator.iadd, (job(self.engine, block) for block in self.blocks()))
+
     def evaluate(
         self, weights: Array, objective: Objective, gradient: Array | None = None
     ) -> float:
-        """The objective over all rows. Its gradient goes to `gradient` if that is given."""
         program = self.engine.program
         error, part = 0.0, gradient
         for block in self.blocks():
@@ -57,25 +115,13 @@ class DataSource(ABC):
                 gradient += part
         return error
 
-    def curvature(self, weights: Array, objective: Objective) -> Array:
-        """JᵀJ for the weights that are not frozen, as if the rows' mean weight were 1."""
-        parts = (self.engine.program.curvature(weights, each, objective) for each in self.blocks())
-        total = next(parts)
-        for part in parts:
-            total += part
-        if not math.isclose(mean := 1 / (self.scale * self.rows), 1, rel_tol=1e-15):
-            total /= mean
-        return total
-
     def descend(
         self, weights: Array, objective: Objective, rule: Rule, epochs: int, target: float
     ) -> Array | None:
-        """Full-batch epochs inside the kernel; None unless one block holds every row."""
         if len(blocks := self.blocks()) > 1:
             return None
         return self.engine.program.descend(weights, blocks[0], objective, rule, epochs, target)
 
-    @abstractmethod
     def descend_batches(
         self,
         weights: Array,
@@ -85,43 +131,56 @@ class DataSource(ABC):
         target: float,
         rng: Generator | None,
     ) -> Array:
-        """Up to `epochs` epochs of small batches, shuffled by `rng`, and their mean errors."""
+        if not self.engine.plan.memories:
+            return self._descend_rows(weights, objective, rule, epochs, target, rng)
+        blocks, error = self.blocks(), 0.0  # each is a batch of sequences
+        for index in _orders(rng, 1, len(blocks))[0]:
+            block = blocks[index]
+            share = block.rows / self.rows
+            mean = objective._replace(scale=objective.scale / share)
+            descend = self.engine.program.descend
+            error += share * descend(weights, block, mean, rule, 1, -math.inf)[0]
+        return np.array([error])
+
+    @abstractmethod
+    def _descend_rows(
+        self,
+        weights: Array,
+        objective: Objective,
+        rule: Rule,
+        epochs: int,
+        target: float,
+        rng: Generator | None,
+    ) -> Array:
+        """`descend_batches` for rows that are not sequences."""
 
 
-class ArraySource(DataSource):
+class ArraySource(LocalSource):
     """One copy of arrays in memory, in the layout that the active backend likes.
 
     `batch_size` prepares it for batches of that many rows or, for a recurrent plan, sequences.
     """
 
-    def __init__(self, engine: Engine, examples: Examples, batch_size: int | None = None) -> None:
-        inputs, ideals, row_weights, lengths = examples
-        self.engine, self.rows = engine, len(inputs)
-        self.scale = 1 / float(row_weights.sum())
-        self._batch_size = batch_size and min(batch_size, self.rows)
-        self._kernels = engine.kernels
-        self._blocks = [
-            self._block(
-                checks.finite(inputs[rows], "inputs", engine.dtype, rows.start),
-                checks.finite(ideals[rows], "ideals", engine.dtype, rows.start),
-                row_weights[rows].astype(engine.dtype),
-                group,
-            )
-            for rows, group in self._cut(lengths)
-        ]
-        self.ideal_range = float(ideals.min()), float(ideals.max())
+    def __init__(
+        self,
+        engine: Engine,
+        examples: Examples,
+        class_weights: ArrayLike | str | None = None,
+        batch_size: int | None = None,
+    ) -> None:
+        rows = len(examples.inputs)
+        self._batch_size, self._kernels = batch_size and min(batch_size, rows), engine.kernels
+        each = examples.each(self._cut(engine, examples))
+        super().__init__(engine, rows, Survey.of(each, engine, class_weights))
+        by_rows = batch_size is not None
+        self._blocks = list(each(lambda part: block_of(engine, part, self.survey, by_rows=by_rows)))
 
-    def _cut(self, lengths: Array | None) -> list[tuple[slice, Array | None]]:
-        if lengths is None:
-            whole = [slice(0, self.rows)]
-            return [
-                (rows, None)
-                for rows in (whole if self._batch_size else self.engine.calls(self.rows))
-            ]
-        size = self._batch_size or len(lengths)
-        groups = np.split(lengths, range(size, len(lengths), size))
-        ends = np.cumsum([group.sum() for group in groups]).tolist()
-        return [(slice(end - k.sum(), end), k) for k, end in zip(groups, ends, strict=True)]
+    def _cut(self, engine: Engine, examples: Examples) -> list[Cut]:
+        if (lengths := examples.lengths) is not None:
+            size = self._batch_size or len(lengths)
+            return examples.groups(range(size, len(lengths), size))
+        rows = len(examples.inputs)
+        return [(k, None) for k in ([slice(0, rows)] if self._batch_size else engine.calls(rows))]
 
     def _block(self, *arrays: Array | None) -> Any:
         return self._kernels.Block(*arrays, by_rows=self._batch_size is not None)
@@ -132,7 +191,7 @@ class ArraySource(DataSource):
             self._blocks = [self._block(*block.arrays()) for block in self._blocks]
         return self._blocks
 
-    def descend_batches(
+    def _descend_rows(
         self,
         weights: Array,
         objective: Objective,
@@ -141,8 +200,6 @@ class ArraySource(DataSource):
         target: float,
         rng: Generator | None,
     ) -> Array:
-        if self.engine.plan.memories:
-            return np.array([self._descend_blocks(weights, objective, rule, rng)])
         state = rng and rng.bit_generator.state
         orders = _orders(rng, epochs, self.rows)
         errors = self.engine.program.descend_batches(
@@ -152,18 +209,6 @@ class ArraySource(DataSource):
             rng.bit_generator.state = state
             _orders(rng, len(errors), self.rows)
         return errors
-
-    def _descend_blocks(
-        self, weights: Array, objective: Objective, rule: Rule, rng: Generator | None
-    ) -> float:
-        """An epoch in which each block is a batch."""
-        blocks, error = self.blocks(), 0.0
-        for index in _orders(rng, 1, len(blocks))[0]:
-            share = blocks[index].rows / self.rows
-            mean = objective._replace(scale=objective.scale / share)
-            descend = self.engine.program.descend
-            error += share * descend(weights, blocks[index], mean, rule, 1, -math.inf)[0]
-        return error
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_kernels": None, "_blocks": [each.arrays() for each in self._blocks]}

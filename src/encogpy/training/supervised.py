@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from encogpy import checks
+from encogpy.backends import cluster
 from encogpy.backends.engine import Engine
 from encogpy.backends.plan import Array, Formula, LinkKind, Loss, Node, Objective, Plan
 from encogpy.graph.activations import Activation
@@ -15,7 +18,9 @@ from encogpy.graph.randomizers import Randomizer, as_randomizer
 from encogpy.network import BasicNetwork
 from encogpy.training.examples import Examples
 from encogpy.training.history import History
+from encogpy.training.partitioned import PartitionedSource
 from encogpy.training.sources import ArraySource, DataSource
+from encogpy.training.streamed import StreamedSource
 from encogpy.training.trainer import Trainer
 from encogpy.training.validation import Validation
 
@@ -34,7 +39,8 @@ class SupervisedTrainer(Trainer):
     ----------
     inputs, ideals
         One row for each sample. A recurrent network takes them as one sequence, or takes a list
-        of sequences. They are copied, so later changes to them have no effect.
+        of sequences. They are copied, so later changes to them have no effect; but a
+        `numpy.memmap` is read from its file in each epoch, and a Dask array stays on its workers.
     loss
         "squared_error", averaged over rows and outputs, or "cross_entropy", averaged over rows.
     row_weights
@@ -76,17 +82,17 @@ class SupervisedTrainer(Trainer):
             self._decay_rates = (weight_decay * _synapse_weights(plan)).astype(network.dtype)
         # An engine of its own, so that the scratch memory of training goes when the trainer does.
         engine = Engine(plan, network.dtype)
-        examples = Examples.checked(plan, inputs, ideals, row_weights)
-        classes = None if class_weights is None else examples.class_weights(class_weights)
-        self._source: DataSource = ArraySource(engine, examples.weighted(classes), self._batch_size)
+        arrays = inputs, ideals, row_weights
+        if self._batch_size and any(map(cluster.is_dask, arrays)):
+            what = f"{type(self).__name__} with batch_size={self._batch_size}"
+            raise cluster.refuse(what, "use batch_size=None or ResilientPropagation")
+        self._source = _source_of(engine, arrays, class_weights, self._batch_size)
         _check_ideals(plan.nodes[plan.output], self._loss, self._source.ideal_range, check_ideals)
         if validation is not None:
             if not isinstance(validation, tuple | list) or len(validation) not in (2, 3):
                 raise TypeError("validation must be a pair, (inputs, ideals)")
             try:
-                held_out = ArraySource(
-                    engine, Examples.checked(plan, *validation).weighted(classes)
-                )
+                held_out = _source_of(engine, validation, self._source.survey.class_weights)
                 _check_ideals(plan.nodes[plan.output], self._loss, held_out.ideal_range, False)
             except ValueError as error:
                 raise ValueError(f"validation: {error}") from None
@@ -98,25 +104,24 @@ class SupervisedTrainer(Trainer):
         *,
         seed: int | Generator | None = 0,
         randomizer: str | Randomizer = "xavier",
+        client: Any = None,
         **limits: Any,
     ) -> History:
         """`run(**limits)` from the present weights and from `count - 1` new sets; keep the best.
 
-        Best is by the validation error if there is one. Returns the history of that run.
+        Best is by the validation error if there is one. Returns the history of that run. With a
+        Dask `client` the runs go to its workers, each with a copy of this trainer.
         """
         count, randomizer = checks.whole_number(count, "count"), as_randomizer(randomizer)
-        rng = np.random.default_rng(seed)
+        if client is not None and isinstance(self._source, PartitionedSource):
+            raise ValueError("each run on Dask arrays uses the whole cluster; leave out the client")
+        starts = _starts(self.network, count, np.random.default_rng(seed), randomizer)
+        attempt = partial(_attempt, limits)
         best: tuple[float, Array, History] | None = None
         try:
-            for attempt in range(count):
-                if attempt:
-                    self.network.reset(rng, randomizer)
-                    self.epoch = 0
-                    self._start_afresh()
-                history = self.run(**limits)
-                error = self.error if self._validation is None else self._validation.measure()
-                if best is None or error < best[0] or math.isnan(best[0]):
-                    best = error, self.network.weights.copy(), history
+            for result, self.epoch in cluster.run_each(client, attempt, self, starts):  # noqa: B020
+                if best is None or result[0] < best[0] or math.isnan(best[0]):
+                    best = result
         finally:
             if best is not None:
                 _, self.network.weights[:], self.history = best
@@ -136,6 +141,45 @@ class SupervisedTrainer(Trainer):
 
     def _measure(self) -> float:
         return self._source.evaluate(self.network.weights, self._objective)
+
+
+def _starts(
+    network: BasicNetwork, count: int, rng: Generator, randomizer: Randomizer
+) -> Iterator[Array | None]:
+    """None for the present weights, and then new ones."""
+    spare = network.clone()
+    yield None
+    for _ in range(count - 1):
+        spare.reset(rng, randomizer)
+        yield spare.weights.copy()
+
+
+def _attempt(
+    limits: dict[str, Any], trainer: SupervisedTrainer, start: Array | None
+) -> tuple[tuple[float, Array, History], int]:
+    """One run's error, weights and history, and the epoch that it ended on."""
+    if start is not None:
+        trainer.network.weights, trainer.epoch = start, 0
+        trainer._start_afresh()
+    history = trainer.run(**limits)
+    error = trainer.error if trainer._validation is None else trainer._validation.measure()
+    return (error, trainer.network.weights.copy(), history), trainer.epoch
+
+
+def _source_of(
+    engine: Engine,
+    arrays: Sequence[Any],
+    class_weights: ArrayLike | str | None,
+    batch_size: int | None = None,
+) -> DataSource:
+    """The source that suits where the inputs, ideals and any row weights are."""
+    if any(map(cluster.is_dask, arrays)):
+        return PartitionedSource(
+            engine, arrays[:2] if arrays[-1] is None else arrays, class_weights
+        )
+    examples = Examples.checked(engine.plan, *arrays)
+    source = StreamedSource if examples.is_mapped else ArraySource
+    return source(engine, examples, class_weights, batch_size)
 
 
 def _synapse_weights(plan: Plan) -> Array:

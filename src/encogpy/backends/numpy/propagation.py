@@ -39,7 +39,8 @@ class Block:
     """A copy of some training rows, in the layout that this backend likes.
 
     For a recurrent plan they are sequences of the given `lengths`, end to end. A block
-    made `by_rows` can also be taken in any order.
+    made `by_rows` can also be taken in any order. One made `in_place` may read the arrays
+    where they are, at each use, and keep no copy.
     """
 
     def __init__(
@@ -49,8 +50,10 @@ class Block:
         row_weights: Array,
         lengths: Array | None = None,
         by_rows: bool = False,
+        in_place: bool = False,
     ) -> None:
-        self._arrays = inputs.copy(), ideals.copy(), row_weights.copy(), lengths
+        keep = np.asarray if in_place else np.ndarray.copy
+        self._arrays = keep(inputs), keep(ideals), keep(row_weights), lengths
         self.rows = len(inputs)
 
     def arrays(self) -> tuple[Array, Array, Array, Array | None]:

@@ -1,0 +1,101 @@
+"""Arrays that are mapped from files, and so are read a part at a time and never copied whole."""
+
+from __future__ import annotations
+
+import mmap
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from encogpy.backends.plan import Array
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+_WINDOW_VALUES = 2**22  # held at once
+_WINDOW_ROWS = 2**18
+_STRETCHES = 1024  # in a window: enough to mix a sorted file, and each still some pages long
+
+
+def _mapping(array: object) -> Any:
+    """The array, of which this is a view, that lies directly on a mapped file; or None."""
+    while isinstance(array, np.ndarray):
+        if isinstance(array.base, mmap.mmap):
+            return array
+        array = array.base
+    return None
+
+
+def is_mapped(array: object) -> bool:
+    """Whether this is a `numpy.memmap` or a view of one. A copy of one keeps only its type."""
+    return _mapping(array) is not None
+
+
+def window_rows(width: int) -> int:
+    """How many rows of that many values to hold at once."""
+    return max(1, min(_WINDOW_VALUES // width, _WINDOW_ROWS))
+
+
+def windows(rows: int, size: int, rng: Generator | None) -> Iterator[Array]:
+    """Every row number once, `size` at a time, shuffled by `rng` unless that is None.
+
+    A full shuffle would seek for each row. So each window takes short stretches from all over the
+    file, and shuffles their rows together.
+    """
+    stretch = max(1, size // _STRETCHES)
+    starts = np.arange(0, rows, stretch)
+    if rng and rows > size:
+        rng.shuffle(starts[: rows // stretch])
+    for start in range(0, rows, size):
+        first, skipped = divmod(start, stretch)
+        runs = starts[first : (start + size) // stretch + 1, None] + np.arange(stretch)
+        listed = runs.ravel()[skipped : skipped + min(size, rows - start)]
+        yield rng.permutation(listed) if rng else listed
+
+
+def take(array: Array, rows: Array) -> Array:
+    """`array[rows]`. numpy's `take` is quicker, but first copies an array that has gaps."""
+    is_plain = array.flags.c_contiguous and array.flags.aligned
+    return array.take(rows, axis=0) if is_plain else array[rows]
+
+
+class Joined:
+    """Arrays end to end, without a copy until a slice of whole arrays is asked for."""
+
+    def __init__(self, arrays: list[Array]) -> None:
+        self._arrays = [each if is_mapped(each) else each.copy() for each in arrays]
+        self._starts = np.cumsum([0, *map(len, arrays)])
+
+    def __len__(self) -> int:
+        return int(self._starts[-1])
+
+    def __getitem__(self, rows: slice) -> Array:
+        first, last = np.searchsorted(self._starts, [rows.start, rows.stop])
+        return np.concatenate(self._arrays[first:last])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Joined, (list(map(by_reference, self._arrays)),)
+
+
+def by_reference(array: Any) -> Any:
+    """What to pickle in place of an array, so that a mapped one is opened again and not copied."""
+    whole = _mapping(array)
+    path = getattr(whole, "filename", None)
+    if path is None or whole.mode == "c" or not os.path.isfile(path):  # the file may not hold it
+        return array
+    offset = whole.offset + array.ctypes.data - whole.ctypes.data
+    return _Reference(os.fspath(path), array.shape, array.dtype, offset, array.strides)
+
+
+class _Reference:
+    def __init__(self, *place: Any) -> None:
+        self._place = place
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopen, self._place
+
+
+def _reopen(path: str, shape: Any, dtype: Any, offset: int, strides: Any) -> Array:
+    return np.ndarray(shape, dtype, np.memmap(path, mode="r"), offset, strides)

@@ -1,0 +1,229 @@
+"""Mapped files against the same rows in memory."""
+
+import copy
+import pickle
+import tracemalloc
+from itertools import count
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import encogpy as eg
+from encogpy.backends import disk, engine, search
+from encogpy.training.catalogue import TRAINERS
+
+
+@pytest.fixture(autouse=True)
+def _small_blocks(monkeypatch):
+    """So that some hundreds of rows are several blocks."""
+    monkeypatch.setattr(engine, "_CALL_VALUES", 700)
+    monkeypatch.setattr(search, "_CALL_VALUES", 700)
+    monkeypatch.setattr(disk, "_WINDOW_VALUES", 700)
+    monkeypatch.setattr(disk, "_STRETCHES", 14)
+
+
+@pytest.fixture
+def mapped(tmp_path):
+    names = count()
+
+    def save(array):
+        np.save(path := tmp_path / f"{next(names)}.npy", array)
+        return np.load(path, mmap_mode="r")
+
+    return save
+
+
+def rows(count=331, dtype="float64"):
+    rng = np.random.default_rng(0)
+    inputs = rng.normal(size=(count, 5))
+    return inputs.astype(dtype), np.eye(2, dtype=dtype)[(inputs[:, 0] > inputs[:, 1] + 1) * 1]
+
+
+def network(dtype="float64", output="sigmoid"):
+    pattern = eg.FeedForwardPattern(
+        input_count=5, hidden=[4], output_count=2, activation="tanh", output_activation=output
+    )
+    return pattern.generate(seed=0, dtype=dtype)
+
+
+def trained(trainer, epochs=3):
+    return np.append(trainer.run(epochs).errors, trainer.network.weights)
+
+
+@pytest.mark.parametrize("name", TRAINERS)
+def test_every_trainer_gives_what_it_gives_in_memory(backend, mapped, name):
+    options = {
+        "adam": {"shuffle": False},
+        "annealing": {"cycles": 5},
+        "genetic": {"population": 5},
+    }.get(name, {})
+    here, there = (
+        trained(TRAINERS[name](network(), *data, validation=data, **options))
+        for data in (rows(), list(map(mapped, rows())))
+    )
+    assert_allclose(there, here, rtol=1e-9, atol=1e-12)
+
+
+def test_least_squares_and_the_delta_rule(backend, mapped):
+    single = eg.FeedForwardPattern(
+        input_count=5, hidden=[], output_count=2, output_activation="linear"
+    )
+    for make in (
+        lambda *data: eg.LeastSquares(network(output="linear"), *data),
+        lambda *data: eg.DeltaRule(single.generate(seed=0), *data, shuffle=False),
+    ):
+        assert_allclose(trained(make(*map(mapped, rows()))), trained(make(*rows())), rtol=1e-9)
+
+
+@pytest.mark.parametrize("count", [1, 3, 17, 331])
+@pytest.mark.parametrize(
+    "view",
+    [
+        lambda save, table: save(table),
+        lambda save, table: save(np.asfortranarray(table)),
+        lambda save, table: np.asarray(save(table[::-1, ::-1]))[::-1, ::-1],
+        lambda save, table: save(np.repeat(table, 2, axis=0))[::2],
+        lambda save, table: save(table.astype(np.int8)),
+        lambda save, table: save(table.astype(">f8")),
+    ],
+)
+def test_any_layout_gives_the_same_bits(compiled, dtype, mapped, view, count):
+    table = np.hstack([*rows(count, dtype), np.arange(1, count + 1)[:, None] % 7 + 1]).round()
+    table = table.astype(dtype)
+    here, there = (
+        eg.LBFGS(network(dtype), each[:, :5], each[:, 5:7], row_weights=each[:, 7])
+        for each in (table, view(mapped, table))
+    )
+    assert there.error == here.error
+    assert_array_equal(there.gradient, here.gradient)
+    assert pickle.loads(pickle.dumps(there))._source.evaluate(
+        there.network.weights, there._objective
+    ) == pytest.approx(here.error, rel=1e-6)
+
+
+def test_weighted_classes_against_the_formula(backend, mapped):
+    inputs, ideals = rows()
+    given, classes = np.linspace(0, 9, len(inputs)), ideals.argmax(axis=1)
+    trainer = eg.LBFGS(
+        network(), mapped(inputs), ideals, row_weights=mapped(given), class_weights="balanced"
+    )
+    losses = np.square(network().compute(inputs) - ideals).mean(axis=1)
+    weights = given / np.bincount(classes, given)[classes]
+    assert trainer.error == pytest.approx(np.average(losses, weights=weights), rel=1e-12)
+
+
+def test_an_array_beside_a_file_is_still_copied(mapped):
+    inputs, ideals = rows()
+    trainer = eg.SimulatedAnnealing(network(), mapped(inputs), ideals)
+    before = trainer.error
+    ideals[:] = 0
+    assert trainer.error == before
+
+
+def test_a_bad_value_is_named_by_its_row(mapped):
+    inputs, ideals = rows()
+    inputs[300, 2] = np.nan
+    with pytest.raises(ValueError, match=r"inputs\[300, 2\] is nan"):
+        eg.ResilientPropagation(network(), mapped(inputs), mapped(ideals))
+
+
+@pytest.mark.parametrize("batch_size", [None, 4])
+@pytest.mark.parametrize("form", ["block", "gaps", "list", "one"])
+def test_sequences(backend, mapped, form, batch_size):
+    table = np.random.default_rng(0).uniform(-1, 1, (24, 21, 4))
+    pick = {
+        "block": lambda t, columns: t[..., columns],
+        "gaps": lambda t, columns: t[:, :17, columns],
+        "list": lambda t, columns: [each[: 9 + k // 2, columns] for k, each in enumerate(t)],
+        "one": lambda t, columns: t[0, :, columns],
+    }[form]
+    here, there = (
+        eg.Adam(
+            eg.ElmanPattern(input_count=2, hidden=3, output_count=1).generate(seed=0),
+            pick(each, slice(2)),
+            pick(each, slice(2, 3)),
+            batch_size=batch_size,
+        )
+        for each in (table, mapped(table))
+    )
+    assert_allclose(trained(copy.deepcopy(there), 2), trained(here, 2), rtol=1e-9)
+
+
+@pytest.mark.parametrize("count", [1, 99, 100, 101, 1234])
+def test_windows_take_each_row_once(count):
+    found = list(disk.windows(count, 100, np.random.default_rng(0)))
+    assert_array_equal(np.sort(np.concatenate(found)), np.arange(count))
+    assert {len(window) for window in found[:-1]} <= {100}
+    assert_array_equal(np.concatenate(list(disk.windows(count, 100, None))), np.arange(count))
+
+
+def test_small_batches_learn_from_a_file_that_is_sorted_by_class(compiled, mapped, monkeypatch):
+    monkeypatch.setattr(disk, "_WINDOW_VALUES", 14_000)
+    monkeypatch.setattr(disk, "_STRETCHES", 1024)
+    inputs, ideals = rows(30_000)
+    order = np.argsort(ideals[:, 0], kind="stable")
+    errors = []
+    for data in ((inputs, ideals), (mapped(inputs[order]), mapped(ideals[order]))):
+        trainer = eg.Backpropagation(network(), *data, batch_size=32)
+        trainer.run(3)
+        errors.append(trainer.error)
+    assert errors[1] == pytest.approx(errors[0], rel=0.05)  # in the order of the file, 5 times it
+
+
+@pytest.mark.parametrize("options", [{}, {"start": "sample"}, {"mode": "online", "shuffle": False}])
+def test_maps(backend, dtype, mapped, options):
+    inputs = rows(dtype=dtype)[0]
+    inputs[::7, 1] = np.nan
+    maps = [
+        eg.SOMPattern(input_count=5, shape=(3, 4)).generate(seed=0, dtype=dtype) for _ in range(2)
+    ]
+    here = trained(eg.CompetitiveTraining(maps[0], inputs, **options))
+    there = trained(eg.CompetitiveTraining(maps[1], mapped(inputs), **options))
+    assert_allclose(there, here, rtol=1e-12)
+    assert_array_equal(maps[1].logic.winner(mapped(inputs)), maps[0].logic.winner(inputs))
+
+
+def test_a_copy_of_a_trainer_reads_the_same_file(mapped):
+    inputs, ideals = map(mapped, rows(5000))
+    som = eg.SOMPattern(input_count=5, shape=(2, 2)).generate(seed=0)
+    for trainer in (eg.LBFGS(network(), inputs, ideals), eg.CompetitiveTraining(som, inputs)):
+        saved = pickle.dumps(trainer)
+        assert len(saved) < inputs.nbytes / 10
+        assert_array_equal(trained(pickle.loads(saved), 1), trained(trainer, 1))
+
+
+def test_changes_that_are_not_in_the_file_are_pickled(mapped):
+    inputs, ideals = rows()
+    private = np.load(mapped(inputs).filename, mmap_mode="c")
+    private *= 2
+    trainer = pickle.loads(pickle.dumps(eg.LBFGS(network(), private, ideals)))
+    assert trainer.error == eg.LBFGS(network(), 2 * inputs, ideals).error
+
+
+def test_nothing_is_copied_whole(mapped, monkeypatch):
+    eg.set_backend("numpy")  # whose memory tracemalloc sees
+    for module, name in ((engine, "_CALL_VALUES"), (search, "_CALL_VALUES")):
+        monkeypatch.setattr(module, name, 2**14)
+    monkeypatch.setattr(disk, "_WINDOW_VALUES", 2**14)
+    monkeypatch.setattr(disk, "_STRETCHES", 8)
+    table = mapped(np.random.default_rng(0).random((30_000, 103), np.float32))
+    inputs, ideals, weights = table[:, :100], table[:, 100:102], table[:, 102]
+    wide = eg.FeedForwardPattern(
+        input_count=100, hidden=[], output_count=2, output_activation="linear"
+    ).generate(seed=0)
+    som = eg.SOMPattern(input_count=100, shape=(1, 2)).generate(seed=0)
+    options = {"row_weights": weights, "class_weights": "balanced"}
+    for job in (
+        lambda: eg.ResilientPropagation(wide, inputs, ideals, **options).iteration(),
+        lambda: eg.Adam(wide, inputs, ideals, batch_size=150).iteration(),
+        lambda: eg.CompetitiveTraining(som, inputs, start="sample").iteration(),
+        lambda: wide.compute(inputs),
+        lambda: som.logic.winner(inputs),
+    ):
+        tracemalloc.start()
+        try:
+            job()
+            assert tracemalloc.get_traced_memory()[1] < inputs.size / 2  # half a byte a value
+        finally:
+            tracemalloc.stop()
