@@ -4,7 +4,7 @@ from elementary cimport clamp, exp, sigmoid, tanh
 
 cdef enum:
     LINEAR, SIGMOID, TANH, RELU, SOFTMAX, LOG, SIN, GAUSSIAN, RAMP, ELLIOTT, SOFTPLUS
-    BIPOLAR, STEP, COMPETITIVE
+    BIPOLAR, STEP, COMPETITIVE, EXP
     RADIAL_GAUSSIAN, MEXICAN_HAT, MULTIQUADRIC, INVERSE_MULTIQUADRIC
 
 cdef struct Activation:
@@ -28,7 +28,7 @@ cdef inline vec[real] value_at(int kind, vec[real] z, const real* settings) noex
         return tanh(z, p)
     if kind == RELU:
         return select(z <= splat(p), splat(q), z)
-    if kind == SOFTMAX:
+    if kind == SOFTMAX or kind == EXP:
         return exp(z, <real>1)
     if kind == LOG:
         return copysign(log1p(magnitude(z)), z)
@@ -74,6 +74,8 @@ cdef inline vec[real] slope_at(
         return p * q / (z * z)
     if kind == SOFTPLUS:
         return sigmoid(z, <real>1)
+    if kind == EXP:
+        return a
     return zero
 
 

@@ -194,18 +194,14 @@ cdef double score(
     cdef const real* values = slots + node.values * width
     cdef real* deltas = slots + node.deltas * width
     cdef double error
-    if loss != CROSS_ENTROPY:
+    if loss == SQUARED_ERROR or loss == PERCEPTRON:
         error = squared_error(deltas, values, ideals, node.size, width, add)
         if loss != PERCEPTRON:
             through_activation(node, weights, slots, width)
         return error
     if add:
         through_activation(node, weights, slots, width)
-    if node.activation.kind == SOFTMAX:
-        return softmax_entropy(deltas, sums, values, ideals, node.size, width, add)
-    return sigmoid_entropy(
-        deltas, sums, values, ideals, node.size, width, add, <real>node.activation.settings[0]
-    )
+    return loss_of_sums(loss, &node.activation, deltas, sums, values, ideals, node.size, width, add)
 
 
 cdef inline double backward_at(

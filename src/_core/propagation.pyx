@@ -133,8 +133,7 @@ cdef class Program:
             sweep.lengths = <Py_ssize_t*>vector_data(block.bundles, cnp.NPY_INTP, ANY, False)
             sweep.bundles = len(block.bundles) // block.width
         sweep.loss, sweep.scale, frozen, sweep.truncation = objective
-        if sweep.loss == CROSS_ENTROPY and output.activation.kind not in (SIGMOID, SOFTMAX):
-            raise ValueError("cross-entropy needs a softmax or sigmoid output")
+        check_loss(sweep.loss, output.activation.kind)
         sweep.frozen = <unsigned char*>vector_data(frozen, cnp.NPY_BOOL, graph.weight_count, False)
         if memchr(sweep.frozen, 1, graph.weight_count) == NULL:
             sweep.frozen = NULL
@@ -185,7 +184,7 @@ cdef class Program:
 
     def descend_batches(
         self, weights, Block block not None, objective, rule, orders, Py_ssize_t batch_size,
-        double target,
+        double target, penalties=None,
     ):
         cdef Sweep sweep
         self.describe(&sweep, block, objective)
@@ -205,15 +204,20 @@ cdef class Program:
         cdef Rule checked = rule_of(rule, self.kind, self.graph.weight_count)
         cdef Memory scratch = self.borrow(plan_sweep(&sweep))
         cdef Py_ssize_t epochs
+        cdef double* paid = NULL
+        if penalties is not None:
+            paid = <double*>vector_data(penalties, cnp.NPY_DOUBLE, listed.rows, True)
         sweep.scratch = scratch.start
         with nogil:
             if sweep.item == 4:
                 epochs = descend_batches(
-                    &sweep, <float*>sweep.weights, &checked, seen, &listed, batch_size, target
+                    &sweep, <float*>sweep.weights, &checked, seen, paid, &listed, batch_size,
+                    target,
                 )
             else:
                 epochs = descend_batches(
-                    &sweep, <double*>sweep.weights, &checked, seen, &listed, batch_size, target
+                    &sweep, <double*>sweep.weights, &checked, seen, paid, &listed, batch_size,
+                    target,
                 )
         pass_on(&sweep.watch)
         self.spare = scratch

@@ -9,6 +9,7 @@ cdef struct Rule:
     double* settings
     void* state  # STATE_ROWS vectors like the weights, end to end
     const void* decay  # like the weights, or NULL
+    double decay_scale  # what it is multiplied by in this step
 
 cdef enum:
     SETTING_COUNT = 8
@@ -21,6 +22,7 @@ cdef Rule rule_of(object rule, int kind, Py_ssize_t weight_count) except *:
     checked.settings = <double*>vector_data(settings, cnp.NPY_DOUBLE, SETTING_COUNT, True)
     checked.state = vector_data(state, kind, STATE_ROWS * weight_count, True)
     checked.decay = NULL if decay is None else vector_data(decay, kind, weight_count, False)
+    checked.decay_scale = 1
     return checked
 
 
@@ -95,7 +97,7 @@ cdef inline void move_vector(
 ) noexcept nogil:
     cdef vec[real] present = load_up_to(weights + at, used), slope = load_up_to(gradient + at, used)
     if decay != NULL:
-        slope = fma(load_up_to(decay + at, used), present, slope)
+        slope = fma(load_up_to(decay + at, used) * splat(<real>c[4]), present, slope)
     store_up_to(weights + at, present + change_for(kind, slope, state + at, count, used, c), used)
 
 
@@ -112,14 +114,15 @@ cdef inline void move_all(
         move_vector(kind, weights, gradient, state, decay, whole, count, count - whole, c)
 
 
-cdef double penalty(const real* weights, const real* decay, Py_ssize_t count) noexcept nogil:
+cdef double penalty(const real* weights, Py_ssize_t count, const Rule* rule) noexcept nogil:
+    cdef const real* decay = <const real*>rule.decay
     cdef Py_ssize_t v, at, lanes = lanes_of(weights)
     cdef vec[real] weight, sums = splat(<real>0)
-    for v in range(ceil_div(count, lanes)):
+    for v in range(0 if decay == NULL else ceil_div(count, lanes)):
         at = v * lanes
         weight = load_up_to(weights + at, min(lanes, count - at))
         sums = fma(weight * weight, load_up_to(decay + at, min(lanes, count - at)), sums)
-    return total(sums) / 2
+    return rule.decay_scale * total(sums) / 2
 
 
 cdef void apply_rule(
@@ -127,13 +130,13 @@ cdef void apply_rule(
 ) noexcept nogil:
     cdef double* settings = rule.settings
     cdef double correction
-    cdef real c[4]  # the constants of this step
+    cdef real c[5]  # the constants of this step
     cdef int i, kind = rule.kind
     for i in range(4):
         c[i] = settings[i]
+    c[4] = rule.decay_scale
     if kind == IRPROP_PLUS:
-        if rule.decay != NULL:
-            error += penalty(weights, <const real*>rule.decay, count)
+        error += penalty(weights, count, rule)
         kind = RPROP_PLUS if error > settings[4] else IRPROP_MINUS
         settings[4] = error
     # Each kind is named, so that it gets a loop without a branch.
@@ -147,7 +150,8 @@ cdef void apply_rule(
         settings[4] += (1 - settings[1]) * (1 - settings[4])
         settings[5] += (1 - settings[2]) * (1 - settings[5])
         correction = square_root(settings[5])
-        c[0], c[3] = settings[0] * correction / settings[4], settings[3] * correction
+        c[0] = settings[0] * correction / settings[4]
+        c[3] = settings[3] * (1 if settings[6] else correction)
         c[1], c[2] = 1 - settings[1], 1 - settings[2]
         move_all(ADAM, weights, gradient, count, rule, &c[0])
     elif kind == RPROP_PLUS:

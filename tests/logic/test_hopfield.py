@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import encogpy as eg
-from encogpy.logic import hopfield, memory
+from encogpy.backends import relaxation
 
 
 def pixels(grid):
@@ -105,8 +105,7 @@ def test_short_bursts_change_nothing(backend, monkeypatch):
     logic, probes = storing(random_patterns(12, 40)).logic, random_patterns(150, 40, seed=1)
     expected = logic.recall(probes, 4)
     assert 0 < expected.stable.sum() < 150
-    monkeypatch.setattr(hopfield, "BURST_WORK", 1)
-    monkeypatch.setattr(memory, "BURST_WORK", 1)
+    monkeypatch.setattr(relaxation, "BURST_WORK", 1)
     assert all(map(np.array_equal, logic.recall(probes, 4), expected))
 
 

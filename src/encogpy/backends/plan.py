@@ -32,16 +32,33 @@ class Formula(IntEnum):
     BIPOLAR = 11
     STEP = 12  # center, low, high
     COMPETITIVE = 13  # winners
-    RADIAL_GAUSSIAN = 14
-    MEXICAN_HAT = 15
-    MULTIQUADRIC = 16
-    INVERSE_MULTIQUADRIC = 17
+    EXP = 14
+    RADIAL_GAUSSIAN = 15
+    MEXICAN_HAT = 16
+    MULTIQUADRIC = 17
+    INVERSE_MULTIQUADRIC = 18
 
 
 class Loss(IntEnum):
     SQUARED_ERROR = 0
     CROSS_ENTROPY = 1
     PERCEPTRON = 2  # the squared error, with the output's slope taken as 1
+    CAPPED_ENTROPY = 3  # cross-entropy's gradient, but its value takes no probability below epsilon
+    POISSON = 4  # half the deviance of an exp output, summed over the outputs
+
+    def check_ideals(self, low: float, high: float) -> None:
+        """Refuse a range of ideals on which this loss has no meaning."""
+        if self == Loss.CROSS_ENTROPY and (low < 0 or high > 1):
+            raise ValueError(f"cross-entropy needs ideals from 0 to 1, got {low:g} to {high:g}")
+        if self == Loss.POISSON and low < 0:
+            raise ValueError(f"the Poisson loss needs ideals of at least 0, got {low:g}")
+
+
+LOSSES = {
+    "squared_error": Loss.SQUARED_ERROR,
+    "cross_entropy": Loss.CROSS_ENTROPY,
+    "poisson": Loss.POISSON,
+}
 
 
 class LinkKind(IntEnum):

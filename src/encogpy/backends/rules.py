@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
+from encogpy import checks
 from encogpy.backends.plan import Array
 
 SETTING_COUNT = 8
@@ -25,7 +27,8 @@ class RuleKind(IntEnum):
     GRADIENT = 4
     MOMENTUM = 5
     NESTEROV = 6
-    # Settings: rate, beta1, beta2, epsilon, 1 - beta1^t, 1 - beta2^t. State: means, mean squares.
+    # Settings: rate, beta1, beta2, epsilon, 1 - beta1^t, 1 - beta2^t, and whether epsilon joins the
+    # root mean square before its bias is corrected. State: means, mean squares.
     ADAM = 7
     # Settings: rate, largest growth. State: last changes, last gradient.
     QUICKPROP = 8
@@ -41,10 +44,25 @@ class Rule(NamedTuple):
 
     @classmethod
     def start(cls, kind: RuleKind, settings: Sequence[float], weights: Array) -> Rule:
-        padded = np.pad(np.array(settings, float), (0, SETTING_COUNT - len(settings)))
+        padded = np.array([*settings, *[0] * (SETTING_COUNT - len(settings))], float)
         return cls(kind, padded, np.zeros(STATE_ROWS * weights.size, weights.dtype))
 
     @property
     def rows(self) -> Array:
         """The state, as a view with one row for each thing remembered."""
         return self.state.reshape(STATE_ROWS, -1)
+
+
+def resilient_settings(
+    initial_step: float, min_step: float, max_step: float, increase: float, decrease: float
+) -> tuple[float, ...]:
+    """Checked, and in the order that the RPROP rules take them."""
+    settings = (
+        checks.number(increase, "increase", least=1),
+        checks.number(decrease, "decrease", above=0, most=1),
+        checks.number(min_step, "min_step", least=0),
+        checks.number(max_step, "max_step", least=min_step, most=1e30),
+        math.inf,
+    )
+    checks.number(initial_step, "initial_step", above=0, least=min_step, most=max_step)
+    return settings

@@ -9,13 +9,13 @@ import numpy as np
 from encogpy import checks
 from encogpy.backends import selection
 from encogpy.backends.plan import Array
+from encogpy.backends.relaxation import blocks
 from encogpy.graph.synapses import WeightedSynapse
 from encogpy.logic.memory import (
     MAX_CYCLES,
     TAG_F1,
     TAG_F2,
     MemoryLogic,
-    blocks,
     present,
     require_settled,
     store,

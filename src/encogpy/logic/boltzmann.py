@@ -11,7 +11,7 @@ import numpy as np
 from encogpy import checks
 from encogpy.backends import selection
 from encogpy.backends.plan import Array
-from encogpy.logic.memory import BURST_WORK, blocks
+from encogpy.backends.relaxation import BURST_WORK, blocks
 from encogpy.logic.thermal import ThermalLogic
 
 if TYPE_CHECKING:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from encogpy import checks
-from encogpy.backends import selection
 from encogpy.backends.plan import Array
-from encogpy.logic.memory import BURST_WORK, MAX_CYCLES, blocks, require_settled
+from encogpy.backends.relaxation import Recall, settle
+from encogpy.logic.memory import MAX_CYCLES, require_settled
 from encogpy.logic.thermal import ThermalLogic
 
 if TYPE_CHECKING:
@@ -17,14 +17,6 @@ if TYPE_CHECKING:
 
 RULES = ("hebbian", "storkey", "pseudo-inverse")
 UPDATES = ("sequential", "simultaneous")
-
-
-class Recall(NamedTuple):
-    """Where each probe ended, after how many cycles, and whether the last one changed nothing."""
-
-    states: Array
-    cycles: Any
-    stable: Any
 
 
 class HopfieldLogic(ThermalLogic):
@@ -119,20 +111,8 @@ class HopfieldLogic(ThermalLogic):
 
     def _relax(self, on: Array, max_cycles: int) -> Recall:
         """Works in place, on booleans."""
-        max_cycles = checks.whole_number(max_cycles, "max_cycles")
         simultaneous = self._setting(self.PROPERTY_UPDATE, UPDATES) == "simultaneous"
-        weights = self.synapse.weights
-        couplings = selection.active.hopfield.Couplings(weights, self.thresholds)
-        cycles, stable = np.zeros(len(on), np.int64), np.zeros(len(on), bool)
-        for block in blocks(len(on), weights.size):
-            rows: slice | Array = block
-            left = max_cycles
-            while left and (count := len(stable[rows])):
-                burst = min(left, max(1, BURST_WORK // (count * max(weights.size, 2**12))))
-                on[rows], taken, stable[rows] = couplings.relax(on[rows], burst, simultaneous)
-                cycles[rows] += taken
-                rows, left = block.start + np.flatnonzero(~stable[block]), left - burst
-        return Recall(on, cycles, stable)
+        return settle(self.synapse.weights, self.thresholds, on, max_cycles, simultaneous)
 
     def _energy(self, values: Array, weights: Array) -> Array:
         pairs = ((values @ weights) * values).sum(axis=-1) - weights.trace()

@@ -8,23 +8,19 @@ import numpy as np
 
 from encogpy import checks
 from encogpy.backends.plan import Array
+from encogpy.backends.relaxation import read_states
 from encogpy.graph.layers import Layer
 from encogpy.graph.parts import Parameter
 from encogpy.graph.synapses import WeightedSynapse
 from encogpy.logic.base import NeuralLogic
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from numpy.typing import ArrayLike
 
 TAG_F1 = "F1"
 TAG_F2 = "F2"
 
 MAX_CYCLES = 1000
-
-# A kernel is given about this many weights to visit, so that Ctrl-C is heard within a second.
-BURST_WORK = 2**33
 
 
 class MemoryLogic(NeuralLogic):
@@ -34,18 +30,7 @@ class MemoryLogic(NeuralLogic):
 
     def read_states(self, values: ArrayLike, name: str, width: int) -> Array:
         """One row or many, as new booleans."""
-        array = checks.row_or_rows(values, name, width)
-        if array.dtype == bool:
-            return array.copy()
-        on = np.equal(array, 1, order="C")
-        if np.count_nonzero(on) + np.count_nonzero(array == self.OFF) < on.size:
-            place = np.unravel_index(np.argmin(on | (array == self.OFF)), on.shape)
-            hint = f"; for on and off, pass {name} > 0" if np.isin(array, (-1, 0, 1)).all() else ""
-            raise ValueError(
-                f"{name} must hold only {self.OFF} and 1, or booleans, but "
-                f"{name}[{', '.join(map(str, place))}] is {array[place]}{hint}"
-            )
-        return on
+        return read_states(values, name, width, self.OFF)
 
     def _values(self, on: Array) -> Array:
         """The reverse of `read_states`, in the network's precision."""
@@ -100,12 +85,6 @@ def store(parameter: Parameter, values: ArrayLike, frozen: Array | None = None) 
     if parameter.is_unset:
         parameter.values[...] = 0
     np.copyto(parameter.values, values, where=~frozen)
-
-
-def blocks(rows: int, work_per_row: int) -> Iterator[slice]:
-    """Spans of rows that leave a burst room for a few cycles. There is always at least one."""
-    step = max(64, BURST_WORK // 4 // max(work_per_row, 2**12))
-    return (slice(start, start + step) for start in range(0, max(rows, 1), step))
 
 
 def require_settled(stable: Array) -> None:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import math
 from typing import TYPE_CHECKING, Any
 
 from encogpy import checks
-from encogpy.backends.rules import RuleKind
+from encogpy.backends.rules import RuleKind, resilient_settings
 from encogpy.network import BasicNetwork
 from encogpy.training.rule_based import RuleTrainer
 
@@ -48,16 +47,8 @@ class ResilientPropagation(RuleTrainer):
         **options: Any,
     ) -> None:
         kind = checks.choice(variant, "variant", _VARIANTS)
-        settings = (
-            checks.number(increase, "increase", least=1),
-            checks.number(decrease, "decrease", above=0, most=1),
-            checks.number(min_step, "min_step", least=0),
-            checks.number(max_step, "max_step", least=min_step, most=1e30),
-            math.inf,
-        )
-        self._initial_step = checks.number(
-            initial_step, "initial_step", above=0, least=min_step, most=max_step
-        )
+        settings = resilient_settings(initial_step, min_step, max_step, increase, decrease)
+        self._initial_step = float(initial_step)
         super().__init__(network, inputs, ideals, kind, settings, **options)
 
     def _start_afresh(self) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from encogpy import checks
 from encogpy.backends import cluster
 from encogpy.backends.engine import Engine
-from encogpy.backends.plan import Array, Formula, LinkKind, Loss, Node, Objective, Plan
+from encogpy.backends.plan import LOSSES, Array, Formula, LinkKind, Loss, Node, Objective, Plan
 from encogpy.graph.activations import Activation
 from encogpy.graph.randomizers import Randomizer, as_randomizer
 from encogpy.network import BasicNetwork
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from numpy.random import Generator
     from numpy.typing import ArrayLike
 
-_LOSSES = {"squared_error": Loss.SQUARED_ERROR, "cross_entropy": Loss.CROSS_ENTROPY}
 _RANGE_MARGIN = 0.25  # of the output's range, by which ideals may pass it: noise, but no mistake
 
 
@@ -42,7 +41,8 @@ class SupervisedTrainer(Trainer):
         of sequences. They are copied, so later changes to them have no effect; but a
         `numpy.memmap` is read from its file in each epoch, and a Dask array stays on its workers.
     loss
-        "squared_error", averaged over rows and outputs, or "cross_entropy", averaged over rows.
+        "squared_error", averaged over rows and outputs, or one that is averaged over rows:
+        "cross_entropy", or "poisson" for counts, which is half the deviance of an exp output.
     row_weights
         How much each row counts in those averages.
     class_weights
@@ -75,7 +75,7 @@ class SupervisedTrainer(Trainer):
     ) -> None:
         super().__init__(network)
         plan = network.engine.plan
-        self._loss = checks.choice(loss, "loss", _LOSSES)
+        self._loss = checks.choice(loss, "loss", LOSSES)
         _check_trainable(plan, self._loss)
         checks.finite(network.weights, "weights", network.dtype)
         if checks.number(weight_decay, "weight_decay", least=0):
@@ -199,6 +199,8 @@ def _check_trainable(plan: Plan, loss: Loss) -> None:
     formula, *_ = output.activation.kernel() or (None,)
     if formula == Formula.SOFTMAX and output.size == 1:
         raise ValueError("softmax over one neuron is always 1; use a sigmoid output")
+    if loss == Loss.POISSON and formula != Formula.EXP:
+        raise ValueError(f"the Poisson loss needs an exp output, got {output.activation}")
     if loss == Loss.CROSS_ENTROPY and formula not in (Formula.SOFTMAX, Formula.SIGMOID):
         raise ValueError(
             f"cross-entropy needs a softmax or sigmoid output, got {output.activation}"
@@ -207,8 +209,7 @@ def _check_trainable(plan: Plan, loss: Loss) -> None:
 
 def _check_ideals(output: Node, loss: Loss, found: tuple[float, float], strict: bool) -> None:
     low, high = found
-    if loss == Loss.CROSS_ENTROPY and (low < 0 or high > 1):
-        raise ValueError(f"cross-entropy needs ideals from 0 to 1, got {low:g} to {high:g}")
+    loss.check_ideals(low, high)
     if not strict or not isinstance(output.activation, Activation):
         return
     least, most = output.activation.output_range

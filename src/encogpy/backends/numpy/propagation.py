@@ -22,7 +22,7 @@ from encogpy.backends.numpy.passes import (
     forward,
     jacobian,
 )
-from encogpy.backends.numpy.updates import step
+from encogpy.backends.numpy.updates import penalty, step
 from encogpy.backends.plan import Array, Loss, Objective, Plan
 from encogpy.backends.rules import Rule
 
@@ -142,6 +142,7 @@ class Program:
             step(rule, weights, gradient, errors[-1])
         return np.array(errors)
 
+    @np.errstate(all="ignore")
     def descend_batches(
         self,
         weights: Array,
@@ -151,26 +152,39 @@ class Program:
         orders: Array,
         batch_size: int,
         target: float,
+        penalties: Array | None = None,
     ) -> Array:
         """An epoch for each row of `orders`: a step for each batch of the rows that it lists.
 
         Returns the mean of the errors seen in each epoch. A mean that meets `target` ends the
         descent, and so does an error that is not finite, before its step.
+
+        A batch stands for the whole block, unless there are `penalties`, one for each epoch. Then
+        it stands for itself: its error and the rule's decay are both divided by its rows' total
+        weight, and the mean of the decay's penalties is added there. A batch of no weight is
+        passed over.
         """
         inputs, ideals, row_weights, _ = block.arrays()
         gradient = np.empty_like(weights)
         errors = []
-        for order in orders:
+        for epoch, order in enumerate(orders):
             errors.append(0.0)
             for rows in (order[each] for each in _slices(block.rows, batch_size)):
                 share = len(rows) / block.rows
                 batch = Block(inputs[rows], ideals[rows], row_weights[rows])
-                mean = objective._replace(scale=objective.scale / share)
+                divisor, batch_rule = share, rule
+                if penalties is not None:
+                    if not (divisor := float(row_weights[rows].sum(dtype=float))):
+                        continue
+                    if rule.decay is not None:
+                        batch_rule = rule._replace(decay=rule.decay / divisor)
+                    penalties[epoch] += share * penalty(batch_rule, weights)
+                mean = objective._replace(scale=objective.scale / divisor)
                 error = self.evaluate(weights, batch, mean, gradient)
                 errors[-1] += share * error
                 if not error < math.inf:
                     break
-                step(rule, weights, gradient, error)
+                step(batch_rule, weights, gradient, error)
             if not target < errors[-1] < math.inf:
                 break
         return np.array(errors)

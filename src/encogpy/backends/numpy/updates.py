@@ -15,7 +15,7 @@ def step(rule: Rule, weights: Array, gradient: Array, error: float) -> None:
     """Move the weights once, by `rule`, given the error and its gradient where they are now."""
     if rule.decay is not None:
         gradient = gradient + rule.decay * weights
-        error += float(rule.decay * weights @ weights) / 2
+        error += penalty(rule, weights)
     rate, second = rule.settings[:2].tolist()
     match rule.kind:
         case RuleKind.GRADIENT:
@@ -33,6 +33,11 @@ def step(rule: Rule, weights: Array, gradient: Array, error: float) -> None:
             weights -= rate * _sign(gradient, second)
         case _:
             weights += _resilient(rule, gradient, error)
+
+
+def penalty(rule: Rule, weights: Array) -> float:
+    """What the rule's decay adds to the error."""
+    return 0.0 if rule.decay is None else float(rule.decay * weights @ weights) / 2
 
 
 def _sign(x: Array, dead_zone: float = 0) -> Array:
@@ -61,7 +66,9 @@ def _resilient(rule: Rule, gradient: Array, error: float) -> Array:
 
 def _adam(rule: Rule, gradient: Array) -> Array:
     rule.settings[4:6] += (1 - rule.settings[1:3]) * (1 - rule.settings[4:6])
-    rate, beta1, beta2, epsilon, mass1, mass2 = rule.settings[:6].tolist()
+    rate, beta1, beta2, epsilon, mass1, mass2, early = rule.settings[:7].tolist()
+    if early:
+        epsilon /= math.sqrt(mass2)
     mean, square, _ = rule.rows
     mean += (1 - beta1) * (gradient - mean)
     square += (1 - beta2) * (gradient * gradient - square)
