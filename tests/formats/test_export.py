@@ -81,6 +81,10 @@ def test_every_activation(make, exported, dtype):
     check(make(rng, dtype), exported, rng, dtype)
 
 
+def test_an_exp_output(exported, dtype):
+    check(layered(2, 3, 2, output="exp", dtype=dtype), exported, np.random.default_rng(0), dtype)
+
+
 @pytest.mark.parametrize("function", FUNCTIONS)
 def test_radial_basis_networks(function, exported, dtype):
     rng = np.random.default_rng(0)

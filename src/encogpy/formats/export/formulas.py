@@ -66,6 +66,8 @@ def activation(kernel: Kernel) -> Term | None:
             return apply("relu", X)
         case Formula.RELU, [threshold, low]:
             return where(apply("at_most", X, threshold), low, X)
+        case Formula.EXP, _:
+            return apply("exp", X)
         case Formula.LOG, _:
             return with_sign(apply("log1p", size), X)
         case Formula.SIN, [frequency]:
