@@ -132,7 +132,7 @@ def table(rng, rows=60):
         "size": size.tolist(),
         "depth": np.where(np.arange(rows) % 5, rng.normal(size=rows), None).tolist(),
         "debt": (rng.normal(size=rows) * np.where(np.arange(rows) % 12, 1, 1e4)).tolist(),
-        "colour": colour.tolist(),
+        "colour": np.where(np.arange(rows) % 9 == 8, None, colour).tolist(),
         "day": (np.datetime64("2020-01-01") + rng.integers(0, 900, rows)).astype(str).tolist(),
         "price": (3 * size + 20 * (colour == "red")).tolist(),
         "weight": (size / 7).tolist(),

@@ -110,10 +110,10 @@ def test_c_carries_a_context(name, library):
 
 
 def raw_table(rng):
-    """New rows with a missing value of each kind, and an unseen category."""
+    """New rows with a missing value of each kind, an unseen category and other spellings."""
     rows = cases.table(rng, 15)
     rows["size"][1] = rows["day"][2] = rows["colour"][3] = None
-    rows["colour"][4] = "mauve"
+    rows["colour"][4:8] = "mauve", "RED", "Blue", "NA"
     days = np.array(rows["day"], "datetime64[D]") - np.datetime64("1970-01-01")
     return rows, rows | {"day": days / np.timedelta64(1, "D")}
 

@@ -145,8 +145,8 @@ def _model(source: _Source, model: Model, network: list[str], plan: Plan) -> Non
         value = f"a0[{places}[j]] = ({real}){source.term(group.term, np.float64)};"
         steps.append(_loop(len(group.places), f"double x = inputs[{columns}[j]];", value))
     for each in categories:
-        count, width = len(each.labels), each.codes.shape[1]
-        missing = each.labels.index("") if "" in each.labels else count
+        count, width = len(each.codes) - 1, each.codes.shape[1]
+        missing = each.rows.get("", count)
         known = f"x >= 0 && x < {count} ? (long)x : {count}"
         codes = source.table(each.codes.astype(source.dtype))
         body = [
@@ -178,14 +178,14 @@ def _model(source: _Source, model: Model, network: list[str], plan: Plan) -> Non
 
 
 def _lookup(source: _Source, categories: list[Categories]) -> None:
-    source.guide.append(f"A category is what {source.name}_category gives for its exact label.")
-    labels = [label for each in categories for label in each.labels]
+    source.guide.append(f"A category is what {source.name}_category gives for its label.")
+    labels = [label for each in categories for label in each.rows]
     text = _CATEGORY.format(
         name=source.name,
         count=len(labels),
         labels=source.strings("categories", labels),
-        columns=source.table(np.array([each.column for each in categories for _ in each.labels])),
-        numbers=source.table(np.concatenate([range(len(each.labels)) for each in categories])),
+        columns=source.table(np.array([each.column for each in categories for _ in each.rows])),
+        numbers=source.table(np.concatenate([[*each.rows.values()] for each in categories])),
     )
     source.functions.append(text)
 

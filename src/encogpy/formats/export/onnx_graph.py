@@ -89,9 +89,9 @@ def _encode(graph: _Graph, model: Model) -> str:
             "LabelEncoder",
             graph.columns("categories", ranks[each.column]),
             domain="ai.onnx.ml",
-            keys_strings=each.labels,
-            values_int64s=list(range(len(each.labels))),
-            default_int64=len(each.labels),
+            keys_strings=list(each.rows),
+            values_int64s=list(each.rows.values()),
+            default_int64=len(each.codes) - 1,
         )
         parts.append(graph.node("Gather", graph.constant(each.codes), number))
         places += range(each.place, each.place + each.codes.shape[1])

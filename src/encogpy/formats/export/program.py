@@ -12,13 +12,20 @@ import numpy as np
 
 from encogpy import checks
 from encogpy.backends.plan import Array, Basis, Formula, Link, Node, Plan
+from encogpy.data.cells import MISSING
 from encogpy.data.scaling import HavLogScaler, LinearScaler, Scaler, ZScoreScaler
 from encogpy.formats.base import scaling_steps
 from encogpy.formats.export import formulas
 from encogpy.formats.export.formulas import Term, X, apply, where, with_sign
 from encogpy.logic.feedforward import FeedforwardLogic
 from encogpy.logic.recurrent import SimpleRecurrentLogic
-from encogpy.model.features import FARTHEST, CategoryFeature, DateFeature, NumberFeature
+from encogpy.model.features import (
+    FARTHEST,
+    CategoryFeature,
+    DateFeature,
+    NumberFeature,
+    label_numbers,
+)
 from encogpy.model.model import Model
 from encogpy.network import BasicNetwork
 
@@ -74,7 +81,7 @@ class Categories:
 
     column: int
     place: int
-    labels: list[str]
+    rows: dict[str, int]  # for each spelling of a label
     codes: Array
 
 
@@ -91,8 +98,7 @@ def encoding(model: Model) -> tuple[list[Numbers], list[Categories]]:
         if isinstance(feature, CategoryFeature):
             codes = np.vstack([feature.encoder.codes, feature.mean_code])
             if feature.width:
-                labels = feature.encoder.categories
-                categories.append(Categories(column, starts[column], labels, codes))
+                categories.append(Categories(column, starts[column], _spellings(feature), codes))
         else:
             alike[type(feature), *map(type, scaling_steps(feature.scaler))].append(column)
 
@@ -114,6 +120,18 @@ def encoding(model: Model) -> tuple[list[Numbers], list[Categories]]:
             places = list(range(starts[column] + 1, starts[column + 1]))
             numbers.append(Numbers([column] * len(places), places, where(missing, 0, wave)))
     return numbers, categories
+
+
+def _spellings(feature: CategoryFeature) -> dict[str, int]:
+    """Other runtimes compare text exactly, so list the usual ways in which a label may come."""
+    known = feature.encoder.categories
+    cased = [text for label in known for text in (label.lower(), label.upper(), label.title())]
+    numbers = label_numbers(cased, known, feature.match_case).tolist()
+    rows = {text: row for text, row in zip(cased, numbers, strict=True) if row >= 0}
+    rows = {text: row for text, row in rows.items() if text not in MISSING}
+    if "" in known:
+        rows |= dict.fromkeys(MISSING, known.index(""))
+    return rows | {label: row for row, label in enumerate(known)}
 
 
 def _scaled(term: Term, scalers: Sequence[Scaler]) -> Term:
