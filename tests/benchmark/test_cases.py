@@ -27,8 +27,10 @@ def test_a_given_shape_goes_to_every_job_that_takes_it():
     ]
 
 
-def test_quick_mode_reaches_every_job():
-    assert {case.job for case in select_cases(threads=2, quick=True)} == set(JOBS)
+def test_quick_mode_reaches_every_job_but_those_that_must_be_named():
+    reached = {case.job for case in select_cases(threads=2, quick=True)}
+    assert {job.name for job in set(JOBS) - reached} == {"disk", "cluster"}
+    assert len(select_cases(threads=2, jobs=["disk", "cluster"], quick=True)) == 3
 
 
 def test_two_threads_are_not_timed_with_one():

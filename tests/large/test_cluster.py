@@ -115,6 +115,19 @@ def test_rows_are_made_once_on_the_workers(client, tmp_path):
     assert set(makers) <= set(client.run(os.getpid).values())
 
 
+def test_partitions_that_are_all_on_one_worker_are_shared_out(client):
+    from encogpy.backends.cluster import Partitions
+
+    inputs = client.persist(spread(rows()[0], (100,) * 4), workers=[min(client.nthreads())])
+    partitions = Partitions.of(lambda first, part: (first, part), inputs)
+    partitions.even_out()
+    futures = client.compute(partitions._parts, optimize_graph=False)
+    distributed.wait(futures)
+    holders = [workers[0] for workers in client.who_has(futures).values()]
+    assert [holders.count(worker) for worker in client.nthreads()] == [2, 2]
+    assert partitions.each(lambda part: part[0]) == [0, 100, 200, 300]
+
+
 def test_a_nan_in_one_partition_is_named_by_its_row(client):
     inputs, ideals = rows()
     inputs[300, 2] = np.nan

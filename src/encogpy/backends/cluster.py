@@ -5,6 +5,7 @@ Dask is imported only once somebody has passed one of its objects.
 
 from __future__ import annotations
 
+import copy
 import operator
 import pickle
 from collections.abc import Callable, Iterable, Iterator
@@ -127,11 +128,12 @@ class Partitions:
     made at each use, so that they need not fit in memory.
     """
 
-    def __init__(self, recipes: list[Any]) -> None:
-        self._dask, self._recipes = import_module("dask"), recipes
+    def __init__(self, recipes: list[Any], heights: list[int]) -> None:
+        self._dask, self._recipes, self._heights = import_module("dask"), recipes, heights
         self._scheduler = self._dask.base.get_scheduler(collections=recipes)
         client = getattr(self._scheduler, "__self__", None)
-        self._parts = client.persist(recipes) if hasattr(client, "persist") else recipes  # type: ignore[union-attr]
+        self._client: Any = client if hasattr(client, "persist") else None
+        self._parts = list(self._client.persist(recipes)) if self._client else recipes
 
     @classmethod
     def of(cls, make: Callable[..., Any], *arrays: Any) -> Self:
@@ -139,7 +141,26 @@ class Partitions:
         heights, task = arrays[0].chunks[0], _task(make)
         parts = zip(*(array.to_delayed().ravel() for array in arrays), strict=True)
         places = zip(heights, accumulate(heights, initial=0), parts, strict=False)
-        return cls([task(first, *part) for height, first, part in places if height])
+        recipes = [task(first, *part) for height, first, part in places if height]
+        return cls(recipes, [height for height in heights if height])
+
+    def even_out(self) -> None:
+        """Ask for partitions to move from the workers that have most rows to those with fewest.
+
+        Dask gives them to whoever is free first, and never finds one epoch worth a move; but every
+        epoch waits for the busiest worker.
+        """
+        if self._client is None:
+            return
+        distributed = import_module("distributed")
+        futures = self._client.compute(self._parts, optimize_graph=False)
+        distributed.wait(futures)
+        threads, holders = self._client.nthreads(), self._client.who_has(futures)
+        places = [next(iter(holders.get(future.key, ())), None) for future in futures]
+        for index, worker in _moves(self._heights, places, threads).items():
+            wish = {"workers": [worker], "allow_other_workers": True, "pure": False}
+            moved = self._client.submit(copy.deepcopy, futures[index], **wish)  # aligned again
+            self._parts[index] = self._dask.delayed(moved)
 
     def each(self, function: Callable[[Any], T]) -> list[T]:
         """`function` of each, in order."""
@@ -159,7 +180,24 @@ class Partitions:
         return self  # nothing changes them
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Partitions, (self._recipes,)
+        return Partitions, (self._recipes, self._heights)
+
+
+def _moves(heights: list[int], places: list[Any], threads: dict[str, int]) -> dict[int, str]:
+    """A new worker for each partition whose move shortens the wait for its present one."""
+    loads, moves = dict.fromkeys(threads, 0.0), {}
+    for height, place in zip(heights, places, strict=True):
+        if place in loads:
+            loads[place] += height / threads[place]
+    share = sum(heights) / max(1, sum(threads.values()))
+    for index in sorted(range(len(heights)), key=heights.__getitem__, reverse=True):
+        height, place = heights[index], places[index]
+        if loads.get(place, 0) > share:
+            idlest = min(loads, key=lambda worker: loads[worker] + height / threads[worker])
+            if (load := loads[idlest] + height / threads[idlest]) < loads[place]:
+                loads[place] -= height / threads[place]
+                loads[idlest], moves[index] = load, idlest
+    return moves
 
 
 def _task(function: Callable[..., Any]) -> Any:

@@ -37,7 +37,7 @@ def select_cases(
     """
     require_known("job", jobs, [job.name for job in JOBS])
     require_known("precision", precisions, PRECISIONS)
-    chosen = [job for job in JOBS if not jobs or job.name in jobs]
+    chosen = [job for job in JOBS if (job.name in jobs if jobs else not job.on_request)]
     for text in shapes:
         if all(job.parse(text) is None for job in chosen):
             example = chosen[0].shapes[0]

@@ -74,6 +74,8 @@ class Job(ABC, Generic[S, P]):
     min_threads = 1
     restarts = False
     """Whether a call changes its contestant, so that each needs a new start."""
+    on_request = False
+    """Whether it runs only when named, since it writes large files or starts a cluster."""
 
     @abstractmethod
     def pose(self, shape: S, precision: str, seed: int) -> P:

@@ -79,6 +79,7 @@ class PartitionedRows:
         self._count = len(rows)
         self.partitions = cluster.Partitions.of(partial(_prepare, dtype), rows)
         self.means = self.partitions.total(_columns).means(dtype)
+        self.partitions.even_out()
 
     def __len__(self) -> int:
         return self._count

@@ -48,6 +48,7 @@ class PartitionedSource(DataSource):
         self._engine = cluster.sealed(engine)
         self._partitions = cluster.Partitions.of(partial(_prepare, self._engine), *arrays)
         survey = Survey.of(self._partitions.each, engine, class_weights)
+        self._partitions.even_out()
         super().__init__(engine, len(whole.inputs), survey)
 
     def total(self, job: Callable[[Engine, Any], T]) -> T:

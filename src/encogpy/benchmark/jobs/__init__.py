@@ -3,6 +3,8 @@
 from typing import Any
 
 from encogpy.benchmark.job import Job
+from encogpy.benchmark.jobs.cluster import TwoWorkers
+from encogpy.benchmark.jobs.disk import MappedFile
 from encogpy.benchmark.jobs.elman import ElmanEpoch
 from encogpy.benchmark.jobs.files import ModelFiles
 from encogpy.benchmark.jobs.hopfield import HopfieldRecall, HopfieldRecallEach
@@ -27,6 +29,8 @@ JOBS: tuple[Job[Any, Any], ...] = (
     OnlineMap(),
     BatchMap(),
     TwoThreads(),
+    MappedFile(),
+    TwoWorkers(),
     ModelFiles(),
     Import(),
 )
