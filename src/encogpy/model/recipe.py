@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,13 @@ from encogpy.data.wording import option
 from encogpy.graph.activations import Activation, as_activation, describe
 from encogpy.model.targets import Task
 from encogpy.model.tuning import (
+    Fold,
     Lesson,
     check_run,
     choose_decay,
     choose_epochs,
     divergence_unlogged,
+    is_light,
     stage_epochs,
 )
 from encogpy.network import BasicNetwork
@@ -48,6 +51,12 @@ class Recipe:
     max_epochs: int | None = None
     target_error: float | None = None
     validation_fraction: float = 0.2
+
+    @property
+    def limits(self) -> tuple[int, float]:
+        """The most epochs, and the error at which to stop."""
+        target = _SOLVED if self.target_error is None else self.target_error
+        return self.max_epochs or _MAX_EPOCHS, target
 
 
 @dataclass(frozen=True)
@@ -83,8 +92,8 @@ def train_network(
         activation=recipe.activation,
         output_activation="softmax" if lesson.classify else "linear",
     )
-    seed = int(random.integers(2**32))
-    network = pattern.generate(seed=seed, dtype=inputs.dtype)
+    generate = partial(pattern.generate, seed=int(random.integers(2**32)))
+    network = generate(dtype=inputs.dtype)
 
     # Bayesian regularisation guards against overfitting by itself.
     guarded = recipe.validation_fraction > 0 and name != "br"
@@ -92,42 +101,18 @@ def train_network(
     folds = []
     if guarded and len(inputs) >= _FEWEST_ROWS_TO_VALIDATE:
         folds = lesson.folds(recipe.validation_fraction, len(network.weights), random)
-    epochs = recipe.max_epochs or _MAX_EPOCHS
-    target = _SOLVED if recipe.target_error is None else recipe.target_error
-    strength, earlier = _SMALL_TABLE_STRENGTH, None
-    with (
-        Progress(1, "Training", None if folds and picks_decay else False) as bar,
-        divergence_unlogged(),
-    ):
+    with divergence_unlogged():
         if folds and picks_decay:
             # The search needs no more than single precision, which is twice as fast.
-            scout = pattern.generate(
-                seed=seed, dtype=np.float32 if np.abs(ideals).max() < 1e10 else inputs.dtype
-            )
-            found = choose_decay(scout, lesson, folds, bar)
-            strength = found.strength
-            if not found.learned:
-                notes.append(
-                    "no pattern in the inputs held on the validation rows, so the predictions say "
-                    f"little; {option('validation_fraction', 0)} fits the training rows regardless"
-                )
-            if recipe.max_epochs is None and recipe.target_error is None:
-                network.weights, earlier = found.weights, found.history
-                epochs = 2 * stage_epochs(len(inputs), len(network.weights))
-        elif folds:
-            epochs = choose_epochs(network.clone(), lesson, folds[0], epochs, target)
-            folds = folds[:1]
-        decay = {"weight_decay": strength / len(inputs)} if picks_decay else {}
-        trainer = lesson.make_trainer(network, inputs, ideals, **decay)
-
-        def show(_: object) -> None:
-            bar.update(0.8 + 0.2 * trainer.epoch / epochs, "on all the rows")
-
-        history = trainer.run(epochs, target, callback=show if folds and picks_decay else ())
+            scout = generate(dtype=np.float32 if np.abs(ideals).max() < 1e10 else inputs.dtype)
+            history, decay = _train_with_best_decay(network, scout, lesson, folds, recipe, notes)
+        else:
+            folds, (epochs, target) = folds[:1], recipe.limits
+            if folds:
+                epochs = choose_epochs(network.clone(), lesson, folds[0], epochs, target)
+            decay = {"weight_decay": _SMALL_TABLE_STRENGTH / len(inputs)} if picks_decay else {}
+            history = lesson.make_trainer(network, inputs, ideals, **decay).run(epochs, target)
     check_run(history)
-    if earlier is not None:
-        errors = np.concatenate([earlier.errors, history.errors])
-        history = replace(history, errors=errors, seconds=earlier.seconds + history.seconds)
     training = Training(
         trainer=name,
         layers=[width, *map(int, hidden), outputs],
@@ -138,6 +123,41 @@ def train_network(
         validation_rows=sum(len(fold.held) for fold in folds),
     )
     return network, training, history
+
+
+def _train_with_best_decay(
+    network: BasicNetwork,
+    scout: BasicNetwork,
+    lesson: Lesson,
+    folds: list[Fold],
+    recipe: Recipe,
+    notes: list[str],
+) -> tuple[History, dict[str, float]]:
+    """Search with the scout, a twin of the network; then go on from its best, on all the rows."""
+    rows, weights = len(lesson.inputs), len(network.weights)
+    epochs, target = recipe.limits
+    goes_on = recipe.max_epochs is None and recipe.target_error is None
+    with Progress(1, "Training") as bar:
+        found = choose_decay(scout, lesson, folds, bar)
+        learner = scout if goes_on and not is_light(rows, weights) else network
+        if goes_on:
+            learner.weights, epochs = found.weights, 2 * stage_epochs(rows, weights)
+        decay = {"weight_decay": found.strength / rows}
+        history = lesson.make_trainer(learner, lesson.inputs, lesson.ideals, **decay).run(
+            epochs,
+            target,
+            callback=lambda run: bar.update(0.8 + 0.2 * run.epoch / epochs, "on all the rows"),
+        )
+    network.weights = learner.weights
+    if goes_on:
+        errors = np.concatenate([found.history.errors, history.errors])
+        history = replace(history, errors=errors, seconds=found.history.seconds + history.seconds)
+    if not found.learned:
+        notes.append(
+            "no pattern in the inputs held on the validation rows, so the predictions say little; "
+            f"{option('validation_fraction', 0)} fits the training rows regardless"
+        )
+    return history, decay
 
 
 def _trainer_maker(name: str, task: Task, recipe: Recipe) -> Callable[..., SupervisedTrainer]:

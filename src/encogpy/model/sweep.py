@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -221,7 +220,7 @@ def sweep(
         )
 
     trials: list[Trial] = []
-    with Progress(len(settings) * repeats, "Sweeping", show=progress) as bar, _unlogged():
+    with Progress(len(settings) * repeats, "Sweeping", show=progress) as bar:
         first = run(usual, 0, target_error)
         goal = _usual_goal(first) if target_error is None else target_error
         metric = "accuracy" if first.task == "classification" else "rmse"
@@ -253,22 +252,6 @@ def _usual_rate(trainer: str, options: dict[str, Any]) -> float | None:
     network = FeedForwardPattern(input_count=1, hidden=[], output_count=1).generate(seed=0)
     made = TRAINERS[trainer](network, [[0], [1]], [[0], [1]], **options)
     return getattr(made, "learning_rate", None)
-
-
-@contextmanager
-def _unlogged() -> Iterator[None]:
-    """Here a run that diverges is a result, so the trainers' warnings would only be noise."""
-    import logging
-
-    def is_wanted(record: logging.LogRecord) -> bool:
-        return "diverged" not in record.getMessage()
-
-    logger = logging.getLogger("encogpy")
-    logger.filters.insert(0, is_wanted)
-    try:
-        yield
-    finally:
-        logger.removeFilter(is_wanted)
 
 
 def _checked(hidden: Any, activation: Any, rate: Any, fraction: Any) -> dict[str, list[Any]]:

@@ -28,7 +28,7 @@ from encogpy.training.supervised import SupervisedTrainer
 _STRENGTHS = (30, 10, 3, 1, 0.3, 0.1, 0.03, 0.01, 1e-3, 1e-4, 1e-5)
 _REVIVAL = 0.3  # the share of the starting weights that wakes the units a stronger decay silenced
 _BETTER, _WORSE = 0.995, 1.2  # validation errors, as multiples of the best
-_CERTAIN = 1e-3  # a log loss with nothing left to gain
+_CERTAIN = 5e-3  # a log loss with nothing left to gain
 _DOUBT = 0.01  # added to probabilities, so that one confident mistake cannot decide
 
 _MOST_ROWS = 50_000
@@ -80,9 +80,14 @@ class Choice(NamedTuple):
     learned: bool
 
 
+def is_light(rows: int, weights: int) -> bool:
+    """Whether an epoch is so quick that more of them, or double precision, cost little."""
+    return _work(rows, weights) < _LIGHT_WORK
+
+
 def stage_epochs(rows: int, weights: int) -> int:
     """The epochs at each strength."""
-    return 100 if _work(rows, weights) < _LIGHT_WORK else 50
+    return 100 if is_light(rows, weights) else 50
 
 
 def _work(rows: int, weights: int) -> int:
