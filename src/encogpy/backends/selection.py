@@ -39,6 +39,10 @@ class Backend:
         return self._load("maps")
 
     @cached_property
+    def distances(self) -> Any:
+        return self._load("distances")
+
+    @cached_property
     def nearest(self) -> Any:
         return self._load("nearest")
 

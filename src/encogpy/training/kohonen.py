@@ -12,6 +12,7 @@ import numpy as np
 
 from encogpy import checks
 from encogpy.backends import disk, selection
+from encogpy.backends.kinds import Form, Metric
 from encogpy.backends.plan import Array
 from encogpy.graph.synapses import WeightedSynapse
 from encogpy.logic.grid import Grid
@@ -89,7 +90,9 @@ class PrototypeTrainer(ScheduledTrainer):
     ) -> Distances:
         """One pass of Kohonen's rule, and how far the winners were before they moved."""
         codebook, frozen = self._matrix.values.T, self._matrix.frozen.T
-        form = grid.down, grid.across, gaussian, frozen if frozen.any() else None, by_product
+        shape = Form.GAUSSIAN if gaussian else Form.BUBBLE
+        metric = Metric.PRODUCT if by_product else Metric.EUCLIDEAN
+        form = grid.down, grid.across, shape, frozen if frozen.any() else None, metric
         step = max(1, min(_CALL_WORK // (codebook.size + 4 * len(codebook)), _CALL_ROWS))
         seen = Distances()
         for held, order in self._windows(rows):

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from encogpy.backends.kinds import Form, Metric, Referee
+from encogpy.backends.numpy.distances import is_plain_row, of_gaps
 from encogpy.backends.plan import Array
 
 _BLOCK_VALUES = 2**20
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def adapt(
     codebook: Array,
     rows: Array,
@@ -18,56 +23,122 @@ def adapt(
     radii: Array,
     down: Array,
     across: Array,
-    gaussian: bool,
+    form: Form,
     frozen: Array | None = None,
-    by_product: bool = False,
+    metric: Metric = Metric.EUCLIDEAN,
+    *,
+    by_columns: bool = False,
+    forced: Array | None = None,
+    referee: Referee | None = None,
+    distortion: bool = False,
 ) -> tuple[Array, Array]:
     """Kohonen's rule, in place, for each of `rows[order]` with its own rate and radius.
 
-    Returns each step's winner, and its distance from the row before it moved. The rows have the
-    codebook's precision, and NaN in them is left out.
+    Returns each step's winner, and its Euclidean distance from the row before it moved. The rows
+    have the codebook's precision, and NaN in them is left out.
 
     Parameters
     ----------
     down, across
         The grid's squared distances, as `Grid.down` and `Grid.across` describe them.
-    gaussian
-        Whether the neighbourhood is a Gaussian or a bubble.
     frozen
         True for each weight that must not move.
-    by_product
-        Whether the winner has the largest dot product with the row, not the least distance.
+    by_columns
+        Whether the units are numbered down the grid's columns, and not along its rows.
+    forced
+        The winner of each step, or a negative number where it is to be found.
+    referee
+        Chooses among units whose distances differ by no more than rounding.
+    distortion
+        Return, in place of the winner's distance, the sum of every unit's by `metric`, each times
+        its share of the neighbourhood.
     """
-    height, width = (len(down) + 1) // 2, (across.shape[1] + 1) // 2
-    if not 0 < len(codebook) == height * width:
-        raise ValueError(f"the grid does not have {len(codebook)} units")
+    _check_grid(codebook, down, across, -1 if forced is None else forced.max(initial=-1))
     if len(order) and not 0 <= order.min() <= order.max() < len(rows):
         raise ValueError(f"order must be from 0 to {len(rows) - 1}")
-    down, across = down.astype(codebook.dtype), across.astype(codebook.dtype)
-    weights, parity = codebook.T, np.arange(height) % 2
-    winners, distances = np.empty(len(order), np.intp), np.empty(len(order))
+    metric, down, across = (
+        Metric(metric),
+        down.astype(codebook.dtype),
+        across.astype(codebook.dtype),
+    )
+    winners = np.full(len(order), -1, np.intp) if forced is None else forced.copy()
+    distances = np.empty(len(order))
     for step, (index, rate, radius) in enumerate(
         zip(order.tolist(), rates.tolist(), radii.tolist(), strict=True)
     ):
         row = rows[index]
         missing = np.isnan(row)
-        gaps = row[:, None] - weights
-        gaps[missing] = 0
-        squares = np.einsum("iu,iu->u", gaps, gaps)
-        winner = (np.where(missing, 0, row) @ weights).argmax() if by_product else squares.argmin()
-        winners[step], distances[step] = winner, np.sqrt(squares[winner])
-        y, x = divmod(int(winner), width)
-        apart = across[1 + parity - y % 2, width - 1 - x : 2 * width - 1 - x]
-        apart += down[height - 1 - y : 2 * height - 1 - y, None]
-        if gaussian:
-            pulls = np.exp(apart * (-0.5 / max(radius * radius, 1e-20)))
+        gaps = row - codebook
+        if missing.any():
+            gaps[:, missing] = 0
+            scores = of_gaps(gaps[:, ~missing], codebook[:, ~missing], row[~missing], metric)
         else:
-            pulls = (apart <= radius * radius).astype(codebook.dtype)
-        gaps *= rate * pulls.ravel()
+            scores = of_gaps(gaps, codebook, row, metric)
+        if (winner := winners[step]) < 0:
+            winner = scores.argmin()
+            if referee and len(rivals := np.flatnonzero(scores == scores[winner])) > 1:
+                winner = rivals[referee(codebook[rivals], row)]
+        shares = neighborhood(int(winner), radius, down, across, form, by_columns)
+        winners[step] = winner
+        distances[step] = shares @ scores if distortion else np.sqrt(gaps[winner] @ gaps[winner])
+        gaps *= (rate * shares)[:, None]
         if frozen is not None:
-            gaps[frozen.T] = 0
-        weights += gaps
+            gaps[frozen] = 0
+        codebook += gaps
     return winners, distances
+
+
+def pull(
+    codebook: Array,
+    row: Any,
+    winner: int,
+    rate: float,
+    radius: float,
+    down: Array,
+    across: Array,
+    form: Form,
+    by_columns: bool,
+) -> bool:
+    """One step of `adapt` around a given winner, on a contiguous codebook.
+
+    False, with nothing moved, unless the row is a finite, contiguous array like one of its own.
+    """
+    _check_grid(codebook, down, across, winner if winner >= 0 else len(codebook))
+    if not (is_plain_row(row, codebook) and np.isfinite(row).all()):
+        return False
+    shares = neighborhood(winner, radius, down, across, form, by_columns)
+    codebook += (rate * shares)[:, None] * (row - codebook)
+    return True
+
+
+def neighborhood(
+    winner: int, radius: float, down: Array, across: Array, form: Form, by_columns: bool
+) -> Array:
+    """Each unit's share of an update, however faint. It has no compiled twin."""
+    height, width = (len(down) + 1) // 2, (across.shape[1] + 1) // 2
+    y, x = divmod(winner, height)[::-1] if by_columns else divmod(winner, width)
+    dx = across[1 + np.arange(height) % 2 - y % 2, width - 1 - x : 2 * width - 1 - x]
+    dy = down[height - 1 - y : 2 * height - 1 - y, None]
+    match Form(form):
+        case Form.BUBBLE:
+            shares = (dx + dy <= radius * radius).astype(down.dtype)
+        case Form.SQUARE:
+            shares = ((np.sqrt(dx) < radius) & (np.sqrt(dy) < radius)).astype(down.dtype)
+        case Form.TRIANGLE:
+            shares = np.maximum(radius - np.sqrt(dx), 0) * np.maximum(radius - np.sqrt(dy), 0)
+        case _:
+            spread = (dx + dy) / max(radius * radius, 1e-20)
+            shares = np.exp(-0.5 * spread)
+            if form == Form.MEXICAN_HAT:
+                shares *= 1 - spread
+    return shares.ravel("F" if by_columns else "C")
+
+
+def _check_grid(codebook: Array, down: Array, across: Array, last_winner: int) -> None:
+    if not 0 < len(codebook) == (len(down) + 1) // 2 * ((across.shape[1] + 1) // 2):
+        raise ValueError(f"the grid does not have {len(codebook)} units")
+    if last_winner >= len(codebook):
+        raise ValueError(f"winners must be below {len(codebook)}")
 
 
 def smooth(lines: Array, weights: Array) -> Array:

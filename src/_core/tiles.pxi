@@ -1,0 +1,127 @@
+# One pass over a codebook that is held in tiles of units: move it, then measure it.
+
+cdef enum:
+    TILE = 4  # vectors of units
+
+
+cdef struct Pass:
+    Py_ssize_t inputs, tiles, parts
+    void* weights  # [tile, input, unit]
+    void* free  # the same, 1 where a weight may move; or NULL
+    void* pulls  # for each unit, the share of the way that it moves
+    void* scores  # for each unit; the least wins
+    const void* taught  # the row that units move towards
+    const void* shown  # the row that they are measured against
+    double length  # of that row
+    int metric
+    bint plain, backwards
+
+
+cdef inline void pass_tile(
+    const Pass* step, real* weights, Py_ssize_t tile, bint moves, bint plain, int metric
+) noexcept nogil:
+    """`plain` is for nothing missing, nothing frozen, and a fused update."""
+    cdef Py_ssize_t i, lanes = lanes_of(weights), inputs = step.inputs, place
+    cdef const real* taught = <const real*>step.taught
+    cdef const real* shown = <const real*>step.shown
+    cdef const real* free = <const real*>step.free
+    cdef vec[real] pulls[TILE]
+    cdef vec[real] scores[TILE]
+    cdef vec[real] squares[TILE]
+    cdef vec[real] w, gap, goal, probe, score, zero = splat(<real>0)
+    cdef int v
+    for v in range(TILE):
+        pulls[v] = load(<const real*>step.pulls + (tile * TILE + v) * lanes)
+        scores[v], squares[v] = splat(<real>(-INFINITY if metric == EXCESS else 0)), zero
+    for i in range(inputs):
+        goal, probe = splat(<real>taught[i]), splat(<real>shown[i])
+        for v in range(TILE):
+            place = ((tile * inputs + i) * TILE + v) * lanes
+            w = load(weights + place)
+            if moves:
+                gap = goal - w
+                if not plain:
+                    gap = select(goal == goal, gap, zero)
+                    if free != NULL:
+                        gap = gap * load(free + place)
+                w = fma(pulls[v], gap, w) if plain else moved(w, pulls[v], gap, <real>0)
+                store(weights + place, w)
+            score = with_term(metric, scores[v], probe, w, <real>0)
+            scores[v] = score if plain else select(probe == probe, score, scores[v])
+            if metric == COSINE:
+                squares[v] = select(probe == probe, fma(w, w, squares[v]), squares[v])
+    for v in range(TILE):
+        if metric == COSINE:
+            scores[v] = cosine(scores[v], squares[v], <real>step.length)
+        store(<real*>step.scores + (tile * TILE + v) * lanes, scores[v])
+
+
+cdef inline void pass_tiles(const Pass* step, real* weights, Py_ssize_t part) noexcept nogil:
+    cdef Py_ssize_t start = 0, stop = step.tiles, index, tile, lanes = lanes_of(weights)
+    cdef vec[real] pulls, strongest
+    cdef bint moves
+    cdef int v
+    if step.parts > 1:
+        start = pool.share(step.tiles, step.parts, part)
+        stop = pool.share(step.tiles, step.parts, part + 1)
+    for index in range(start, stop):
+        # To and fro, so that each pass starts with what the last one left in the cache.
+        tile = start + stop - 1 - index if step.backwards else index
+        strongest = splat(<real>0)
+        for v in range(TILE):
+            pulls = load(<const real*>step.pulls + (tile * TILE + v) * lanes)
+            strongest = larger(strongest, magnitude(pulls))
+        moves = bits_of(strongest > splat(<real>0)) != 0
+        if step.plain and moves:
+            pass_tile(step, weights, tile, True, True, EUCLIDEAN)
+        elif step.plain:
+            pass_tile(step, weights, tile, False, True, EUCLIDEAN)
+        elif step.metric == EUCLIDEAN:
+            pass_tile(step, weights, tile, moves, False, EUCLIDEAN)
+        elif step.metric == MANHATTAN:
+            pass_tile(step, weights, tile, moves, False, MANHATTAN)
+        elif step.metric == COSINE:
+            pass_tile(step, weights, tile, moves, False, COSINE)
+        elif step.metric == CHEBYSHEV:
+            pass_tile(step, weights, tile, moves, False, CHEBYSHEV)
+        elif step.metric == EXCESS:
+            pass_tile(step, weights, tile, moves, False, EXCESS)
+        else:
+            pass_tile(step, weights, tile, moves, False, PRODUCT)
+
+
+cdef void pass_singles(void* step, Py_ssize_t part, int _worker) noexcept nogil:
+    pass_tiles(<Pass*>step, <float*>(<Pass*>step).weights, part)
+
+
+cdef void pass_doubles(void* step, Py_ssize_t part, int _worker) noexcept nogil:
+    pass_tiles(<Pass*>step, <double*>(<Pass*>step).weights, part)
+
+
+cdef void copy_tiles(real* tiles, const Matrix* matrix, bint back) noexcept nogil:
+    cdef Py_ssize_t size = TILE * lanes_of(tiles), inputs = matrix.columns, tile, units, i, u
+    cdef real* corner
+    for tile in range(ceil_div(matrix.rows, size)):
+        corner = <real*>matrix.data + tile * size * matrix.row_step
+        units = min(size, matrix.rows - tile * size)
+        if not back:
+            copy_transposed(
+                tiles, size, <const real*>corner, matrix.row_step, matrix.column_step, units, inputs
+            )
+        elif matrix.column_step == 1:
+            copy_transposed(corner, matrix.row_step, <const real*>tiles, size, 1, inputs, units)
+        else:
+            for i in range(inputs):
+                for u in range(units):
+                    corner[u * matrix.row_step + i * matrix.column_step] = tiles[i * size + u]
+        tiles += inputs * size
+
+
+cdef inline double square_to(const Pass* step, const real* row, Py_ssize_t unit) noexcept nogil:
+    cdef Py_ssize_t i, size = TILE * lanes_of(row)
+    cdef const real* w = <const real*>step.weights + unit // size * step.inputs * size + unit % size
+    cdef double square = 0
+    for i in range(step.inputs):
+        if row[i] == row[i]:
+            square += (row[i] - w[i * size]) * (row[i] - w[i * size])
+    return square

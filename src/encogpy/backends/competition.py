@@ -1,0 +1,170 @@
+"""Winners and Kohonen's rule, for any metric and neighbourhood, on finite float64 rows.
+
+Where two units are equally near but for rounding, the plain numpy formula decides. Such ties are
+common in a map that starts on repeated rows, and one that fell otherwise would change all after it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from encogpy import checks
+from encogpy.backends import search, selection
+from encogpy.backends.kinds import Form, Metric
+from encogpy.backends.numpy import distances as textbook
+from encogpy.backends.numpy.maps import neighborhood
+from encogpy.backends.plan import Array
+
+_CALL_WORK = 2**28  # weights times rows in one call of a kernel: a fraction of a second
+_CALL_DISTANCES = 2**20
+_SCREENED_WORK = 2**20  # from here on the screened search repays the check for ties
+
+
+class Neighborhood(NamedTuple):
+    """A form on a grid, whose squared distances are laid out as `Grid.down` and `Grid.across`."""
+
+    down: Array
+    across: Array
+    form: Form
+    by_columns: bool = False
+
+    @classmethod
+    def ring(cls, units: int, form: Form) -> Neighborhood:
+        """Units evenly spaced round a circle of diameter 1, with distances straight across it."""
+        squares = np.sin(np.pi * np.arange(1 - units, units) / units) ** 2
+        return cls(np.zeros(1), np.tile(squares, (3, 1)), form)
+
+    def shares(self, winner: int, radius: float) -> Array:
+        return neighborhood(winner, radius, *self)
+
+    def around(self, winners: Array, radius: float) -> Iterator[tuple[slice, Array]]:
+        """The shares for many winners, as (winners, units), a block at a time."""
+        for part in _parts(
+            len(winners), _CALL_DISTANCES * 12 // (self.down.size * self.across.size)
+        ):
+            yield part, np.array([self.shares(winner, radius) for winner in winners[part].tolist()])
+
+
+def _parts(count: int, size: int) -> Iterator[slice]:
+    size = max(size, 1)
+    return (slice(start, start + size) for start in range(0, count, size))
+
+
+def as_row(values: Any, name: str, codebook: Array) -> Array:
+    """One row as the kernels take it."""
+    row = checks.numbers(values, name)
+    if row.size != codebook.shape[1] or row.shape[-1:] not in ((), (row.size,)):
+        raise ValueError(
+            f"{name} must be a row of {codebook.shape[1]} values, got shape {row.shape}"
+        )
+    return checks.finite(row.ravel(), name, np.float64)
+
+
+def as_rows(values: Any, name: str, codebook: Array) -> Array:
+    return checks.finite(checks.table(values, name, codebook.shape[1]), name, np.float64)
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _referee(metric: Metric, points: Array, row: Array) -> int:
+    return int(textbook.of_gaps(row - points, points, row, metric).argmin())
+
+
+def winners(codebook: Array, rows: Array, metric: Metric) -> Array:
+    """Each row's nearest unit, the lowest on a tie."""
+    found = np.empty(len(rows), np.intp)
+    for part in _parts(
+        len(rows), min(_CALL_WORK // codebook.size, 4 * _CALL_DISTANCES // len(codebook))
+    ):
+        found[part] = _clear_winners(codebook, rows[part], metric)
+        if len(doubts := part.start + np.flatnonzero(found[part] < 0)):
+            found[doubts] = textbook.closest(codebook, rows[doubts], metric)
+    if len(found) and found.min() < 0:
+        checks.finite(codebook, "weights", np.float64)
+        raise ValueError(f"row {found.argmin()} is too far from the weights to measure")
+    return found
+
+
+def _clear_winners(codebook: Array, rows: Array, metric: Metric) -> Array:
+    if (
+        metric != Metric.EUCLIDEAN
+        or len(rows) * codebook.size < _SCREENED_WORK
+        or len(codebook) < 64
+    ):
+        return selection.active.distances.closest(codebook, rows, metric)
+    found = []
+    for block, two, nearest in search.searched(codebook, rows, ranks=2):
+        gaps = block - codebook[two[:, 1]]
+        margin = 1 + 1e-15 * (codebook.shape[1] + 4)
+        found.append(np.where(np.vecdot(gaps, gaps) > nearest * nearest * margin, two[:, 0], -1))
+    return np.concatenate(found)
+
+
+def pull(
+    codebook: Array, row: Any, winner: int, rate: float, radius: float, reach: Neighborhood
+) -> None:
+    """One step of Kohonen's rule around a given winner, for a row as a user gives it."""
+    kernel = selection.active.maps.pull
+    if not kernel(codebook, row, winner, rate, radius, *reach):
+        kernel(codebook, as_row(row, "x", codebook), winner, rate, radius, *reach)
+
+
+def adapt(
+    codebook: Array,
+    rows: Array,
+    order: Array,
+    rates: Array,
+    radii: Array,
+    reach: Neighborhood,
+    metric: Metric,
+    *,
+    forced: Array | None = None,
+    distortion: bool = False,
+) -> float:
+    """The kernel of that name for any number of steps. Returns the sum of its distances."""
+    total = 0.0
+    for part in _parts(len(order), _CALL_WORK // (codebook.size + 4 * len(codebook))):
+        steps = order[part], rates[part], radii[part]
+        _, distances = selection.active.maps.adapt(
+            *(codebook, rows, *steps, reach.down, reach.across, reach.form, None, metric),
+            by_columns=reach.by_columns,
+            forced=None if forced is None else forced[part],
+            referee=partial(_referee, metric),
+            distortion=distortion,
+        )
+        total += float(distances.sum())
+    return total
+
+
+def weighted_means(
+    rows: Array, found: Array, units: int, reach: Neighborhood, radius: float
+) -> tuple[Array, Array]:
+    """The units with a positive total share, and their means of the rows, weighted by share."""
+    sums, counts = selection.active.nearest.tally(rows, found, units)
+    busy = np.flatnonzero(counts[:, 0])
+    won, totals = (
+        np.column_stack([sums[busy], counts[busy, 0]]),
+        np.zeros((units, rows.shape[1] + 1)),
+    )
+    for part, shares in reach.around(busy, radius):
+        totals += shares.T @ won[part]
+    reached = np.flatnonzero(totals[:, -1] > 0)
+    return reached, totals[reached, :-1] / totals[reached, -1:]
+
+
+def distortion(
+    codebook: Array, rows: Array, found: Array, reach: Neighborhood, radius: float
+) -> float:
+    """The sum of every row's Euclidean distance to every unit, each times that unit's share."""
+    total, ranking = 0.0, np.argsort(found, kind="stable")
+    for part in _parts(
+        len(rows), min(_CALL_WORK // codebook.size, _CALL_DISTANCES // len(codebook))
+    ):
+        busy, firsts = np.unique(found[ranking[part]], return_index=True)
+        apart = selection.active.distances.measure(codebook, rows[ranking[part]], Metric.EUCLIDEAN)
+        sums = np.add.reduceat(apart, firsts)
+        total += sum(float((shares * sums[k]).sum()) for k, shares in reach.around(busy, radius))
+    return total
