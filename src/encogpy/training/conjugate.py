@@ -62,7 +62,7 @@ class ScaledConjugateGradient(SearchTrainer):
         there = self._probe(here.weights + descent / curvature * direction)
         agreement = max(-1e3, 2 * curvature * (here.cost - there.cost) / (descent * descent))
         if agreement >= 0:
-            restart = self._steps % len(direction) == 0
+            restart = self._steps % np.count_nonzero(~self.network.frozen) == 0
             kept = 0 if restart else dot(there.slope, there.slope - here.slope) / descent
             direction, self._bend = kept * direction - there.slope, None
         if agreement >= 0.75:

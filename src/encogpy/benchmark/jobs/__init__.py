@@ -3,6 +3,7 @@
 from typing import Any
 
 from encogpy.benchmark.job import Job
+from encogpy.benchmark.jobs.aforge import AForgeEpoch, AForgeMap, AForgeRun
 from encogpy.benchmark.jobs.cluster import TwoWorkers
 from encogpy.benchmark.jobs.disk import MappedFile
 from encogpy.benchmark.jobs.elman import ElmanEpoch
@@ -10,6 +11,14 @@ from encogpy.benchmark.jobs.files import ModelFiles
 from encogpy.benchmark.jobs.hopfield import HopfieldRecall, HopfieldRecallEach
 from encogpy.benchmark.jobs.map_batch import BatchMap
 from encogpy.benchmark.jobs.map_online import OnlineMap
+from encogpy.benchmark.jobs.matlab import MatlabFit, MatlabSim, MatlabTrain
+from encogpy.benchmark.jobs.minisom import (
+    MiniSomBatch,
+    MiniSomOptions,
+    MiniSomTrain,
+    MiniSomUpdate,
+    MiniSomWinner,
+)
 from encogpy.benchmark.jobs.nearest import NearestOnTrainedMap, NearestUnit
 from encogpy.benchmark.jobs.predict import PredictBatch
 from encogpy.benchmark.jobs.row import PredictRow
@@ -28,6 +37,17 @@ JOBS: tuple[Job[Any, Any], ...] = (
     NearestOnTrainedMap(),
     OnlineMap(),
     BatchMap(),
+    MiniSomTrain(),
+    MiniSomOptions(),
+    MiniSomBatch(),
+    MiniSomWinner(),
+    MiniSomUpdate(),
+    MatlabTrain(),
+    MatlabFit(),
+    MatlabSim(),
+    AForgeEpoch(),
+    AForgeRun(),
+    AForgeMap(),
     TwoThreads(),
     MappedFile(),
     TwoWorkers(),

@@ -1,0 +1,1 @@
+"""Other libraries' interfaces on this engine, so that their programs run by changing the import."""

@@ -1,0 +1,166 @@
+"""The learners of an ActivationNetwork.
+
+AForge.NET's error is half the sum of the squares, where the engine's is their mean, so rates and
+errors are converted by half the number of outputs.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from encogpy import checks
+from encogpy.backends.plan import Array, Loss, Objective
+from encogpy.backends.rules import Rule, RuleKind
+from encogpy.compat.aforge.functions import ThresholdFunction
+from encogpy.compat.aforge.learner import Learner, clamped
+from encogpy.compat.aforge.networks import ActivationNetwork
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+_ONE = np.ones(1)
+
+
+class _SupervisedLearner(Learner):
+    """Online descent, unless a subclass has a `_learn` of its own."""
+
+    __slots__ = ("_network", "_rule", "_widths")
+    _kind: ClassVar = RuleKind.GRADIENT
+    _loss: ClassVar = Loss.SQUARED_ERROR
+    _needs_one_layer: ClassVar = False
+
+    def __init__(self, network: ActivationNetwork) -> None:
+        name = type(self).__name__
+        if not isinstance(network, ActivationNetwork):
+            raise TypeError(f"{name} needs an ActivationNetwork, got {type(network).__name__}")
+        if self._needs_one_layer and len(network.layers) > 1:
+            raise ValueError(f"{name} needs a network of one layer, got {len(network.layers)}")
+        self._network, self._rate = network, 0.1
+        self._widths = network.inputs_count, len(network.layers[-1].neurons)
+        self._rule = Rule.start(self._kind, (), network.network.weights)
+
+    def run(self, input: ArrayLike, output: ArrayLike) -> float:
+        """Learn from one sample. Returns its error, from before the update."""
+        inputs = _rows(input, "input", self._widths[0])
+        ideals = _rows(output, "output", self._widths[1])
+        if len(inputs) != 1 or len(ideals) != 1:
+            raise ValueError("run takes one sample; run_epoch takes many")
+        return self._checked_learn(inputs, ideals)
+
+    def run_epoch(self, input: ArrayLike, output: ArrayLike) -> float:
+        """Learn from the samples, in their order. Returns the sum of their errors."""
+        inputs = _rows(input, "input", self._widths[0])
+        ideals = _rows(output, "output", self._widths[1])
+        if len(inputs) != len(ideals):
+            raise ValueError(f"input has {len(inputs)} rows, but output has {len(ideals)}")
+        return self._checked_learn(inputs, ideals) if len(inputs) else 0.0
+
+    def _checked_learn(self, inputs: Array, ideals: Array) -> float:
+        if self._loss != Loss.PERCEPTRON and _is_step(self._network):
+            raise ValueError(
+                f"{type(self).__name__} cannot learn through a ThresholdFunction, whose "
+                "derivative is zero; use PerceptronLearning or a SigmoidFunction"
+            )
+        if not math.isfinite(error := self._learn(inputs, ideals)):
+            checks.finite(self._network.network.weights, "weights", np.float64)
+            raise FloatingPointError("the error is too large to hold; scale the data")
+        return error
+
+    def _learn(self, inputs: Array, ideals: Array) -> float:
+        return self._descend(inputs, ideals, self._rate, 0)
+
+    def _descend(self, inputs: Array, ideals: Array, rate: float, momentum: float) -> float:
+        structure, rows, unit = self._network.network.structure, len(inputs), self._widths[1] / 2
+        engine, rule = structure.engine, self._rule
+        rule.settings[0], rule.settings[1] = rate * unit, momentum
+        objective = Objective(self._loss, 1 / rows, structure.frozen)
+        if rows == 1:
+            block = engine.kernels.Block(inputs, ideals, _ONE)
+            errors = engine.program.descend(structure.weights, block, objective, rule, 1, -1)
+        else:
+            block = engine.kernels.Block(inputs, ideals, np.ones(rows), by_rows=True)
+            errors = engine.program.descend_batches(
+                structure.weights, block, objective, rule, np.arange(rows)[None], 1, -1
+            )
+        return float(errors.item() * rows * unit)
+
+
+class BackPropagationLearning(_SupervisedLearner):
+    """After each sample, change = rate * (momentum * last change - (1 - momentum) * gradient)."""
+
+    __slots__ = ("_momentum",)
+    _kind = RuleKind.MOMENTUM
+
+    def __init__(self, network: ActivationNetwork) -> None:
+        super().__init__(network)
+        self._momentum = 0.0
+
+    @property
+    def momentum(self) -> float:
+        """Held between 0 and 1."""
+        return self._momentum
+
+    @momentum.setter
+    def momentum(self, value: float) -> None:
+        self._momentum = clamped(value, "momentum")
+
+    def _learn(self, inputs: Array, ideals: Array) -> float:
+        rate, momentum = self._rate, self._momentum
+        return self._descend(inputs, ideals, rate * (1 - momentum), rate * momentum)
+
+
+class DeltaRuleLearning(_SupervisedLearner):
+    """Gradient descent after each sample, for a network of one layer."""
+
+    __slots__ = ()
+    _needs_one_layer = True
+
+
+class PerceptronLearning(_SupervisedLearner):
+    """Rosenblatt's rule, for a network of one layer. Its error is the sum of absolute misses."""
+
+    __slots__ = ()
+    _loss = Loss.PERCEPTRON
+    _needs_one_layer = True
+
+    def _learn(self, inputs: Array, ideals: Array) -> float:
+        if _is_step(self._network) and ((ideals == 0) | (ideals == 1)).all():
+            return float(round(2 * super()._learn(inputs, ideals)))  # each miss is its own square
+        error = 0.0
+        for row, ideal in zip(inputs[:, None], ideals[:, None], strict=True):
+            error += float(np.abs(ideal - self._network.network.compute(row)).sum())
+            super()._learn(row, ideal)
+        return error
+
+
+class ResilientBackpropagationLearning(_SupervisedLearner):
+    """One step of iRPROP- for each call. Setting `learning_rate` sets every weight's step."""
+
+    __slots__ = ()
+    _kind = RuleKind.IRPROP_MINUS
+
+    def __init__(self, network: ActivationNetwork) -> None:
+        super().__init__(network)
+        self._rule.settings[:4] = 1.2, 0.5, 1e-6, 50
+        self.learning_rate = 0.0125
+
+    def _set_rate(self, value: float) -> None:
+        self._rule.rows[0] = self._rate = checks.number(value, "learning_rate", least=1e-6, most=50)
+
+    def _learn(self, inputs: Array, ideals: Array) -> float:
+        structure = self._network.network.structure
+        block = structure.engine.kernels.Block(inputs, ideals, np.ones(len(inputs)))
+        objective = Objective(self._loss, self._widths[1] / 2, structure.frozen)
+        descend = structure.engine.program.descend
+        return float(descend(structure.weights, block, objective, self._rule, 1, -1).item())
+
+
+def _is_step(network: ActivationNetwork) -> bool:
+    return type(network.activation_function) is ThresholdFunction
+
+
+def _rows(values: ArrayLike, name: str, width: int) -> Array:
+    return checks.finite(checks.table(values, name, width), name, np.float64)

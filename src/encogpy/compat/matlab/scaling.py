@@ -1,0 +1,177 @@
+"""Scaling, row by row. A constant row passes unchanged, and NaN passes through."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from encogpy import checks
+from encogpy.backends.plan import Array
+from encogpy.compat.matlab.values import matrix
+from encogpy.data.scaling import ZScoreScaler
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+
+@dataclass(frozen=True, eq=False)
+class Settings:
+    """`y = (x - xoffset) * gain + yoffset`, each of them a column. MATLAB calls it `ps`."""
+
+    xoffset: Array
+    gain: Array
+    yoffset: Array
+
+    def apply(self, x: ArrayLike) -> Array:
+        y = (matrix(x, "x", len(self.gain)) - self.xoffset) * self.gain + self.yoffset
+        return y.reshape(np.shape(x))
+
+    def reverse(self, y: ArrayLike) -> Array:
+        x = (matrix(y, "y", len(self.gain)) - self.yoffset) / self.gain + self.xoffset
+        return x.reshape(np.shape(y))
+
+
+@dataclass(frozen=True, eq=False)
+class RangeSettings(Settings):
+    xmin: Array
+    xmax: Array
+    ymin: float
+    ymax: float
+
+
+@dataclass(frozen=True, eq=False)
+class DeviationSettings(Settings):
+    xmean: Array
+    xstd: Array
+    ymean: float
+    ystd: float
+
+
+def _line(origin: Array, span: Array, base: float, size: float) -> tuple[Array, Array, Array]:
+    varies = span > 0
+    return origin * varies, size / np.where(varies, span, size), base * varies
+
+
+def minmax(p: ArrayLike) -> Array:
+    """Each row's least and greatest value, as two columns."""
+    values = matrix(p, "p")
+    if not values.size:
+        raise ValueError("p has no values")
+    return np.column_stack([np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)])
+
+
+def _bounds(x: ArrayLike) -> list[Array]:
+    ranges = minmax(x)
+    if not (sound := np.isfinite(ranges).all(axis=1)).all():
+        raise ValueError(f"row {sound.argmin()} has an infinite value, or none but NaN")
+    return np.hsplit(ranges, 2)
+
+
+def _ranged(low: Array, high: Array, ymin: float = -1, ymax: float = 1) -> RangeSettings:
+    checks.number(ymax, "ymax", above=checks.number(ymin, "ymin"))
+    return RangeSettings(*_line(low, high - low, ymin, ymax - ymin), low, high, ymin, ymax)
+
+
+def _again(command: str, x: Any, settings: Any) -> Array:
+    if not isinstance(settings, Settings):
+        raise TypeError(f"{command!r} takes the values, and the settings that came with them")
+    return checks.choice(
+        command, "the command", {"apply": settings.apply, "reverse": settings.reverse}
+    )(x)
+
+
+def mapminmax(x: Any, ymin: Any = -1, ymax: Any = 1) -> Any:
+    """`y, ps = mapminmax(x)`; then `mapminmax("apply", x, ps)` or `mapminmax("reverse", y, ps)`."""
+    if isinstance(x, str):
+        return _again(x, ymin, ymax)
+    low, high = _bounds(x)
+    settings = _ranged(low, high, ymin, ymax)
+    return settings.apply(x), settings
+
+
+def mapstd(x: Any, ymean: Any = 0, ystd: Any = 1) -> Any:
+    """As `mapminmax`, to a mean and a standard deviation (with the divisor N - 1)."""
+    if isinstance(x, str):
+        return _again(x, ymean, ystd)
+    (low, high), fitted = _bounds(x), ZScoreScaler().fit(matrix(x, "x").T)
+    mean, deviation = fitted.origin[:, None], fitted.unit[:, None] * (high > low)
+    goal = checks.number(ymean, "ymean"), checks.number(ystd, "ystd", above=0)
+    settings = DeviationSettings(*_line(mean, deviation, *goal), mean, deviation, *goal)
+    return settings.apply(x), settings
+
+
+def _between(least: Any, most: Any) -> RangeSettings:
+    low, high = (
+        checks.finite(checks.numbers(each, "the bounds"), "bounds", np.float64).reshape(-1, 1)
+        for each in (least, most)
+    )
+    if low.shape != high.shape or (low > high).any():
+        raise ValueError("each row needs a minimum, and then a maximum that is no smaller")
+    if (low == high).any():
+        warnings.warn("a row whose minimum equals its maximum is left unchanged", stacklevel=3)
+    return _ranged(low, high)
+
+
+def premnmx(p: ArrayLike, t: ArrayLike | None = None) -> tuple[Array, ...]:
+    """`pn, minp, maxp`, with each row from -1 to 1; and then `tn, mint, maxt` if `t` is given."""
+    results: list[Array] = []
+    for values in (p,) if t is None else (p, t):
+        bounds = _bounds(values)
+        results += _between(*bounds).apply(values), *bounds
+    return tuple(results)
+
+
+def tramnmx(p: ArrayLike, minp: ArrayLike, maxp: ArrayLike) -> Array:
+    """Scale by the bounds that `premnmx` found. Nothing is clipped."""
+    return _between(minp, maxp).apply(p)
+
+
+def postmnmx(pn: ArrayLike, minp: ArrayLike, maxp: ArrayLike, *targets: ArrayLike) -> Any:
+    """Undo `premnmx`: `p`, or `p, t` if `tn, mint, maxt` follow."""
+    if len(targets) not in (0, 3):
+        raise TypeError(f"postmnmx takes 3 or 6 arguments, got {3 + len(targets)}")
+    p = _between(minp, maxp).reverse(pn)
+    return (p, _between(*targets[1:]).reverse(targets[0])) if targets else p
+
+
+PROCESSES: Mapping[str, Any] = {
+    "removeconstantrows": None,
+    "mapminmax": mapminmax,
+    "mapstd": mapstd,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Processing:
+    """A network's own scaling of its inputs or targets: some rows kept, and one line for each."""
+
+    names: tuple[str, ...]
+    kept: Array
+    line: Settings
+    constants: Array  # a column with the values of the rows left out, and zero for the others
+
+    @classmethod
+    def fitted(cls, names: tuple[str, ...], x: Array) -> Processing:
+        low, high = _bounds(x)
+        varies = (high > low)[:, 0] | ("removeconstantrows" not in names)
+        if not varies.any():
+            raise ValueError("every row is constant; each column must be one of several samples")
+        # Each scaling undoes any before it, so only the last one counts.
+        scalings = [PROCESSES[name] for name in names if PROCESSES[name]]
+        zeros = np.zeros((np.count_nonzero(varies), 1))
+        line = scalings[-1](x[varies])[1] if scalings else Settings(zeros, zeros + 1, zeros)
+        return cls(names, np.flatnonzero(varies), line, low * ~varies[:, None])
+
+    def apply(self, x: Array) -> Array:
+        return self.line.apply(x[self.kept]) if self.names else x
+
+    def reverse(self, y: Array) -> Array:
+        if not self.names:
+            return y
+        x = self.constants.repeat(y.shape[1], axis=1)
+        x[self.kept] = self.line.reverse(y)
+        return x

@@ -1,0 +1,113 @@
+"""Each training function: its parameters, and the engine's trainer that it stands for."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from typing import Any
+
+from encogpy import checks
+from encogpy.compat.matlab.values import Struct
+from encogpy.training.backpropagation import AdaptiveBackpropagation, Backpropagation
+from encogpy.training.bfgs import BFGS
+from encogpy.training.conjugate import ScaledConjugateGradient
+from encogpy.training.levenberg import BayesianRegularization, LevenbergMarquardt
+from encogpy.training.resilient import ResilientPropagation
+
+_COMMON = {
+    "epochs": 1000,
+    "goal": 0,
+    "time": math.inf,
+    "min_grad": 1e-5,
+    "max_fail": 6,
+    "show": 25,
+    "showWindow": True,
+    "showCommandLine": False,
+}
+_ADAPTIVE = {"lr": 0.01, "lr_inc": 1.05, "lr_dec": 0.7, "max_perf_inc": 1.04}
+_DAMPED = {"min_grad": 1e-7, "mu": 0.001, "mu_dec": 0.1, "mu_inc": 10, "mu_max": 1e10}
+_FIXED_SEARCH = {"searchFcn": "srchbac", "scale_tol": 20}
+_SEARCH = {"alpha": 0.001, "low_lim": 0.1, "up_lim": 0.5, "minstep": 1e-6, "maxstep": 100}
+_OTHER_SEARCHES = {"beta": 0.1, "delta": 0.01, "gama": 0.1, "bmax": 26}
+DEFAULTS: dict[str, dict[str, Any]] = {
+    "traingd": {"lr": 0.01},
+    "traingdm": {"lr": 0.01, "mc": 0.9},
+    "traingda": _ADAPTIVE,
+    "traingdx": _ADAPTIVE | {"mc": 0.9},
+    "trainrp": {"delta0": 0.07, "delt_inc": 1.2, "delt_dec": 0.5, "deltamax": 50},
+    "trainscg": {"min_grad": 1e-6, "sigma": 5e-5, "lambda": 5e-7},
+    "trainbfg": {"min_grad": 1e-6, **_FIXED_SEARCH, **_SEARCH, **_OTHER_SEARCHES},
+    "trainlm": _DAMPED,
+    "trainbr": _DAMPED | {"mu": 0.005, "max_fail": 0},
+}
+# MATLAB programs often set another function's parameter, such as lr for trainlm, to no effect.
+_ANY_FUNCTIONS = {"mem_reduc"}.union(*DEFAULTS.values())
+
+_ABOVE_ZERO, _SHRINKS, _GROWS = {"above": 0.0}, {"above": 0.0, "most": 1.0}, {"least": 1.0}
+_BOUNDS: dict[str, dict[str, float]] = {
+    "mc": {"least": 0, "below": 1},
+    "alpha": {"least": 0, "below": 1},
+    "mu_inc": {"least": 1.01},
+    "up_lim": {"above": 0, "most": 0.99},
+    **dict.fromkeys(("lr_dec", "delt_dec", "mu_dec"), _SHRINKS),
+    **dict.fromkeys(("lr_inc", "max_perf_inc", "delt_inc"), _GROWS),
+}
+
+
+def parameters_of(function: str) -> Struct:
+    return Struct(f"trainParam of {function}", _COMMON | DEFAULTS[function], _ANY_FUNCTIONS)
+
+
+def trainer_for(function: str, settings: Struct, scale: float) -> Any:
+    """The trainer's class with its settings, for a performance of `scale` times its error."""
+
+    def get(name: str, **bounds: float) -> float:
+        limits = _BOUNDS.get(name, _ABOVE_ZERO) | bounds
+        return checks.number(settings[name], f"trainParam.{name}", **limits)
+
+    match function:
+        case "traingd":
+            return partial(Backpropagation, learning_rate=get("lr") * scale, momentum=0)
+        case "traingdm" | "traingda" | "traingdx":
+            adapts = function != "traingdm"  # which is traingdx with a rate that never changes
+            return partial(
+                AdaptiveBackpropagation,
+                learning_rate=get("lr") * scale,
+                momentum=0 if function == "traingda" else get("mc"),
+                increase=get("lr_inc") if adapts else 1,
+                decrease=get("lr_dec") if adapts else 1,
+                max_increase=get("max_perf_inc") if adapts else 1e300,
+            )
+        case "trainrp":
+            # MATLAB takes the first gradient to have kept its sign, so the first step has grown.
+            return partial(
+                ResilientPropagation,
+                variant="rprop-",
+                initial_step=min(get("delta0") * get("delt_inc"), get("deltamax")),
+                min_step=0,
+                max_step=min(get("deltamax"), 1e30),
+                increase=get("delt_inc"),
+                decrease=get("delt_dec"),
+            )
+        case "trainscg":
+            damping = get("lambda") / scale
+            return partial(ScaledConjugateGradient, sigma=get("sigma"), damping=damping)
+        case "trainbfg":
+            for name, value in _FIXED_SEARCH.items():
+                if settings[name] != value:
+                    raise ValueError(f"trainParam.{name} can only be {value}, got {settings[name]}")
+            return partial(
+                BFGS,
+                first_rate=scale,
+                fall=get("alpha"),
+                shrink=(get("low_lim"), get("up_lim", least=get("low_lim"))),
+                lengths=(get("minstep"), get("maxstep", above=get("minstep"))),
+            )
+    kind: Any = partial(BayesianRegularization, warm_up=0)
+    return partial(
+        kind if function == "trainbr" else LevenbergMarquardt,
+        damping=get("mu"),
+        increase=get("mu_inc"),
+        decrease=get("mu_dec"),
+        max_damping=get("mu_max", least=get("mu")),
+    )
