@@ -14,7 +14,7 @@ import numpy as np
 from encogpy.benchmark.feedforward import Array, Problem
 
 SIGMOID, TANH = 3, 5
-TRAIN_RPROP = 2
+TRAIN_INCREMENTAL, TRAIN_RPROP = 0, 2
 ERROR_LINEAR = 0
 
 
@@ -39,6 +39,8 @@ def _library(precision: str) -> CDLL:
         "set_activation_steepness_output": [None, c_void_p, real],
         "set_training_algorithm": [None, c_void_p, c_int],
         "set_train_error_function": [None, c_void_p, c_int],
+        "set_learning_rate": [None, c_void_p, c_float],
+        "set_learning_momentum": [None, c_void_p, c_float],
         "set_rprop_delta_zero": [None, c_void_p, c_float],
     }
     for name, (result, *arguments) in signatures.items():
@@ -97,12 +99,19 @@ class Network:
             return cls(library, library.fann_create_from_file(bytes(path)))
 
     def copy(self) -> "Network":
+        """With the same weights. FANN 2.2 does not copy the training settings."""
         return Network(self.library, self.library.fann_copy(self.handle))
 
     def use_rprop(self, initial_step: float) -> None:
         self.library.fann_set_training_algorithm(self.handle, TRAIN_RPROP)
         self.library.fann_set_train_error_function(self.handle, ERROR_LINEAR)
         self.library.fann_set_rprop_delta_zero(self.handle, initial_step)
+
+    def use_online(self, rate: float, momentum: float) -> None:
+        self.library.fann_set_training_algorithm(self.handle, TRAIN_INCREMENTAL)
+        self.library.fann_set_train_error_function(self.handle, ERROR_LINEAR)
+        self.library.fann_set_learning_rate(self.handle, rate)
+        self.library.fann_set_learning_momentum(self.handle, momentum)
 
     def compute(self, rows: Array) -> list[list[float]]:
         count = self.library.fann_get_num_output(self.handle)

@@ -133,13 +133,13 @@ def with_numpy(problem: Problem, threads: int) -> Entry:
 def with_fann(problem: Problem, threads: int) -> Entry:
     """FANN has one thread. It runs iRPROP- on clipped slopes, so only its start can be checked."""
     original, data = fann.Network.of(problem), fann.TrainingData(problem)
-    original.use_rprop(INITIAL_STEP)
     rows = problem.inputs[:16]
     expected = numpy_forward(problem.layers, rows)[-1]
     require_same("FANN", original.compute(rows), expected, TOLERANCES[rows.dtype.name])
 
     def start() -> Run:
         network = original.copy()
+        network.use_rprop(INITIAL_STEP)
         return lambda: [network.train_epoch(data) for _ in range(epochs_per_call(problem.shape))][
             :1
         ]

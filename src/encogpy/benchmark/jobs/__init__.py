@@ -5,13 +5,16 @@ from typing import Any
 from encogpy.benchmark.job import Job
 from encogpy.benchmark.jobs.aforge import AForgeEpoch, AForgeMap, AForgeRun
 from encogpy.benchmark.jobs.cluster import TwoWorkers
+from encogpy.benchmark.jobs.converge import TimeToError
 from encogpy.benchmark.jobs.disk import MappedFile
 from encogpy.benchmark.jobs.elman import ElmanEpoch
 from encogpy.benchmark.jobs.files import ModelFiles
 from encogpy.benchmark.jobs.hopfield import HopfieldRecall, HopfieldRecallEach
+from encogpy.benchmark.jobs.levenberg import LevenbergIteration
 from encogpy.benchmark.jobs.map_batch import BatchMap
 from encogpy.benchmark.jobs.map_online import OnlineMap
 from encogpy.benchmark.jobs.matlab import MatlabFit, MatlabSim, MatlabTrain
+from encogpy.benchmark.jobs.memory import TrainingMemory
 from encogpy.benchmark.jobs.minisom import (
     MiniSomBatch,
     MiniSomOptions,
@@ -20,16 +23,23 @@ from encogpy.benchmark.jobs.minisom import (
     MiniSomWinner,
 )
 from encogpy.benchmark.jobs.nearest import NearestOnTrainedMap, NearestUnit
+from encogpy.benchmark.jobs.online import OnlineEpoch
 from encogpy.benchmark.jobs.predict import PredictBatch
 from encogpy.benchmark.jobs.row import PredictRow
 from encogpy.benchmark.jobs.rprop import RpropEpoch
 from encogpy.benchmark.jobs.startup import Import
-from encogpy.benchmark.jobs.threads import TwoThreads
+from encogpy.benchmark.jobs.threads import BesideABusyProcess, TwoThreads
+from encogpy.benchmark.jobs.trainers import TrainerEpoch
 
 JOBS: tuple[Job[Any, Any], ...] = (
     RpropEpoch(),
     PredictBatch(),
     PredictRow(),
+    OnlineEpoch(),
+    LevenbergIteration(),
+    TrainerEpoch(),
+    TimeToError(),
+    TrainingMemory(),
     ElmanEpoch(),
     HopfieldRecall(),
     HopfieldRecallEach(),
@@ -52,5 +62,6 @@ JOBS: tuple[Job[Any, Any], ...] = (
     MappedFile(),
     TwoWorkers(),
     ModelFiles(),
+    BesideABusyProcess(),
     Import(),
 )

@@ -1,0 +1,54 @@
+"""An epoch of each supervised trainer, against the numpy backend."""
+
+from dataclasses import dataclass
+
+from encogpy.benchmark.feedforward import NetworkShape, Problem
+from encogpy.benchmark.job import Entry, Job, Run, Target, on_both_backends
+from encogpy.benchmark.jobs.rprop import RpropEpoch
+from encogpy.training.catalogue import TRAINERS
+
+EPOCHS = 12
+_NETWORKS = RpropEpoch()
+
+
+@dataclass(frozen=True)
+class TrainerShape:
+    """A trainer's name and a network, written as `adam:384x8-12-2`."""
+
+    trainer: str
+    network: NetworkShape
+    kind: str = "trainers"
+
+    def __str__(self) -> str:
+        return f"{self.trainer}:{self.network}"
+
+
+class TrainerEpoch(Job[TrainerShape, tuple[str, Problem]]):
+    name = "trainers"
+    title = "An epoch of each trainer"
+    restarts = True
+    precisions = ("float64",)  # in float32, rounding sends the searches different ways
+    shapes = tuple(TrainerShape(name, NetworkShape(384, (8, 12, 2))) for name in TRAINERS)
+
+    def pose(self, shape: TrainerShape, precision: str, seed: int) -> tuple[str, Problem]:
+        return shape.trainer, _NETWORKS.pose(shape.network, precision, seed)
+
+    def entries(self, problem: tuple[str, Problem]) -> dict[str, Entry]:
+        name, data = problem
+
+        def start() -> Run:
+            trainer = TRAINERS[name](data.network(), data.inputs, data.ideals)
+            return lambda: trainer.run(EPOCHS).errors[:1]
+
+        return on_both_backends(start)
+
+    def target(self, shape: TrainerShape, precision: str) -> Target | None:
+        return None
+
+    def steps(self, shape: TrainerShape) -> int:
+        return EPOCHS
+
+    def parse(self, text: str) -> TrainerShape | None:
+        name, _, rest = text.partition(":")
+        network = _NETWORKS.parse(rest)
+        return TrainerShape(name, network) if network and name in TRAINERS else None
