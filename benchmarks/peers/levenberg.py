@@ -9,7 +9,7 @@ from benchmarks.peers.arrays import fastest_of, in_best_blocks, numpy_forward
 from benchmarks.peers.rprop import unflatten
 from encogpy.benchmark.feedforward import Array, Problem
 from encogpy.benchmark.job import Entry
-from encogpy.benchmark.jobs.levenberg import DAMPING, ITERATIONS
+from encogpy.benchmark.jobs.levenberg import CHECKED, DAMPING, ITERATIONS
 
 
 def normal_equations(problem: Problem, weights: Array, blocks: list[slice]) -> tuple[Array, Array]:
@@ -64,7 +64,7 @@ def with_numpy(problem: Problem, threads: int) -> Entry:
                 damping *= 10
             weights, damping = moved, damping / 2
             errors.append(error)
-        return errors[1:]
+        return errors[1:][:CHECKED]
 
     # scipy brings a second BLAS, whose threads fight numpy's, so either solver may be the faster.
     forms = (

@@ -12,16 +12,22 @@ cdef enum:
 cdef struct Term:
     Py_ssize_t first, second, centre
 
+cdef struct Member:
+    Py_ssize_t place, value, delta
+
 cdef struct Pairing:
-    Py_ssize_t form, near, near_count, far, far_count, sums
+    Py_ssize_t form, near, near_count, far, far_count, sums  # its terms, and its first sum
+    Py_ssize_t first, first_end, second, second_end  # the two layers' members
+    Py_ssize_t values, deltas  # how many distinct ones the second layer has
 
 cdef struct Curvature:
     Sweep* sweep
     const Term* terms
+    const Member* members
     const Pairing* pairings
-    Py_ssize_t pairing_count, sum_count
+    Py_ssize_t size, pairing_count, sum_count
     Py_ssize_t value_count, delta_count  # factors that all outputs share, and that each has
-    Py_ssize_t length  # rows in a run
+    Py_ssize_t length  # of a factor: room for the rows in a run
     Py_ssize_t row_parts, sum_parts  # the rows are divided, and so are the sums if they are many
 
 
@@ -34,7 +40,7 @@ cdef Py_ssize_t plan_curvature(Curvature* job) noexcept nogil:
     cdef Py_ssize_t panels = FACTOR_BYTES // (factors * width * sweep.item)
     panels = min(max(panels, 8 * lanes // width), RUN_VECTORS * lanes // width, sweep.panels)
     sweep.run.panels = max(1, panels)
-    job.length = round_up(sweep.run.panels * width, lanes)
+    job.length = round_up(sweep.run.panels * width, lanes) | lanes  # odd, to use every cache set
     sweep.part_bytes = round_up(job.sum_count * sweep.item, CACHE_LINE)
     sweep.parts = pool.parts_for(
         (job.sum_count + 3 * graph.work) * sweep.panels * width / lanes, MAX_PARTS
@@ -196,10 +202,42 @@ cdef void curvature_task(void* task, Py_ssize_t part, int worker) noexcept nogil
         curvature_part(job, part, worker, <double*>scratch)
 
 
-cdef void find_curvature(
-    Curvature* job, real* sums, double* out, const int* places, Py_ssize_t count
+cdef inline Py_ssize_t sum_for(
+    const Pairing* pairing, const Member* members, Py_ssize_t i, Py_ssize_t j
 ) noexcept nogil:
-    """`sums` are the first part's; `places` says where each entry of the result is among them."""
+    """Where a pairing keeps the entry for member i of its first layer and j of its second."""
+    cdef const Member* a = &members[i]
+    cdef const Member* b = &members[j]
+    cdef Py_ssize_t near = i - pairing.first, far = j - pairing.second
+    if pairing.form == TRIANGLE:
+        near, far = max(near, far), min(near, far)
+    elif pairing.form == CROSSED and pairing.first == pairing.second:
+        near, far = in_triangle(a.value, b.value), in_triangle(a.delta, b.delta)
+    elif pairing.form == CROSSED:
+        near, far = a.value * pairing.values + b.value, a.delta * pairing.deltas + b.delta
+    return pairing.sums + near * pairing.far_count + far
+
+
+cdef inline Py_ssize_t in_triangle(Py_ssize_t i, Py_ssize_t j) noexcept nogil:
+    return (max(i, j) * (max(i, j) + 1) >> 1) + min(i, j)
+
+
+cdef void unpack_sums(const Curvature* job, const real* sums, double* out) noexcept nogil:
+    cdef const Member* members = job.members
+    cdef Pairing pairing
+    cdef Py_ssize_t p, i, j, size = job.size
+    cdef double entry
+    for p in range(job.pairing_count):
+        pairing = job.pairings[p]
+        for i in range(pairing.first, pairing.first_end):
+            for j in range(max(i, pairing.second), pairing.second_end):
+                entry = sums[sum_for(&pairing, members, i, j)]
+                out[members[i].place * size + members[j].place] = entry
+                out[members[j].place * size + members[i].place] = entry
+
+
+cdef void find_curvature(Curvature* job, real* sums, double* out) noexcept nogil:
+    """`sums` are the first part's."""
     cdef Sweep* sweep = job.sweep
     cdef Py_ssize_t i, part
     cdef const real* addends
@@ -209,5 +247,4 @@ cdef void find_curvature(
         addends = <const real*>part_gradient(sweep, part)
         for i in range(job.sum_count):
             sums[i] += addends[i]
-    for i in range(count):
-        out[i] = sums[places[i]]
+    unpack_sums(job, sums, out)

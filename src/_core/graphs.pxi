@@ -33,7 +33,7 @@ cdef Memory lay_out(Graph* graph, object plan, Py_ssize_t lanes):
         laid.state = -1
         laid.first_link = k
         for link in node.links:
-            graph.links[k] = Link(link.kind, link.source, n, link.delayed, link.weights)
+            graph.links[k] = Link(link.kind, link.source, n, link.delayed, link.weights, laid.size)
             exits[link.source].append(k)
             k += 1
         laid.last_link = k

@@ -46,6 +46,16 @@ cdef double squared_error(
     """Averaged over the outputs; the derivative is with respect to the values."""
     cdef Py_ssize_t v, unit, at, lanes = lanes_of(values)
     cdef vec[real] weight, miss, delta, losses = splat(<real>0)
+    cdef int used
+    if width == 1:  # whole vectors, since a load cannot be served from several scalar stores
+        weight = splat(<real>(ideals[size] * (<real>2 / size)))
+        for v in range(ceil_div(size, lanes)):
+            at = v * lanes
+            used = min(lanes, size - at)
+            miss = load_first(values + at, used) - load_first(ideals + at, used)
+            losses = fma(weight * miss, miss, losses)
+            give(deltas + at, weight * miss, lanes, add)
+        return total(losses) / 2
     for v in range(ceil_div(width, lanes)):
         weight = fetch(ideals + size * width + v * lanes, width) * splat(<real>(2.0 / size))
         for unit in range(size):

@@ -11,6 +11,7 @@ cdef struct Link:
     int kind, source, target
     bint delayed  # reads its source at the step before
     Py_ssize_t weights  # offset in the flat vector
+    Py_ssize_t stride  # between its matrix's rows: the target's size, except in online.pxi
 
 cdef struct Node:
     Py_ssize_t size, room  # units, and slots for them: whole vectors, for the sake of single rows
@@ -49,7 +50,7 @@ cdef inline const real* source_of(
 cdef inline const real* values_of(
     const Graph* graph, int node, const Panel* panel, const real* _
 ) noexcept nogil:
-    cdef Link present = Link(COPIED, node, node, False, 0)
+    cdef Link present = Link(COPIED, node, node, False, 0, 0)
     return source_of(graph, &present, panel, _)
 
 
@@ -90,7 +91,8 @@ cdef inline void add_up(
         matrix = weights + link.weights
         if link.kind == WEIGHTED and width == 1:
             row_times_matrix(
-                sums, <const real*>sums if add else thresholds, source, matrix, inputs, node.size
+                sums, <const real*>sums if add else thresholds, source, matrix, inputs, node.size,
+                link.stride,
             )
         elif link.kind == WEIGHTED:
             shape = Product(node.size, width, inputs, width, 1, node.size, width, add)
@@ -153,7 +155,7 @@ cdef inline bint pull_deltas(
         later = <const real*>(panel.after if link.delayed else panel.slots) + target.deltas * width
         matrix = weights + link.weights
         if link.kind == WEIGHTED and width == 1:
-            matrix_times_row(deltas, matrix, later, node.size, target.size, add)
+            matrix_times_row(deltas, matrix, later, node.size, target.size, link.stride, add)
         elif link.kind == WEIGHTED:
             shape = Product(node.size, width, target.size, width, target.size, 1, width, add)
             multiply(deltas, matrix, later, <const real*>NULL, &shape)

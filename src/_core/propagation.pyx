@@ -34,6 +34,7 @@ include "blocks.pxi"
 include "prediction.pxi"
 include "sweeps.pxi"
 include "sequences.pxi"
+include "online.pxi"
 include "epochs.pxi"
 include "curvature.pxi"
 
@@ -196,13 +197,18 @@ cdef class Program:
         if orders.view(np.uintp).max() >= block.rows:
             raise ValueError(f"expected row numbers below {block.rows}")
         self.gather(&sweep, batch_size)
-        sweep.weights = self.vector(weights, True)
-        cdef Memory gradient = Memory((self.graph.weight_count + MAX_LANES) * sweep.item)
+        cdef void* flat = self.vector(weights, True)
+        sweep.weights = flat
+        cdef Memory gradient = Memory(self.graph.weight_count * sweep.item)
         sweep.gradient = gradient.start
         errors = np.empty(listed.rows)
         cdef double* seen = <double*>vector_data(errors, cnp.NPY_DOUBLE, listed.rows, True)
         cdef Rule checked = rule_of(rule, self.kind, self.graph.weight_count)
         cdef Memory scratch = self.borrow(plan_sweep(&sweep))
+        cdef Padded layout
+        cdef bint online = batch_size == 1 and penalties is None
+        cdef Memory held = pad(&layout, &sweep, &checked) if online else None
+        cdef Padded* padded = <Padded*>NULL if held is None else &layout
         cdef Py_ssize_t epochs
         cdef double* paid = NULL
         if penalties is not None:
@@ -211,13 +217,11 @@ cdef class Program:
         with nogil:
             if sweep.item == 4:
                 epochs = descend_batches(
-                    &sweep, <float*>sweep.weights, &checked, seen, paid, &listed, batch_size,
-                    target,
+                    &sweep, <float*>flat, &checked, seen, paid, &listed, batch_size, target, padded
                 )
             else:
                 epochs = descend_batches(
-                    &sweep, <double*>sweep.weights, &checked, seen, paid, &listed, batch_size,
-                    target,
+                    &sweep, <double*>flat, &checked, seen, paid, &listed, batch_size, target, padded
                 )
         pass_on(&sweep.watch)
         self.spare = scratch
@@ -236,22 +240,22 @@ cdef class Program:
         frozen = objective[2].tobytes()
         if self.layout is None or self.layout[0] != frozen:
             self.layout = frozen, lay_out_curvature(self.plan, np.frombuffer(frozen, bool))
-        terms, pairings, places, job.sum_count, job.value_count, job.delta_count = self.layout[1]
+        terms, members, pairings, job.sum_count, job.value_count, job.delta_count = self.layout[1]
         job.sweep = &sweep
         job.terms = <Term*>matrix_of(terms, cnp.NPY_INTP, ANY, 3).data
-        job.pairings = <Pairing*>matrix_of(pairings, cnp.NPY_INTP, ANY, 6).data
-        job.pairing_count = len(pairings)
-        cdef Matrix found = matrix_of(places, cnp.NPY_INT, ANY, ANY)
-        result = new_matrix(cnp.NPY_DOUBLE, found.rows, found.columns)
+        job.pairings = <Pairing*>matrix_of(pairings, cnp.NPY_INTP, ANY, 12).data
+        job.members = <Member*>matrix_of(members, cnp.NPY_INTP, ANY, 3).data
+        job.size, job.pairing_count = frozen.count(0), len(pairings)
+        result = np.zeros((job.size, job.size))  # weights that reach no output are in no pairing
         cdef double* out = <double*>cnp.PyArray_DATA(<cnp.ndarray>result)
         cdef Memory scratch = self.borrow(plan_curvature(&job))
         sweep.scratch = scratch.start
         cdef char* sums = part_gradient(&sweep, 0)
         with nogil:
             if sweep.item == 4:
-                find_curvature(&job, <float*>sums, out, <int*>found.data, found.rows * found.rows)
+                find_curvature(&job, <float*>sums, out)
             else:
-                find_curvature(&job, <double*>sums, out, <int*>found.data, found.rows * found.rows)
+                find_curvature(&job, <double*>sums, out)
         pass_on(&sweep.watch)
         self.spare = scratch
         return result

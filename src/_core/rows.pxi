@@ -4,7 +4,7 @@
 
 cdef inline void row_block(
     real* out, const real* start, const real* row, const real* matrix, Py_ssize_t depth,
-    Py_ssize_t columns, int count, int last,
+    Py_ssize_t stride, int count, int last,
 ) noexcept nogil:
     """`count` vectors of the result, the last with only `last` lanes."""
     cdef Py_ssize_t k = 0, lanes = lanes_of(out)
@@ -18,10 +18,10 @@ cdef inline void row_block(
             sums[0][v] = load_up_to(start + v * lanes, last if v == count - 1 else lanes)
     while k + ways <= depth:
         for way in range(ways):
-            add_multiple(&sums[way][0], row[k + way], matrix + (k + way) * columns, count, last)
+            add_multiple(&sums[way][0], row[k + way], matrix + (k + way) * stride, count, last)
         k += ways
     while k < depth:
-        add_multiple(&sums[1][0], row[k], matrix + k * columns, count, last)
+        add_multiple(&sums[1][0], row[k], matrix + k * stride, count, last)
         k += 1
     for v in range(count):
         if ways == 4:
@@ -43,7 +43,7 @@ cdef inline void add_multiple(
 
 cdef inline void row_times_matrix(
     real* out, const real* start, const real* row, const real* matrix, Py_ssize_t depth,
-    Py_ssize_t columns,
+    Py_ssize_t columns, Py_ssize_t stride,
 ) noexcept nogil:
     """out = start + row @ matrix. `start` may be NULL, or `out` itself."""
     cdef Py_ssize_t at = 0, lanes = lanes_of(out), left = ceil_div(columns, lanes)
@@ -58,20 +58,20 @@ cdef inline void row_times_matrix(
         left -= count
         last = min(lanes, columns - at - (count - 1) * lanes)
         if count == 1:
-            row_block(out + at, start, row, matrix + at, depth, columns, 1, last)
+            row_block(out + at, start, row, matrix + at, depth, stride, 1, last)
         elif count == 2:
-            row_block(out + at, start, row, matrix + at, depth, columns, 2, last)
+            row_block(out + at, start, row, matrix + at, depth, stride, 2, last)
         elif count == 3:
-            row_block(out + at, start, row, matrix + at, depth, columns, 3, last)
+            row_block(out + at, start, row, matrix + at, depth, stride, 3, last)
         else:
-            row_block(out + at, start, row, matrix + at, depth, columns, 4, last)
+            row_block(out + at, start, row, matrix + at, depth, stride, 4, last)
         at += count * lanes
         if start != NULL:
             start += count * lanes
 
 
 cdef inline vec[real] dot_rows(
-    const real* matrix, const real* row, Py_ssize_t columns, int rows
+    const real* matrix, const real* row, Py_ssize_t columns, Py_ssize_t stride, int rows
 ) noexcept nogil:
     """The dot products of `row` with up to a vector's worth of the matrix's rows."""
     cdef Py_ssize_t v, lanes = lanes_of(row), whole = (columns - 1) // lanes * lanes
@@ -79,16 +79,17 @@ cdef inline vec[real] dot_rows(
     cdef vec[real] sums[MAX_LANES]
     cdef vec[real] factor = load_first(row + whole, last)
     for i in range(lanes):
-        sums[i] = factor * load_first(matrix + min(i, rows - 1) * columns + whole, last)
+        sums[i] = factor * load_first(matrix + min(i, rows - 1) * stride + whole, last)
     for v in range(whole // lanes):
         factor = load(row + v * lanes)
         for i in range(lanes):
-            sums[i] = fma(factor, load(matrix + min(i, rows - 1) * columns + v * lanes), sums[i])
+            sums[i] = fma(factor, load(matrix + min(i, rows - 1) * stride + v * lanes), sums[i])
     return totals(&sums[0])
 
 
 cdef inline void matrix_times_row(
-    real* out, const real* matrix, const real* row, Py_ssize_t rows, Py_ssize_t columns, bint add
+    real* out, const real* matrix, const real* row, Py_ssize_t rows, Py_ssize_t columns,
+    Py_ssize_t stride, bint add,
 ) noexcept nogil:
     """out = matrix @ row, or out += that."""
     cdef Py_ssize_t v, at, lanes = lanes_of(out)
@@ -98,7 +99,7 @@ cdef inline void matrix_times_row(
         if columns == 1:
             result = splat(<real>row[0]) * load_first(matrix + at, min(lanes, rows - at))
         elif rows - at >= lanes:
-            result = dot_rows(matrix + at * columns, row, columns, lanes)
+            result = dot_rows(matrix + at * stride, row, columns, stride, lanes)
         else:
-            result = dot_rows(matrix + at * columns, row, columns, rows - at)
+            result = dot_rows(matrix + at * stride, row, columns, stride, rows - at)
         store(out + at, result + load(out + at) if add else result)

@@ -110,6 +110,23 @@ def test_an_epoch_of_batches_is_a_step_for_each(backend, dtype, batch_size, grap
     assert_close(network.weights, expected.weights, dtype)
 
 
+@pytest.mark.parametrize("momentum", [0, 0.6])
+@pytest.mark.parametrize("sizes", [(1, 1), (9, 17, 1), (3, 1, 16, 2), (70, 65, 8)])
+def test_online_epochs_agree_with_numpy(compiled, dtype, momentum, sizes):
+    found = []
+    for backend in (compiled, "numpy"):
+        eg.set_backend(backend)
+        network = layered(*sizes, dtype=dtype)
+        network.get_layer("INPUT").add_next(network.get_layer("OUTPUT")).weights = 0.1
+        rng = np.random.default_rng(0)
+        data = random_rows(rng, network, 20)
+        trainer = eg.Backpropagation(network, *data, 0.05, momentum, 1, row_weights=rng.random(20))
+        found.append(
+            np.concatenate([trainer.run(2).errors, trainer.run(1).errors, network.weights])
+        )
+    assert_close(*found, dtype)
+
+
 def test_shuffled_batches_agree_between_backends_and_threads(compiled):
     def trained(backend, threads, seed=0):
         eg.set_backend(backend)

@@ -13,7 +13,7 @@ but the first, followed for a basis by those of its widths and peaks.
 
 from __future__ import annotations
 
-from itertools import combinations_with_replacement
+from itertools import accumulate, combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
@@ -26,8 +26,8 @@ _NO_CENTRE = -1
 
 class Layout(NamedTuple):
     terms: Array  # products: two factors, and the weight that is the first one's centre, if any
-    pairings: Array  # form, start and count of the near terms, the same of the far, first sum
-    places: Array  # for each pair of free weights, the sum that holds their entry
+    members: Array  # free weights: place in the result, and of their value and delta in the layer
+    pairings: Array  # a row for each pair of layers, as `Pairing` in curvature.pxi
     sum_count: int
     value_count: int
     delta_count: int
@@ -35,29 +35,34 @@ class Layout(NamedTuple):
 
 class _Layer(NamedTuple):
     terms: Array  # of its free weights
-    free: Array  # their places among all the free weights
-    values: Array | None  # its distinct factors, and each term's place among them;
-    deltas: Array  # None for a basis, whose terms are not plain products
-    value_of: Array
-    delta_of: Array
+    members: Array
+    values: Array | None  # its distinct factors; None for a basis, whose terms are not products
+    deltas: Array
 
 
 def lay_out_curvature(plan: Plan, frozen: Array) -> Layout:
     layers, value_count, delta_count = _layers(plan, frozen)
-    places = np.zeros(2 * (np.count_nonzero(~frozen),), np.intc)  # sum 0 stays zero
+    starts = [0, *accumulate(len(layer.members) for layer in layers)]
     terms, pairings = [np.empty((0, 3), np.intp)], []
-    term_count, sum_count = 0, 1
-    for first, second in combinations_with_replacement(layers, 2):
-        form, near, far, near_of, far_of = _pair(first, second, plan.output_count)
-        entries = (sum_count + near_of * len(far)).astype(np.intc) + far_of
-        places[np.ix_(first.free, second.free)] = entries
-        places[np.ix_(second.free, first.free)] = entries.T
-        pairings.append((form, term_count, len(near), term_count + len(near), len(far), sum_count))
+    term_count = sum_count = 0
+    for i, j in combinations_with_replacement(range(len(layers)), 2):
+        first, second = layers[i], layers[j]
+        form, near, far = _pair(first, second, plan.output_count)
+        places = term_count, len(near), term_count + len(near), len(far), sum_count
+        members = starts[i], starts[i + 1], starts[j], starts[j + 1]
+        counts = 0 if second.values is None else len(second.values), len(second.deltas)
+        pairings.append((form, *places, *members, *counts))
         terms += [near, far]
         term_count += len(near) + len(far)
         sum_count += len(near) * len(far)
-    table = np.array(pairings, np.intp).reshape(-1, 6)
-    return Layout(np.vstack(terms).copy("C"), table, places, sum_count, value_count, delta_count)
+    return Layout(
+        np.vstack(terms),
+        np.vstack([terms[0], *(layer.members for layer in layers)]),
+        np.array(pairings, np.intp).reshape(-1, 12),
+        sum_count,
+        value_count,
+        delta_count,
+    )
 
 
 def _layers(plan: Plan, frozen: Array) -> tuple[list[_Layer], int, int]:
@@ -81,41 +86,29 @@ def _layers(plan: Plan, frozen: Array) -> tuple[list[_Layer], int, int]:
         if len(table):
             values, value_of = np.unique(table[:, 0], return_inverse=True)
             used, delta_of = np.unique(table[:, 1], return_inverse=True)
-            free = free_place[table[:, 3]]
-            layers.append(
-                _Layer(table[:, :3], free, None if radial else values, used, value_of, delta_of)
-            )
+            members = _columns(free_place[table[:, 3]], value_of, delta_of)
+            layers.append(_Layer(table[:, :3].copy(), members, None if radial else values, used))
     return layers, value_count, next_delta - value_count
 
 
 def _columns(*columns: Array | int) -> Array:
-    return (
-        np.stack(np.broadcast_arrays(*columns), axis=-1).reshape(-1, len(columns)).astype(np.intp)
-    )
+    table = np.empty((*np.broadcast(*columns).shape, len(columns)), np.intp)
+    for index, column in enumerate(columns):
+        table[..., index] = column
+    return table.reshape(-1, len(columns))
 
 
-def _pair(first: _Layer, second: _Layer, outputs: int) -> tuple[int, Array, Array, Array, Array]:
-    """The form, its near and far terms, and which of them make each entry of the block."""
+def _pair(first: _Layer, second: _Layer, outputs: int) -> tuple[int, Array, Array]:
+    """The cheaper form, and its near and far terms."""
     same = first is second
     if first.values is not None and second.values is not None:
         near_count = len(first.values) * (len(second.values) + same) // (1 + same)
         far_count = len(first.deltas) * (len(second.deltas) + same) // (1 + same)
         crossed = _cost(near_count, far_count) + 3 * (outputs - 1) * far_count
         if crossed < outputs * _cost(len(first.terms), len(second.terms) / (1 + same)):
-            near, near_of = _products(first.values, second.values, same)
-            far, far_of = _products(first.deltas, second.deltas, same)
-            near_of = near_of[np.ix_(first.value_of, second.value_of)]
-            return _CROSSED, near, far, near_of, far_of[np.ix_(first.delta_of, second.delta_of)]
-    rows, columns = np.indices((len(first.terms), len(second.terms)), np.intc, sparse=True)
-    if same:
-        return (
-            _TRIANGLE,
-            first.terms,
-            first.terms,
-            np.maximum(rows, columns),
-            np.minimum(rows, columns),
-        )
-    return _STRAIGHT, first.terms, second.terms, rows, columns
+            near = _products(first.values, second.values, same)
+            return _CROSSED, near, _products(first.deltas, second.deltas, same)
+    return _TRIANGLE if same else _STRAIGHT, first.terms, second.terms
 
 
 def _cost(near: float, far: float) -> float:
@@ -123,11 +116,7 @@ def _cost(near: float, far: float) -> float:
     return max(near, 3) * max(far, 3) + 4 * (near + far)
 
 
-def _products(first: Array, second: Array, same: bool) -> tuple[Array, Array]:
-    """The distinct products of two sets of factors, and each pair's place among them."""
-    places = np.empty((len(first), len(second)), np.intc)
-    i, j = np.tril_indices(len(first)) if same else np.indices(places.shape).reshape(2, -1)
-    places[i, j] = np.arange(len(i))
-    if same:
-        places[j, i] = places[i, j]
-    return _columns(first[i], second[j], _NO_CENTRE), places
+def _products(first: Array, second: Array, same: bool) -> Array:
+    """Each product of two sets of factors, row by row; of one set, the lower triangle."""
+    terms = _columns(first[:, None], second, _NO_CENTRE)
+    return terms[terms[:, 0] >= terms[:, 1]] if same else terms

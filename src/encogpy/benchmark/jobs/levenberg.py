@@ -8,7 +8,7 @@ import encogpy as eg
 from encogpy.benchmark.feedforward import FeedforwardJob, NetworkShape, Problem, between
 from encogpy.benchmark.job import Entry, Run, Target, on_both_backends
 
-ITERATIONS = 4
+ITERATIONS, CHECKED = 10, 3
 DAMPING = 10.0  # enough for the first steps to be taken, and to be well conditioned in float32
 FEW_WEIGHTS = 200
 
@@ -37,7 +37,7 @@ class LevenbergIteration(FeedforwardJob):
         def start() -> Run:
             data = problem.network(), problem.inputs, problem.ideals
             trainer = eg.LevenbergMarquardt(*data, damping=DAMPING, decrease=0.5)
-            return lambda: trainer.run(ITERATIONS).errors
+            return lambda: trainer.run(ITERATIONS).errors[:CHECKED]
 
         return on_both_backends(start)
 

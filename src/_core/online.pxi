@@ -1,0 +1,151 @@
+# Online gradient descent, with or without momentum, for graphs of weighted links alone.
+#
+# Each row's step must finish before the next row starts, so latency is everything. The epoch runs
+# on a copy of the weights whose rows are whole, aligned vectors: a step then goes straight into
+# them, and the next row's loads can be served from its stores.
+
+cdef struct Padded:
+    Graph graph  # with its weights laid out so
+    void* weights  # followed by their velocities
+
+
+cdef Memory pad(Padded* padded, const Sweep* sweep, const Rule* rule):
+    """Fill in `padded`, which points into the result; None if this way does not apply."""
+    cdef const Graph* graph = sweep.graph
+    cdef Py_ssize_t count = 0, lanes = BYTES // sweep.item
+    cdef Node* node
+    cdef Link* link
+    cdef int n, k
+    if rule.kind not in (GRADIENT, MOMENTUM) or rule.decay != NULL or sweep.frozen != NULL:
+        return None
+    for k in range(graph.link_count):
+        if graph.links[k].kind != WEIGHTED:
+            return None
+        node = &graph.nodes[graph.links[k].target]
+        count += (graph.nodes[graph.links[k].source].size + 1) * node.room
+    cdef Memory memory = Memory(
+        2 * count * sweep.item + graph.node_count * sizeof(Node) + graph.link_count * sizeof(Link)
+    )
+    padded.weights = memory.start
+    padded.graph = graph[0]
+    padded.graph.nodes = <Node*>(memory.start + 2 * count * sweep.item)
+    padded.graph.links = <Link*>(padded.graph.nodes + graph.node_count)
+    count = 0
+    for n in range(graph.node_count):
+        node = &padded.graph.nodes[n]
+        node[0] = graph.nodes[n]
+        for k in range(node.first_link, node.last_link):
+            link = &padded.graph.links[k]
+            link[0] = graph.links[k]
+            link.weights, link.stride = count, 1 if node.size == 1 else node.room
+            count += round_up(graph.nodes[link.source].size * link.stride, lanes)
+        if n and node.thresholds >= 0:
+            node.thresholds = count
+            count += node.room
+    padded.graph.weight_count = count
+    return memory
+
+
+cdef void copy_weights(
+    const Graph* target, real* out, const Graph* source, const real* vector
+) noexcept nogil:
+    """From one layout of a graph to another."""
+    cdef const Link* link
+    cdef Py_ssize_t i
+    cdef int n, k
+    for n in range(1, source.node_count):
+        if source.nodes[n].thresholds >= 0:
+            copy(
+                out + target.nodes[n].thresholds, vector + source.nodes[n].thresholds,
+                source.nodes[n].size,
+            )
+    for k in range(source.link_count):
+        link = &source.links[k]
+        for i in range(source.nodes[link.source].size):
+            copy(
+                out + target.links[k].weights + i * target.links[k].stride,
+                vector + link.weights + i * link.stride, source.nodes[link.target].size,
+            )
+
+
+cdef inline void push_rows(
+    int kind, real* weights, Py_ssize_t apart, const real* factors, Py_ssize_t rows,
+    const real* values, Py_ssize_t count, real rate, real momentum,
+) noexcept nogil:
+    """A step for a gradient that is the outer product of `factors` and `values`."""
+    cdef Py_ssize_t i, v, lanes = lanes_of(weights), whole = (count - 1) // lanes
+    cdef vec[real] factor, last = load_first(values + whole * lanes, count - whole * lanes)
+    for i in range(rows):
+        factor = splat(<real>(-rate * factors[i]))
+        for v in range(whole):
+            push(kind, weights, apart, factor * load(values + v * lanes), momentum)
+            weights += lanes
+        push(kind, weights, apart, factor * last, momentum)
+        weights += lanes
+
+
+cdef inline void push(
+    int kind, real* weights, Py_ssize_t apart, vec[real] change, real momentum
+) noexcept nogil:
+    if kind == MOMENTUM:
+        change = fma(splat(momentum), load(weights + apart), change)
+        store(weights + apart, change)
+    store(weights, load(weights) + change)
+
+
+cdef inline void step_online(
+    int kind, const Graph* graph, real* weights, const Panel* panel, real rate, real momentum
+) noexcept nogil:
+    cdef const Node* node
+    cdef const Link* link
+    cdef const real* deltas
+    cdef const real* source
+    cdef real* place
+    cdef Py_ssize_t inputs, apart = graph.weight_count
+    cdef real one = 1
+    cdef int n, k
+    for n in range(1, graph.node_count):
+        node = &graph.nodes[n]
+        deltas = <const real*>panel.slots + node.deltas
+        for k in range(node.first_link, node.last_link):
+            link = &graph.links[k]
+            source = source_of(graph, link, panel, weights)
+            inputs = graph.nodes[link.source].size
+            place = weights + link.weights
+            if node.size == 1:
+                push_rows(kind, place, apart, deltas, 1, source, inputs, rate, momentum)
+            else:
+                push_rows(kind, place, apart, source, inputs, deltas, node.size, rate, momentum)
+        if node.thresholds >= 0:
+            place = weights + node.thresholds
+            push_rows(kind, place, apart, &one, 1, deltas, node.size, rate, momentum)
+
+
+cdef double online_epoch(
+    Sweep* sweep, const Padded* padded, real* flat, const Rule* rule, const Py_ssize_t* order
+) noexcept nogil:
+    """What `batch_epoch` does for batches of one."""
+    cdef const Graph* graph = &padded.graph
+    cdef const real* table = <const real*>sweep.table.data
+    cdef real* weights = <real*>padded.weights
+    cdef Panel panel = Panel(1, NULL, sweep.scratch, NULL, NULL)
+    cdef Py_ssize_t i, rows = sweep.table.rows
+    cdef real rate = rule.settings[0] * sweep.scale * rows, momentum = rule.settings[1]
+    cdef double error, errors = 0
+    copy_weights(graph, weights, sweep.graph, flat)
+    copy_weights(graph, weights + graph.weight_count, sweep.graph, <real*>rule.state)
+    for i in range(rows):
+        panel.examples = table + order[i] * sweep.table.row_step
+        prefetch(table + order[min(i + 2, rows - 1)] * sweep.table.row_step)
+        forward(graph, weights, &panel)
+        error = backward(graph, sweep.loss, weights, &panel)
+        errors += error
+        if not error < INFINITY or interrupted(&sweep.watch, 0, 10 * graph.work):
+            break
+        if rule.kind == MOMENTUM:
+            step_online(MOMENTUM, graph, weights, &panel, rate, momentum)
+        else:
+            step_online(GRADIENT, graph, weights, &panel, rate, momentum)
+    copy_weights(sweep.graph, flat, graph, weights)
+    copy_weights(sweep.graph, <real*>rule.state, graph, weights + graph.weight_count)
+    return sweep.scale * errors
