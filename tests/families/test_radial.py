@@ -121,3 +121,31 @@ def test_misuse_is_named():
     network.add_layer(eg.RadialBasisFunctionLayer(2))
     with pytest.raises(ValueError, match="one direct synapse"):
         network.compute([0, 0])
+
+
+def test_least_squares_takes_columns_in_any_units(backend, dtype):
+    units = np.array([1, 1e9, 1e-9, 0])
+    plain = np.random.default_rng(0).normal(size=(200, 4))
+    network = eg.ADALINEPattern(input_count=4, output_count=1).generate(0, dtype)
+    eg.LeastSquares(network, plain * units, plain[:, :3] @ [1, 2, 3] + 4).iteration()
+    np.testing.assert_allclose(network.weights, [1, 2e-9, 3e9, 0, 4], rtol=1e-5)
+
+
+@pytest.mark.parametrize("function", FUNCTIONS)
+def test_a_radial_fit_does_not_depend_on_the_units(function):
+    points = np.random.default_rng(0).uniform(-3, 3, (200, 2))
+    errors = []
+    for unit in (1, 1e-6, 1e6):
+        network, _ = radial(2, 10, 1, function, "float32")
+        eg.place_centers(network, points * unit)
+        solver = eg.LeastSquares(network, points * unit, np.sin(points[:, 0]))
+        errors.append(solver.run().errors[0])
+    np.testing.assert_allclose(errors, errors[0], rtol=0.01)
+
+
+def test_least_squares_gives_a_centre_far_from_all_rows_no_weight():
+    x = np.linspace(-1, 1, 50)
+    network, layer = radial(1, 2, 1)
+    layer.centers = [[0], [12]]
+    eg.LeastSquares(network, x, x).iteration()
+    assert abs(network.compute([12])[0]) < 1

@@ -17,13 +17,14 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 _ROWS_AT_ONCE = 4096
+_IN_DATA_UNITS = {(Formula.MULTIQUADRIC,), (Formula.INVERSE_MULTIQUADRIC,)}
 
 
 class LeastSquares(SupervisedTrainer):
     """Solves for the weights and thresholds of a linear output layer, and leaves the rest.
 
     One `iteration` is all that it takes. Where several solutions fit equally well, it gives the
-    one with the smallest weights.
+    one with the smallest weights, each taken times the size of its input.
     """
 
     def __init__(
@@ -45,6 +46,14 @@ class LeastSquares(SupervisedTrainer):
         if not rows:
             raise ValueError("the output layer has no weights or thresholds to solve for")
         self._places = np.vstack(rows)  # in the flat vector: a column for each output
+        # An input or a multiquadric may be small for its units; another small neuron is idle.
+        self._least_sizes = np.ones(len(self._places))
+        has_units = [
+            not k.source or plan.nodes[k.source].activation.kernel() in _IN_DATA_UNITS
+            for k in links
+            for _ in range(plan.nodes[k.source].size)
+        ]
+        self._least_sizes[np.flatnonzero(has_units)] = np.finfo(network.dtype).tiny ** 0.5
 
     def _train_epoch(self, target: float) -> float:
         weights = self.network.weights.copy()
@@ -56,11 +65,14 @@ class LeastSquares(SupervisedTrainer):
             rates = self._decay_rates[self._places[:, 0]] * free.shape[1] / 2
             features = np.vstack([features, np.diag(np.sqrt(rates))])
             misses = np.vstack([misses, np.zeros(free.shape)])
+        # The cutoff is relative to the largest column, so unlike units must not count.
+        sizes = np.maximum(np.linalg.norm(features, axis=0), self._least_sizes)
+        features = features / sizes
         cutoff = np.finfo(weights.dtype).eps * np.sqrt(len(free)) * 4
         for pattern in np.unique(free, axis=1).T:
             outputs = (pattern == free.T).all(axis=1)
             solution = np.linalg.lstsq(features[:, pattern], misses[:, outputs], cutoff)[0]
-            weights[self._places[np.ix_(pattern, outputs)]] = solution
+            weights[self._places[np.ix_(pattern, outputs)]] = solution / sizes[pattern, None]
         self.network.weights, self._is_stuck = weights, True
         return self._measure()
 
