@@ -198,3 +198,10 @@ def test_graphs_that_cannot_run_say_why():
     last.neuron_count = 2
     with pytest.raises(ValueError, match="equal size"):
         network.compute([1])
+
+
+def test_a_deep_network_is_copied():
+    network = layered(*[1] * 200)
+    for twin in (network.clone(), pickle.loads(pickle.dumps(network))):
+        assert np.array_equal(twin.weights, network.weights)
+        assert twin.compute([0.5]) == network.compute([0.5])

@@ -158,7 +158,9 @@ class Structure:
 
     def __getstate__(self) -> dict[str, Any]:
         # The parts carry the weights; the vector is made again from them.
-        return {name: vars(self)[name] for name in ("dtype", "properties", "version", "_tags")}
+        state = {name: vars(self)[name] for name in ("dtype", "properties", "version", "_tags")}
+        # From the last layer back, so that copying does not recurse along a deep network.
+        return {"layers": self.layers[::-1], **state}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Structure.__init__(self, state["dtype"])
