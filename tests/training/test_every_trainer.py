@@ -115,3 +115,20 @@ def test_searches_take_any_score(kind):
     np.testing.assert_allclose(network.weights, [3, -2], atol=0.02)
     with pytest.raises(TypeError, match="either inputs and ideals, or score"):
         kind(network)
+
+
+@pytest.mark.parametrize("kind", [eg.SimulatedAnnealing, eg.GeneticAlgorithm])
+def test_a_search_may_start_from_an_infinite_score(kind):
+    ruled_out = [np.inf] * 250  # more than one epoch tries
+
+    def score(network):
+        return ruled_out.pop() if ruled_out else np.abs(network.weights[:1] - 10)
+
+    network = layered(1, 1)
+    history = kind(network, score=score).run(60, 0.01)
+    assert (history.errors[0], history.stop_reason) == (np.inf, "target_error")
+    assert network.weights[0] == pytest.approx(10, abs=0.01)
+    with pytest.raises(ValueError, match=r"score must be one number, got shape \(2,\)"):
+        kind(network, score=lambda network: network.weights).iteration()
+    with pytest.raises(TypeError, match="score must hold numbers, got None"):
+        kind(network, score=lambda network: None).iteration()

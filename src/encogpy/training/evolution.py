@@ -57,7 +57,14 @@ class ScoreTrainer(SupervisedTrainer):
         if self._score is None:
             return super()._measure()
         self.network.clear_context()
-        return float(self._score(self.network))
+        score = checks.numbers(self._score(self.network), "the score")
+        if score.size != 1:
+            raise ValueError(f"the score must be one number, got shape {score.shape}")
+        return float(score.item())
+
+    def _has_diverged(self, error: float) -> bool:
+        # An infinite score only rules those weights out, and the search goes on.
+        return super()._has_diverged(error) if self._score is None else math.isnan(error)
 
     def _cost(self, genes: Array) -> float:
         """Try these free weights, and remember them unless they are worse than the best."""

@@ -139,7 +139,7 @@ class Trainer(ABC):
             error, seconds = record.errors[-1], time.perf_counter() - record.start
             if validation is not None:
                 record.validation_errors.append(validation.observe(self.epoch))
-            if not error < self._ceiling:
+            if self._has_diverged(error):
                 return StopReason.DIVERGED
             wishes = [each(self) for each in callbacks]
             self._check_unedited()
@@ -159,8 +159,11 @@ class Trainer(ABC):
                 bar.update(done, f"epoch {self.epoch:,}, error {error:.4g}")
         return StopReason.MAX_EPOCHS
 
+    def _has_diverged(self, error: float) -> bool:
+        return not error < self._ceiling
+
     def _is_sound(self, error: float) -> bool:
-        return error < self._ceiling and bool(np.isfinite(self.network.weights).all())
+        return not self._has_diverged(error) and bool(np.isfinite(self.network.weights).all())
 
     def _recover(self, weights: Array) -> str:
         self.network.weights[:] = weights
