@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 if TYPE_CHECKING:
+    from numpy.random import Generator
     from numpy.typing import DTypeLike, NDArray
 
 T = TypeVar("T")
@@ -67,6 +68,15 @@ def one_of(value: object, name: str, *words: str) -> str:
     return choice(value, name, {word: word for word in words})
 
 
+def generator(seed: Any) -> Generator:
+    """Random numbers from anything that numpy takes as a seed."""
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError) as error:
+        wanted = "a whole number of at least 0, a numpy Generator or None"
+        raise type(error)(f"seed must be {wanted}, got {seed!r:.60}") from None
+
+
 def precision(dtype: DTypeLike) -> np.dtype[Any]:
     result = np.dtype(dtype)
     if result not in (np.float32, np.float64):
@@ -103,6 +113,8 @@ def table(values: object, name: str, width: int) -> NDArray[Any]:
     if array.ndim != 2 or array.shape[1] != width:
         flipped = array.ndim == 2 and array.shape[0] == width
         hint = "; if each column is a sample, transpose them" if flipped else ""
+        if name == "ideals" and width > 1 and array.shape[1:] in ((), (1,)):
+            hint += f"; for class numbers, use np.eye({width})[classes]"
         raise ValueError(f"{name} must have rows of {width} values, got shape {array.shape}{hint}")
     return array
 
@@ -116,6 +128,16 @@ def row_or_rows(values: object, name: str, width: int) -> NDArray[Any]:
         hint = "; for many rows, use .reshape(-1, 1)" if width == 1 else ""
         raise ValueError(f"a row of {name} must have {width} values, got {array.size}{hint}")
     return array
+
+
+def are_sequences(inputs: Any, width: int) -> bool:
+    """Whether these are several sequences, and not the rows of one."""
+    if not isinstance(inputs, list | tuple):
+        return np.ndim(inputs) == 3
+    first = numbers(inputs[0], "inputs") if inputs else np.empty(())
+    if first.ndim == 1 and width == 1:
+        return any(np.size(each) != 1 for each in inputs)
+    return first.ndim == 2
 
 
 def cast(array: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:

@@ -166,7 +166,7 @@ class BasicNetwork:
 
         `randomizer` is "xavier", "nguyen-widrow", "uniform", "gaussian" or a `Randomizer`.
         """
-        self.structure.randomize(as_randomizer(randomizer), np.random.default_rng(seed))
+        self.structure.randomize(as_randomizer(randomizer), checks.generator(seed))
 
     def clone(self) -> Self:
         """An independent copy."""
@@ -186,3 +186,8 @@ class BasicNetwork:
         if not plain:
             lines += [f"  {s.from_layer.id} -> {s.to_layer.id}: {s.type.value}" for s in synapses]
         return "\n".join(lines)
+
+
+def require_network(network: object) -> None:
+    if not isinstance(network, BasicNetwork):
+        raise TypeError(f"network must be a BasicNetwork, got {type(network).__name__}")

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from encogpy import checks
 from encogpy.backends.plan import Array
-from encogpy.network import BasicNetwork
+from encogpy.network import BasicNetwork, require_network
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -34,6 +34,7 @@ def forecast(network: BasicNetwork, series: ArrayLike, steps: int) -> Array:
     Each prediction is fed back as if it had happened. A recurrent network first reads the whole
     series from a cleared context; its own context is left as it was.
     """
+    require_network(network)
     known, steps = _steps(series), checks.whole_number(steps, "steps")
     engine, channels = network.engine, known.shape[1]
     size, odd_inputs = divmod(network.input_count, channels)

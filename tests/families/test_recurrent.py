@@ -118,3 +118,9 @@ def test_feedforward_logic_refuses_a_context():
     network.logic = eg.FeedforwardLogic()
     with pytest.raises(ValueError, match="needs SimpleRecurrentLogic"):
         network.compute([1.0])
+
+
+@pytest.mark.parametrize("inputs", [np.ones((2, 3, 1)), [np.ones((2, 1)), np.ones((3, 1))]])
+def test_compute_says_that_it_takes_one_sequence(backend, inputs):
+    with pytest.raises(ValueError, match="one sequence at a time"):
+        elman().compute(inputs)

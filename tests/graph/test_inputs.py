@@ -113,3 +113,21 @@ def test_outputs_that_cannot_learn_the_loss_are_refused():
         eg.ResilientPropagation(layered(1, 1, output="tanh"), [0], [0], loss="cross_entropy")
     with pytest.raises(ValueError, match="always 1"):
         eg.ResilientPropagation(layered(1, 1, output="softmax"), [0], [0])
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda net: net.reset("nguyen-widrow"), "seed must be .* got 'nguyen-widrow'"),
+        (lambda net: eg.Adam(net, ROWS, ROWS[:, :3], seed=-1), "seed must be .* got -1"),
+        (lambda net: eg.Adam(net, ROWS, np.arange(40) % 3), r"np.eye\(3\)\[classes\]"),
+        (lambda net: eg.Adam(net, ROWS, ROWS[:, :3]).run(callback=[print, 3]), "callback must"),
+        (lambda net: eg.forecast(ROWS, net, 3), "must be a BasicNetwork, got ndarray"),
+        (lambda net: eg.place_centers(ROWS, net), "must be a BasicNetwork, got ndarray"),
+    ],
+)
+def test_usual_mistakes_are_named_before_any_weight_changes(mistake, message):
+    network = layered(5, 3)
+    with pytest.raises((TypeError, ValueError), match=message):
+        mistake(network)
+    assert np.array_equal(network.weights, layered(5, 3).weights)

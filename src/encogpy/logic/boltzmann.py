@@ -40,7 +40,7 @@ class BoltzmannLogic(ThermalLogic):
 
     def __init__(self, seed: int | Generator | None = None) -> None:
         super().__init__()
-        self.rng = np.random.default_rng(np.random.default_rng(seed).integers(2**63))
+        self.rng = np.random.default_rng(checks.generator(seed).integers(2**63))
 
     @property
     def temperature(self) -> float:
@@ -104,7 +104,7 @@ class BoltzmannLogic(ThermalLogic):
         given = given or {}
         fixed = [checks.whole_number(j, "a given neuron", least=0, most=width - 1) for j in given]
         values = self.read_states(list(given.values()), "given", len(fixed))
-        rng = np.random.default_rng(seed)
+        rng = checks.generator(seed)
         on = rng.integers(2, size=(count, width), dtype=bool)
         on[:, fixed] = values
         self.advance(on, cycles, rng, free=np.delete(np.arange(width), fixed))
@@ -127,7 +127,7 @@ class BoltzmannLogic(ThermalLogic):
         if schedule.ndim != 1 or not schedule.size:
             raise ValueError(f"temperatures must be a list of numbers, got shape {schedule.shape}")
         steps = [checks.number(each, "each temperature", least=0) for each in schedule]
-        rng = np.random.default_rng(seed)
+        rng = checks.generator(seed)
         on = rng.integers(2, size=(count, self.neuron_count), dtype=bool)
         for temperature in steps:
             self.advance(on, cycles, rng, temperature=temperature)

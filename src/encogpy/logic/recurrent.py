@@ -25,6 +25,13 @@ class SimpleRecurrentLogic(FeedforwardLogic):
     def engine(self) -> Engine:
         return self.structure.engine
 
+    def _compute(self, inputs: ArrayLike) -> Array:
+        if self.structure.context.size and checks.are_sequences(
+            inputs, self.engine.plan.input_count
+        ):
+            raise ValueError("compute takes one sequence at a time, and these inputs are several")
+        return super()._compute(inputs)
+
     def advance(self, inputs: ArrayLike) -> Array:
         """The outputs for rows that go on from the present context, which is kept afterwards."""
         engine, structure = self.engine, self.structure

@@ -5,8 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
-import numpy as np
-
+from encogpy import checks
 from encogpy.network import BasicNetwork
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ class NeuralNetworkPattern(ABC):
     ) -> BasicNetwork:
         """A new network. The same seed gives the same weights."""
         network = BasicNetwork(dtype=dtype)
-        self.build(network, np.random.default_rng(seed))
+        self.build(network, checks.generator(seed))
         return network
 
     @abstractmethod

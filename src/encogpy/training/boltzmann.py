@@ -101,7 +101,7 @@ class BoltzmannLearning(Trainer):
         self._temperature()
         weights = logic.weights_to_learn_on()
 
-        rng = np.random.default_rng(np.random.default_rng(seed).integers(2**63))
+        rng = np.random.default_rng(checks.generator(seed).integers(2**63))
         copies = -(-chains // len(on)) if hidden else 1
         clamped = rng.integers(2, size=(copies * len(on), count), dtype=bool)
         clamped[:, :visible] = np.tile(on, (copies, 1))

@@ -9,7 +9,7 @@ import numpy as np
 from encogpy import checks
 from encogpy.backends.plan import Array
 from encogpy.graph.radial import RadialBasisFunctionLayer
-from encogpy.network import BasicNetwork
+from encogpy.network import BasicNetwork, require_network
 from encogpy.training.kmeans import kmeans
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ def place_centers(
     overlap
         Each width is this many times the typical distance to the two nearest other centres.
     """
+    require_network(network)
     place = checks.choice(method, "method", {"kmeans": kmeans, "random": _random_rows})
     overlap = checks.number(overlap, "overlap", above=0)
     rows = checks.finite(checks.table(inputs, "inputs", network.input_count), "inputs", np.float64)
@@ -43,7 +44,7 @@ def place_centers(
         raise ValueError("the network's input feeds no radial basis layer")
     if len(rows) < (most := max(layer.neuron_count for layer in layers)):
         raise ValueError(f"{most} centres need at least as many rows, got {len(rows)}")
-    rng = np.random.default_rng(seed)
+    rng = checks.generator(seed)
     for layer in layers:
         centers = np.where(
             layer.synapse.frozen.T, layer.centers, place(rows, layer.neuron_count, rng)

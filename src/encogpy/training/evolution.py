@@ -49,7 +49,7 @@ class ScoreTrainer(SupervisedTrainer):
             Trainer.__init__(self, network)
         else:
             raise TypeError("give either inputs and ideals, or score=function_of_the_network")
-        self._score, self._rng = score, np.random.default_rng(seed)
+        self._score, self._rng = score, checks.generator(seed)
         self._best: tuple[float, float, Array] | None = None  # cost, error, free weights
         self._left_at: tuple[bytes, bytes] | None = None
 

@@ -33,7 +33,7 @@ class Examples(NamedTuple):
     def checked(
         cls, plan: Plan, inputs: ArrayLike, ideals: ArrayLike, row_weights: ArrayLike | None = None
     ) -> Examples:
-        if plan.memories and _is_many(inputs, plan.input_count):
+        if plan.memories and checks.are_sequences(inputs, plan.input_count):
             return cls(*_join(plan, inputs, ideals, row_weights))
         inputs = checks.table(inputs, "inputs", plan.input_count)
         ideals = checks.table(ideals, "ideals", plan.output_count)
@@ -98,16 +98,6 @@ def _vector(values: ArrayLike, count: int, name: str) -> Array:
     if vector.shape != (count,):
         raise ValueError(f"{name} must have shape ({count},), got {vector.shape}")
     return vector
-
-
-def _is_many(inputs: Any, width: int) -> bool:
-    """Whether these are several sequences, and not the rows of one."""
-    if not isinstance(inputs, list | tuple):
-        return np.ndim(inputs) == 3
-    first = checks.numbers(inputs[0], "inputs") if inputs else np.empty(())
-    if first.ndim == 1 and width == 1:
-        return any(np.size(each) != 1 for each in inputs)
-    return first.ndim == 2
 
 
 def _join(

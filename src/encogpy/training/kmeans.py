@@ -30,7 +30,7 @@ def kmeans(rows: ArrayLike, count: int, seed: int | Generator | None = None) -> 
         raise ValueError(f"rows must be a 2-D array that is not empty, got shape {given.shape}")
     count = checks.whole_number(count, "count")
     values = checks.finite(given, "rows", np.float32 if given.dtype == np.float32 else np.float64)
-    centres = spread_rows(values, count, np.random.default_rng(seed))
+    centres = spread_rows(values, count, checks.generator(seed))
     last_error = math.inf
     for _ in range(_MOST_ITERATIONS):
         winners, distances = search.nearest(centres, values)

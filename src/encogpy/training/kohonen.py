@@ -53,9 +53,7 @@ class PrototypeTrainer(ScheduledTrainer):
         self._matrix, self._start = synapse.parameters()[0], start
         self._shuffle = checks.flag(shuffle, "shuffle")
         # By default the weights give the seed, so that the pattern's seed fixes the whole result.
-        self._rng = np.random.default_rng(
-            zlib.crc32(synapse.weights.data) if seed is None else seed
-        )
+        self._rng = checks.generator(zlib.crc32(synapse.weights.data) if seed is None else seed)
 
     def _train_epoch(self, target: float) -> float:
         if self._start != "keep" and (self._start != "auto" or self._matrix.is_unset):

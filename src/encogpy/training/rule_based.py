@@ -6,8 +6,6 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from encogpy import checks
 from encogpy.backends.plan import Array
 from encogpy.backends.rules import Rule, RuleKind
@@ -105,7 +103,7 @@ class RateTrainer(RuleTrainer):
     ) -> None:
         if batch_size is not None:
             self._batch_size = checks.whole_number(batch_size, "batch_size")
-            self._rng = np.random.default_rng(seed) if checks.flag(shuffle, "shuffle") else None
+            self._rng = checks.generator(seed) if checks.flag(shuffle, "shuffle") else None
         checks.number(settings[0], "learning_rate", above=0)
         super().__init__(network, inputs, ideals, kind, settings, **options)
         self.learning_rate = settings[0]

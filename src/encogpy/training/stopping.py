@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 import time
 from array import array
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,6 +41,15 @@ class Limits(NamedTuple):
             None if gradient is None else checks.number(gradient, "min_gradient", least=0),
             math.inf if patience is None else checks.whole_number(patience, "patience"),
         )
+
+
+def checked_callbacks(given: Any) -> list[Callable[[Any], object]]:
+    if given is None:
+        return []
+    callbacks = list(given) if isinstance(given, Iterable) and not callable(given) else [given]
+    if not all(map(callable, callbacks)):
+        raise TypeError(f"callback must be a function or a list of them, got {given!r:.60}")
+    return callbacks
 
 
 class Record:

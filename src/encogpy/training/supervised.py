@@ -115,7 +115,7 @@ class SupervisedTrainer(Trainer):
         count, randomizer = checks.whole_number(count, "count"), as_randomizer(randomizer)
         if client is not None and isinstance(self._source, PartitionedSource):
             raise ValueError("each run on Dask arrays uses the whole cluster; leave out the client")
-        starts = _starts(self.network, count, np.random.default_rng(seed), randomizer)
+        starts = _starts(self.network, count, checks.generator(seed), randomizer)
         attempt = partial(_attempt, limits)
         best: tuple[float, Array, History] | None = None
         try:

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from encogpy.backends.plan import Array
-from encogpy.network import BasicNetwork
+from encogpy.network import BasicNetwork, require_network
 from encogpy.progress import Progress
 from encogpy.training.history import History, StopReason
-from encogpy.training.stopping import Limits, Record
+from encogpy.training.stopping import Limits, Record, checked_callbacks
 from encogpy.training.validation import Validation
 
 Callback = Callable[[Any], object]
@@ -37,8 +37,7 @@ class Trainer(ABC):
     _is_stuck = False  # set by an epoch that could find no better weights
 
     def __init__(self, network: BasicNetwork) -> None:
-        if not isinstance(network, BasicNetwork):
-            raise TypeError(f"network must be a BasicNetwork, got {type(network).__name__}")
+        require_network(network)
         self.network = network
         self.epoch = 0
         self.history: History | None = None
@@ -101,7 +100,7 @@ class Trainer(ABC):
             Force the progress bar on or off. Otherwise long runs in a terminal or notebook show it.
         """
         limits = Limits.checked(max_epochs, target_error, max_seconds, min_gradient, patience)
-        callbacks = [callback] if callable(callback) else list(callback or ())
+        callbacks = checked_callbacks(callback)
         validation = self._validation
         self._check_unedited()
         if patience is not None and validation is None:
