@@ -138,3 +138,12 @@ def test_bad_input_changes_nothing():
     with pytest.raises(ValueError, match="frozen"):
         network.logic.learn([1, 0, 0])
     assert (network.weights == before).all()
+
+
+def test_vigilance_can_be_changed_on_the_logic():
+    network = eg.ART1Pattern(input_count=4, output_count=2).generate()
+    network.logic.learn([1, 1, 0, 0])
+    assert network.logic.winner([1, 1, 1, 0]) == -1
+    network.logic.vigilance = 0.6
+    assert network.logic.winner([1, 1, 1, 0]) == 0
+    assert network.get_property("VIGILANCE") == 0.6

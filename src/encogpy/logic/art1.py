@@ -61,6 +61,16 @@ class ART1Logic(MemoryLogic):
     PROPERTY_VIGILANCE = "VIGILANCE"
 
     @property
+    def vigilance(self) -> float:
+        """The share of a row's ones that a category's template must have."""
+        return self._property(self.PROPERTY_VIGILANCE, least=0, most=1)
+
+    @vigilance.setter
+    def vigilance(self, vigilance: float) -> None:
+        checked = checks.number(vigilance, "vigilance", least=0, most=1)
+        self.structure.properties[self.PROPERTY_VIGILANCE] = checked
+
+    @property
     def top_down(self) -> Array:
         """A live view with a row for each category: what all the rows that it learned share."""
         return self._synapse(TAG_F1, TAG_F2).weights.T
@@ -148,7 +158,6 @@ class ART1Logic(MemoryLogic):
 
     def _categories(self) -> _Categories:
         _, start, most = self._start()
-        vigilance = self._property(self.PROPERTY_VIGILANCE, least=0, most=1)
         bottom_up = checks.finite(self.bottom_up, "bottom_up", np.float64).copy()
         top_down, used = checks.finite(self.top_down, "top_down", np.float64), self.used
         # Random, zero or negative weights would misplace the free categories in the search.
@@ -158,4 +167,4 @@ class ART1Logic(MemoryLogic):
         templates = np.ascontiguousarray(np.where(used[:, None], top_down, 1.0))
         # Encog's files hold ten decimals.
         rounding = max(1e-8, 2 * float(np.finfo(self.structure.dtype).eps))
-        return _Categories(templates, bottom_up, used, vigilance, rounding)
+        return _Categories(templates, bottom_up, used, self.vigilance, rounding)

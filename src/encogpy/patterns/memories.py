@@ -115,9 +115,9 @@ class ART1Pattern(NeuralNetworkPattern):
             logic.PROPERTY_C1: self.c1,
             logic.PROPERTY_D1: self.d1,
             logic.PROPERTY_L: checks.number(self.gain, "gain", above=1),
-            logic.PROPERTY_VIGILANCE: checks.number(self.vigilance, "vigilance", least=0, most=1),
         }.items():
             network.set_property(name, value)
+        logic.vigilance = self.vigilance
         logic.clear()
 
 
