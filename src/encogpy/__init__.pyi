@@ -1,0 +1,217 @@
+# The public names. Each is imported when it is first used; see __init__.py.
+
+from . import backends
+from .backends import backend_info, set_backend, set_num_threads
+from .data import metrics
+from .data.encoding import BinaryEncoder, EquilateralEncoder, OneHotEncoder, OrdinalEncoder
+from .data.fann import read_fann_data
+from .data.reading import read_table
+from .data.scaling import (
+    HavLogScaler,
+    LinearScaler,
+    LogScaler,
+    ScalerChain,
+    TanhScaler,
+    UnitLengthScaler,
+    ZScoreScaler,
+)
+from .data.table import Table
+from .formats import FormatError, load, read_encog_data, save
+from .graph.activations import (
+    Activation,
+    ActivationBiPolar,
+    ActivationBipolarSteepenedSigmoid,
+    ActivationClippedLinear,
+    ActivationCompetitive,
+    ActivationElliott,
+    ActivationElliottSymmetric,
+    ActivationExp,
+    ActivationGaussian,
+    ActivationLinear,
+    ActivationLOG,
+    ActivationRamp,
+    ActivationReLU,
+    ActivationSigmoid,
+    ActivationSIN,
+    ActivationSmoothReLU,
+    ActivationSoftMax,
+    ActivationSteepenedSigmoid,
+    ActivationStep,
+    ActivationTANH,
+)
+from .graph.context import ContextLayer
+from .graph.layers import BasicLayer, Layer
+from .graph.radial import RadialBasisFunctionLayer
+from .graph.randomizers import (
+    GaussianRandomizer,
+    NguyenWidrowRandomizer,
+    Randomizer,
+    UniformRandomizer,
+    XavierRandomizer,
+)
+from .graph.synapses import (
+    DirectSynapse,
+    OneToOneSynapse,
+    Synapse,
+    SynapseType,
+    WeightedSynapse,
+    WeightlessSynapse,
+)
+from .logic.art1 import ART1Logic
+from .logic.bam import BAMLogic
+from .logic.base import NeuralLogic
+from .logic.boltzmann import BoltzmannLogic
+from .logic.feedforward import FeedforwardLogic
+from .logic.grid import Grid
+from .logic.hopfield import HopfieldLogic
+from .logic.recurrent import SimpleRecurrentLogic
+from .logic.som import SOMLogic
+from .model.cross_validation import CrossValidation, cross_validate
+from .model.evaluation import Evaluation
+from .model.fitting import fit
+from .model.model import Model
+from .model.sweep import sweep
+from .network import BasicNetwork
+from .patterns.base import NeuralNetworkPattern
+from .patterns.competitive import CPNPattern, SOMPattern
+from .patterns.feedforward import ADALINEPattern, FeedForwardPattern
+from .patterns.memories import ART1Pattern, BAMPattern, BoltzmannPattern, HopfieldPattern
+from .patterns.radial import RadialBasisPattern
+from .patterns.recurrent import ElmanPattern, JordanPattern
+from .series import forecast, windows
+from .training.backpropagation import (
+    Adam,
+    AdaptiveBackpropagation,
+    Backpropagation,
+    ManhattanPropagation,
+    QuickPropagation,
+)
+from .training.boltzmann import BoltzmannLearning
+from .training.centers import place_centers
+from .training.competitive import CompetitiveTraining
+from .training.conjugate import ScaledConjugateGradient
+from .training.counterpropagation import TrainInstar, TrainOutstar
+from .training.evolution import GeneticAlgorithm, SimulatedAnnealing
+from .training.history import History, StopReason
+from .training.lbfgs import LBFGS
+from .training.least_squares import LeastSquares
+from .training.levenberg import BayesianRegularization, LevenbergMarquardt
+from .training.perceptron import DeltaRule, PerceptronRule
+from .training.resilient import ResilientPropagation
+from .training.trainer import Trainer
+
+__version__: str
+
+__all__ = [
+    "LBFGS",
+    "ADALINEPattern",
+    "ART1Logic",
+    "ART1Pattern",
+    "Activation",
+    "ActivationBiPolar",
+    "ActivationBipolarSteepenedSigmoid",
+    "ActivationClippedLinear",
+    "ActivationCompetitive",
+    "ActivationElliott",
+    "ActivationElliottSymmetric",
+    "ActivationExp",
+    "ActivationGaussian",
+    "ActivationLOG",
+    "ActivationLinear",
+    "ActivationRamp",
+    "ActivationReLU",
+    "ActivationSIN",
+    "ActivationSigmoid",
+    "ActivationSmoothReLU",
+    "ActivationSoftMax",
+    "ActivationSteepenedSigmoid",
+    "ActivationStep",
+    "ActivationTANH",
+    "Adam",
+    "AdaptiveBackpropagation",
+    "BAMLogic",
+    "BAMPattern",
+    "Backpropagation",
+    "BasicLayer",
+    "BasicNetwork",
+    "BayesianRegularization",
+    "BinaryEncoder",
+    "BoltzmannLearning",
+    "BoltzmannLogic",
+    "BoltzmannPattern",
+    "CPNPattern",
+    "CompetitiveTraining",
+    "ContextLayer",
+    "CrossValidation",
+    "DeltaRule",
+    "DirectSynapse",
+    "ElmanPattern",
+    "EquilateralEncoder",
+    "Evaluation",
+    "FeedForwardPattern",
+    "FeedforwardLogic",
+    "FormatError",
+    "GaussianRandomizer",
+    "GeneticAlgorithm",
+    "Grid",
+    "HavLogScaler",
+    "History",
+    "HopfieldLogic",
+    "HopfieldPattern",
+    "JordanPattern",
+    "Layer",
+    "LeastSquares",
+    "LevenbergMarquardt",
+    "LinearScaler",
+    "LogScaler",
+    "ManhattanPropagation",
+    "Model",
+    "NeuralLogic",
+    "NeuralNetworkPattern",
+    "NguyenWidrowRandomizer",
+    "OneHotEncoder",
+    "OneToOneSynapse",
+    "OrdinalEncoder",
+    "PerceptronRule",
+    "QuickPropagation",
+    "RadialBasisFunctionLayer",
+    "RadialBasisPattern",
+    "Randomizer",
+    "ResilientPropagation",
+    "SOMLogic",
+    "SOMPattern",
+    "ScaledConjugateGradient",
+    "ScalerChain",
+    "SimpleRecurrentLogic",
+    "SimulatedAnnealing",
+    "StopReason",
+    "Synapse",
+    "SynapseType",
+    "Table",
+    "TanhScaler",
+    "TrainInstar",
+    "TrainOutstar",
+    "Trainer",
+    "UniformRandomizer",
+    "UnitLengthScaler",
+    "WeightedSynapse",
+    "WeightlessSynapse",
+    "XavierRandomizer",
+    "ZScoreScaler",
+    "backend_info",
+    "backends",
+    "cross_validate",
+    "fit",
+    "forecast",
+    "load",
+    "metrics",
+    "place_centers",
+    "read_encog_data",
+    "read_fann_data",
+    "read_table",
+    "save",
+    "set_backend",
+    "set_num_threads",
+    "sweep",
+    "windows",
+]
