@@ -132,3 +132,12 @@ def test_a_search_may_start_from_an_infinite_score(kind):
         kind(network, score=lambda network: network.weights).iteration()
     with pytest.raises(TypeError, match="score must hold numbers, got None"):
         kind(network, score=lambda network: None).iteration()
+
+
+def test_the_perceptron_is_not_stopped_on_its_way(backend):
+    network = layered(1, 1, output="step")
+    network.weights = [-3, 0]  # 300 epochs from the first change of the error
+    trainer = eg.PerceptronRule(network, [-0.5, 0.5], [0, 1])
+    history = trainer.run(5000, callback=lambda _: None)
+    assert len(set(history.errors[:250])) == 1
+    assert (trainer.error, history.stop_reason) == (0, "no_progress")

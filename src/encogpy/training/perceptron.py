@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from encogpy.backends.plan import LinkKind
+from encogpy.backends.plan import Array, LinkKind
 from encogpy.backends.rules import RuleKind
 from encogpy.network import BasicNetwork
 from encogpy.training.rule_based import RateTrainer
@@ -50,3 +51,9 @@ class PerceptronRule(DeltaRule):
     """
 
     _ignores_output_slope = True
+
+    def _train_epochs(self, most: int, target: float) -> Sequence[float] | Array:
+        errors = super()._train_epochs(most, target)
+        # A step's error stands still while the weights are on their way, so only zero is final.
+        self._can_settle = errors[-1] == 0
+        return errors
