@@ -141,3 +141,10 @@ def test_the_perceptron_is_not_stopped_on_its_way(backend):
     history = trainer.run(5000, callback=lambda _: None)
     assert len(set(history.errors[:250])) == 1
     assert (trainer.error, history.stop_reason) == (0, "no_progress")
+
+
+def test_conjugate_gradient_stops_when_the_gradient_is_too_long_to_square(backend):
+    network = layered(1, 1, output="exp")
+    network.weights = [1, 0]
+    history = eg.ScaledConjugateGradient(network, [400], [1], loss="poisson").run()
+    assert (history.stop_reason, network.weights.tolist()) == ("no_progress", [1, 0])

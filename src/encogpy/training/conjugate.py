@@ -47,7 +47,7 @@ class ScaledConjugateGradient(SearchTrainer):
     def _search(self, here: Point) -> Point | None:
         direction = -here.slope if self._direction is None else self._direction
         square, descent = dot(direction, direction), -dot(direction, here.slope)
-        if not (square and descent * descent and self._damping < 1e30):
+        if not (0 < square < math.inf and descent * descent and self._damping < 1e30):
             return None
         if self._bend is None:
             length = self._sigma / math.sqrt(square)
