@@ -78,3 +78,13 @@ def test_other_losses_and_context_layers_are_refused():
     elman = eg.ElmanPattern(input_count=1, hidden=2, output_count=1).generate()
     with pytest.raises(ValueError, match="no context layer; use LBFGS"):
         eg.BayesianRegularization(elman, [0], [0])
+
+
+@pytest.mark.parametrize("kind", BOTH)
+def test_rows_of_no_weight_are_as_if_left_out(backend, kind):
+    x = np.linspace(-1, 1, 120)
+    y, kept = np.sin(3 * x) + np.random.default_rng(0).normal(0, 0.2, 120), np.arange(120) % 4 == 0
+    masked, dropped = layered(1, 5, 1, output="linear"), layered(1, 5, 1, output="linear")
+    kind(masked, x, y, row_weights=kept).run(15)
+    kind(dropped, x[kept], y[kept]).run(15)
+    np.testing.assert_allclose(masked.weights, dropped.weights, atol=1e-6)

@@ -53,10 +53,10 @@ class DataSource(ABC):
         """The objective over all rows. Its gradient goes to `gradient` if that is given."""
 
     def curvature(self, weights: Array, objective: Objective) -> Array:
-        """JᵀJ for the weights that are not frozen, as if the rows' mean weight were 1."""
+        """JᵀJ for the weights that are not frozen, as if rows that count had a mean weight of 1."""
         total = self.total(partial(_curvature, weights, objective))
         total = np.require(total, requirements=["ALIGNED", "WRITEABLE"])
-        if not math.isclose(mean := 1 / (self.scale * self.rows), 1, rel_tol=1e-15):
+        if not math.isclose(mean := 1 / (self.scale * self.survey.counted), 1, rel_tol=1e-15):
             total /= mean
         return total
 

@@ -30,13 +30,14 @@ class Survey:
     heaviest: float  # of the row weights as given
     class_weights: Array | None = None
     total: float = math.nan  # of the weights
+    counted: int = 0  # the rows whose weight is not zero
 
     @classmethod
     def of(cls, each: Each, engine: Engine, class_weights: ArrayLike | str | None) -> Survey:
         lows, highs, heaviest, rows = zip(*each(partial(_inspect, engine.dtype)), strict=True)
         survey = cls((min(lows), max(highs)), max(weight or 0 for weight in heaviest) or 1.0)
         if class_weights is None and heaviest[0] is None:
-            return replace(survey, total=sum(rows))
+            return replace(survey, total=sum(rows), counted=sum(rows))
         if not any(weight != 0 for weight in heaviest):
             refuse_weights("row_weights")
         if class_weights is not None:
@@ -44,7 +45,8 @@ class Survey:
             if not (largest := max(each(replace(survey, class_weights=classes)._largest))):
                 refuse_weights("class_weights")
             survey = replace(survey, class_weights=classes / largest)
-        return replace(survey, total=sum(each(survey._sum)))
+        sums, counts = zip(*each(survey._sum_and_count), strict=True)
+        return replace(survey, total=sum(sums), counted=sum(counts))
 
     def weights(self, part: Examples, dtype: DTypeLike = np.float64) -> Array:
         """Of those rows. The largest of all is 1, which any precision can hold."""
@@ -69,8 +71,9 @@ class Survey:
     def _largest(self, part: Examples) -> float:
         return float(self.weights(part).max())
 
-    def _sum(self, part: Examples) -> float:
-        return float(self.weights(part).sum())
+    def _sum_and_count(self, part: Examples) -> tuple[float, int]:
+        weights = self.weights(part)
+        return float(weights.sum()), int(np.count_nonzero(weights))
 
 
 def _inspect(dtype: DTypeLike, part: Examples) -> tuple[float, float, float | None, int]:
