@@ -110,3 +110,30 @@ def test_a_subclass_with_another_formula_is_not_run_as_its_parent(backend):
 def test_bad_settings_are_refused(make):
     with pytest.raises(ValueError, match="must"):
         make()
+
+
+def test_a_subclass_with_another_formula_has_not_its_parents_range():
+    class Leaky(eg.ActivationReLU):
+        def __call__(self, z):
+            return np.where(z > 0, z, z / 10)
+
+        def derivative(self, z, a):
+            return np.where(z > 0, 1, 0.1)
+
+    network = layered(1, 1, output=Leaky())
+    eg.LBFGS(network, [-1, 1], [-3, -1]).run(50)
+    np.testing.assert_allclose(network.weights, [10, -20], rtol=1e-6)
+
+
+def test_an_activation_may_work_in_place():
+    class Square(eg.Activation):
+        def __call__(self, z):
+            z *= z
+            return z
+
+        def derivative(self, z, a):
+            return 2 * z
+
+    network = layered(1, 1, output=Square())
+    network.weights = [1, 0]
+    assert network.jacobian([3.0]).item() == 6

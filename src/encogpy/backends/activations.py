@@ -24,9 +24,11 @@ class Activation(ABC):
     """
 
     def __init_subclass__(cls) -> None:
-        # A changed formula must not inherit its parent's compiled twin.
+        # A changed formula must not inherit its parent's compiled twin or range.
         if {"__call__", "derivative", "backward"} & set(vars(cls)) and "kernel" not in vars(cls):
             cls.kernel = Activation.kernel  # type: ignore[method-assign]
+            if "__call__" in vars(cls) and "output_range" not in vars(cls):
+                cls.output_range = Activation.output_range  # type: ignore[method-assign]
 
     @abstractmethod
     def __call__(self, z: Array) -> Array: ...

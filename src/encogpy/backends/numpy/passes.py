@@ -50,7 +50,8 @@ def forward(plan: Plan, weights: Array, inputs: Array, before: ByNode) -> Trace:
         else:
             if node.thresholds is not None:
                 z += node.own(weights)
-            trace.values[index] = node.activation(z)
+            # A user's activation may work in place, and its derivative still needs the sums.
+            trace.values[index] = node.activation(z if node.activation.kernel() else z.copy())
         trace.sums[index] = z
     return trace
 
