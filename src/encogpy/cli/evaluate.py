@@ -8,13 +8,18 @@ import numpy as np
 from encogpy.cli import networks
 from encogpy.cli.options import USUAL_READING, Flag, Reading
 from encogpy.cli.outputs import check_outputs, save_plot, written
-from encogpy.cli.terminal import column_list, noting, show_fields, show_json, show_table
+from encogpy.cli.terminal import (
+    column_list,
+    noting,
+    show_confusion,
+    show_fields,
+    show_json,
+    show_table,
+)
 from encogpy.formats import load
 from encogpy.logic.som import SOMLogic
 from encogpy.model.evaluation import Evaluation
 from encogpy.model.model import Model
-
-_MOST_CLASSES_IN_MATRIX = 12
 
 
 def evaluate(
@@ -104,7 +109,4 @@ def _show_classes(classes: list[dict[str, Any]], confusion: list[list[int]]) -> 
             for label, each in zip(labels, classes, strict=True)
         ),
     )
-    if len(labels) <= _MOST_CLASSES_IN_MATRIX:
-        print()
-        rows = ([label, *map(str, row)] for label, row in zip(labels, confusion, strict=True))
-        show_table(["actual \\ predicted", *labels], rows)
+    show_confusion(labels, confusion)

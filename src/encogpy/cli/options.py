@@ -7,6 +7,7 @@ from typing import Annotated, TypeVar
 
 from cyclopts import Group, Parameter
 
+from encogpy import checks
 from encogpy.data.cells import DecimalMark
 from encogpy.data.reading import read_table
 from encogpy.data.table import Table
@@ -101,6 +102,10 @@ class ColumnUse:
 
 
 USUAL_READING, USUAL_USE = Reading(), ColumnUse()
+
+
+def layer_size(text: str) -> int:
+    return checks.whole_number(int(text), "a layer's size")
 
 
 def listed(

@@ -10,8 +10,10 @@ from typing import Any
 
 from encogpy.model.report import printable
 
+_MOST_CLASSES_IN_MATRIX = 12
 
-def show_fields(fields: Iterable[tuple[str, str]]) -> None:
+
+def show_fields(fields: Iterable[tuple[str, str]], *, stressed: str | None = None) -> None:
     """Headings down the left, each with its line."""
     from rich.table import Table
 
@@ -19,7 +21,7 @@ def show_fields(fields: Iterable[tuple[str, str]]) -> None:
     grid.add_column(style="bold", no_wrap=True)
     grid.add_column(overflow="fold")
     for heading, line in fields:
-        grid.add_row(printable(heading), printable(line))
+        grid.add_row(printable(heading), printable(line), style="bold" * (heading == stressed))
     _console().print(grid)
 
 
@@ -38,6 +40,15 @@ def show_table(
     for row in rows:
         table.add_row(*map(printable, row))
     _console(width=10_000).print(table)
+
+
+def show_confusion(labels: Sequence[object], counts: Sequence[Sequence[int]]) -> None:
+    """The confusion matrix after a gap, unless it is too wide to read."""
+    if len(labels) <= _MOST_CLASSES_IN_MATRIX:
+        names = list(map(str, labels))
+        rows = ([name, *map(str, row)] for name, row in zip(names, counts, strict=True))
+        print()
+        show_table(["actual \\ predicted", *names], rows)
 
 
 def in_a_line(items: Sequence[object]) -> str:

@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import asdict, dataclass, replace
-from json import dumps
 from math import isnan
 from pathlib import Path
 from time import perf_counter
@@ -11,18 +10,26 @@ from typing import Any
 from cyclopts import Group, Parameter
 
 from encogpy.backends import backend_info
-from encogpy.cli.options import USUAL_READING, USUAL_USE, ColumnUse, Flag, Reading
+from encogpy.cli.options import (
+    USUAL_READING,
+    USUAL_USE,
+    ColumnUse,
+    Flag,
+    Reading,
+    layer_size,
+    listed,
+)
 from encogpy.cli.outputs import check_outputs, save_plot, written
+from encogpy.cli.terminal import show_confusion, show_fields, show_json
 from encogpy.data.encoding import Encoding
 from encogpy.data.scaling import Scaling
 from encogpy.formats import save
 from encogpy.model.cross_validation import cross_validate
 from encogpy.model.features import Fill
 from encogpy.model.fitting import fit
-from encogpy.model.report import Report, printable
+from encogpy.model.report import Report
 from encogpy.model.targets import Task
 
-_MOST_CLASSES_SHOWN = 12
 _MOST_INPUTS_SHOWN = 20
 
 
@@ -83,7 +90,9 @@ class Overrides:
         options = asdict(self)
         names = ("learning_rate", "momentum", "batch_size", "weight_decay")
         given = {name: value for name in names if (value := options.pop(name)) is not None}
-        hidden = None if self.hidden is None else _layer_sizes(self.hidden)
+        hidden = (
+            None if self.hidden is None else listed([self.hidden], "--hidden", "16,8", layer_size)
+        )
         return options | {"hidden": hidden, "trainer_options": given}
 
 
@@ -161,41 +170,13 @@ def train(
     if plot:
         save_plot(plot, lambda plots: plots.model_overview(model))
     if json:
-        result: dict[str, Any] = {**asdict(report), **extra, **backend_info(), "seed": seed}
-        print(dumps(result, allow_nan=False))
+        show_json({**asdict(report), **extra, **backend_info(), "seed": seed})
     else:
         _show(report, seconds, lines + written(model=out, plot=plot))
 
 
-def _layer_sizes(text: str) -> list[int]:
-    sizes = [size.strip() for size in text.split(",")]
-    if not all(size.isdecimal() and int(size) > 0 for size in sizes):
-        raise ValueError(f"--hidden takes layer sizes above 0, such as 16,8, not {text!r}")
-    return list(map(int, sizes))
-
-
 def _show(report: Report, seconds: float, more: list[tuple[str, str]]) -> None:
-    from rich.console import Console
-    from rich.table import Table
-
-    # With these off, brackets and colons in a user's text are only text.
-    console = Console(markup=False, emoji=False, highlight=False)
-    grid = Table.grid(padding=(0, 2))
-    grid.add_column(style="bold", no_wrap=True)
-    grid.add_column(overflow="fold")
-    for heading, line in report.summary():
-        grid.add_row(heading, line, style="bold" if heading == "Test" else None)
-    grid.add_row("Time", f"{seconds:.2f} s on the {backend_info()['backend']} backend")
-    for heading, line in more:
-        grid.add_row(heading, printable(line))
-    console.print(grid)
-
-    confusion: dict[str, Any] | None = (report.test or {}).get("confusion")
-    if confusion and len(confusion["labels"]) <= _MOST_CLASSES_SHOWN:
-        labels = [printable(str(label)) for label in confusion["labels"]]
-        matrix = Table("actual \\ predicted", box=None, pad_edge=False)
-        for label in labels:
-            matrix.add_column(label, justify="right", overflow="fold")
-        for label, counts in zip(labels, confusion["counts"], strict=True):
-            matrix.add_row(label, *map(str, counts))
-        console.print("", matrix)
+    time = "Time", f"{seconds:.2f} s on the {backend_info()['backend']} backend"
+    show_fields([*report.summary(), time, *more], stressed="Test")
+    if confusion := (report.test or {}).get("confusion"):
+        show_confusion(**confusion)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,13 +13,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from encogpy import checks
-from encogpy.data.frames import as_table
-from encogpy.data.reading import read_table
 from encogpy.data.wording import option
 from encogpy.graph.activations import ACTIVATIONS
+from encogpy.model.columns import load_table
 from encogpy.model.fitting import fit
 from encogpy.model.model import Model
 from encogpy.model.targets import Task
+from encogpy.model.tuning import DivergedError
 from encogpy.patterns.feedforward import FeedForwardPattern
 from encogpy.progress import Progress
 from encogpy.training.catalogue import TRAINERS
@@ -194,10 +193,8 @@ def sweep(
     if usual.learning_rate is None and given["learning_rate"]:
         raise ValueError(f"{trainer} has no learning rate; try {option('trainer', 'backprop')}")
     settings, one_at_a_time = _settings(given, usual, repeats)
-    if isinstance(data, str | os.PathLike):
-        reading = {name: options.pop(name, None) for name in ("header", "decimal", "sheet")}
-        data = read_table(data, **reading)
-    table = as_table(data)
+    reading = {name: options.pop(name, None) for name in ("header", "decimal", "sheet")}
+    table = load_table(data, **reading)
     if one_at_a_time and not given["train_fraction"]:
         least = min(_FEWEST_ROWS / len(table), usual.train_fraction)
         settings = [setting for setting in settings if setting.train_fraction >= least]
@@ -307,9 +304,7 @@ def _outcome(run: Callable[[], Model], metric: str) -> tuple[int | None, float |
     """A run's epochs to converge, and its test score."""
     try:
         model = run()
-    except ValueError as error:
-        if not str(error).startswith("training diverged"):
-            raise
+    except DivergedError:
         return None, None
     if model.test is None:
         raise ValueError("the table has too few rows to hold any out for testing")

@@ -170,7 +170,11 @@ def divergence_unlogged() -> Iterator[None]:
         logger.removeFilter(is_wanted)
 
 
+class DivergedError(ValueError):
+    """Training ran away, and left no model."""
+
+
 def check_run(history: History) -> None:
     """Refuse a run that diverged: the weights that it leaves are not a model."""
     if history.stop_reason == StopReason.DIVERGED:
-        raise ValueError("training diverged: lower the learning rate, or scale the numbers")
+        raise DivergedError("training diverged: lower the learning rate, or scale the numbers")
