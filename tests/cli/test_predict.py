@@ -111,3 +111,14 @@ def test_a_saved_map_names_the_winning_units(run):
     eg.save(som, "som.egz")
     Path("rows.csv").write_text("9\n4\n1\n")
     assert run.output("predict som.egz rows.csv") == "unit\n2\n1\n0\n"
+
+
+@pytest.mark.parametrize("command", ["predict", "evaluate"])
+@pytest.mark.parametrize("saved", ["species.egz", "bare.egz"])
+def test_a_stray_word_gets_only_advice_that_can_be_followed(command, saved, run, species):
+    eg.save(eg.FeedForwardPattern(input_count=1, hidden=[], output_count=1).generate(), "bare.egz")
+    text = Path("penguins.csv").read_text() if saved == "species.egz" else "1,2\n39.1,3\n4,5\n"
+    Path("new.csv").write_text(text.replace("39.1", "long", 1))
+    error = run.error(f"{command} {saved} new.csv --{'no-' * (saved == 'bare.egz')}header")
+    assert "line 2: 'long'" in error
+    assert error.endswith("is not a number: correct or empty the cell\n")

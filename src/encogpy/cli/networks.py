@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from encogpy.cli.options import Reading
 from encogpy.data.table import quote
-from encogpy.data.wording import counted
+from encogpy.data.wording import already_trained, counted
 from encogpy.network import BasicNetwork
 
 
+@already_trained()
 def read_rows(
     network: BasicNetwork, file: Path, reading: Reading, *, with_ideals: bool
 ) -> NDArray[Any]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from encogpy.data import cells
 from encogpy.data.cells import DecimalMark, Floats, Indices
 from encogpy.data.dates import are_packed_dates, parse_dates, spell_dates
-from encogpy.data.wording import either, option
+from encogpy.data.wording import either, in_training, option
 
 Kind = Literal["number", "date", "category"]
 
@@ -77,7 +77,7 @@ class Column:
         if self.texts is None:
             return "date" if are_packed_dates(self.values) else "number"
         if (errors := cells.among(self.texts, cells.SPREADSHEET_ERRORS)).any():
-            self._refuse(errors, f"is a spreadsheet error: correct or empty it, or {_retype()}")
+            self._refuse(errors, f"is a spreadsheet error: correct or empty it{_or_retype()}")
         counts = np.where(self._blank, 0, np.bincount(self.values, minlength=len(self.texts)))
         # A sample spares reading a million texts in a way that most of them plainly do not fit.
         filled = self.values[~self._blank[self.values]]
@@ -94,7 +94,7 @@ class Column:
             measured = _have_units(self.texts)
             if np.count_nonzero(measured) > 12 and _prevail(measured, counts):
                 self._refuse(
-                    measured, f"has a unit beside its number: remove the units, or {_retype()}"
+                    measured, f"has a unit beside its number: remove the units{_or_retype()}"
                 )
         return "category"
 
@@ -222,7 +222,7 @@ class Column:
 
     def _refuse_strays(self, parsed: Floats, expected: str) -> None:
         if (strays := np.isnan(parsed) & ~self._blank).any():
-            self._refuse(strays, f"is not {expected}: correct or empty the cell, or {_retype()}")
+            self._refuse(strays, f"is not {expected}: correct or empty the cell{_or_retype()}")
 
     def _refuse(self, faulty: NDArray[np.bool_], problem: str) -> NoReturn:
         row = int(faulty[self.values].argmax())
@@ -240,8 +240,8 @@ def _have_units(texts: Sequence[str]) -> NDArray[np.bool_]:
     return cells.captures(r"-?\d+[.,]?\d*( [^\d\s]{1,7}|[^\d\s]{1,3})", texts)[:, 0] != ""
 
 
-def _retype() -> str:
-    return f"name the column in {option('categories')} or {option('ignore')}"
+def _or_retype() -> str:
+    return in_training(f", or name the column in {option('categories')} or {option('ignore')}")
 
 
 def _prevail(parsed: NDArray[np.bool_], counts: Indices) -> bool:

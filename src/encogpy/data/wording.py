@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 _ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
+_TRAINED = ContextVar("trained", default=False)
 
 
 def counted(count: int, noun: str) -> str:
@@ -15,7 +16,11 @@ def counted(count: int, noun: str) -> str:
 def option(name: str, value: bool | float | str | None = None) -> str:
     """An option as the user would type it: ``day_first=False``, or ``--no-day-first``."""
     if not _ON_COMMAND_LINE.get():
-        return f"{name}=" if value is None else f"{name}={value!r}"
+        keyword = f"{name}=" if value is None else f"{name}={value!r}"
+        if not _TRAINED.get():
+            return keyword
+        # A model's methods take no options, so say which function does.
+        return f"{'fit' if name == 'day_first' else 'read_table'}(..., {keyword})"
     flag = f"--{'no-' * (value is False)}{name.replace('_', '-')}"
     return flag if value is None or isinstance(value, bool) else f"{flag} {value}"
 
@@ -25,11 +30,26 @@ def either(name: str) -> str:
     return f"{option(name, True)} or {option(name, False)}"
 
 
+def in_training(advice: str) -> str:
+    """Advice that is left unsaid once a model is trained, since it could not be followed."""
+    return "" if _TRAINED.get() else advice
+
+
 @contextmanager
 def command_line_options() -> Iterator[None]:
     """Within this, messages spell options as flags."""
-    token = _ON_COMMAND_LINE.set(True)
+    yield from _switched_on(_ON_COMMAND_LINE)
+
+
+@contextmanager
+def already_trained() -> Iterator[None]:
+    """Within this, messages offer only what the user of a trained model can do."""
+    yield from _switched_on(_TRAINED)
+
+
+def _switched_on(switch: ContextVar[bool]) -> Iterator[None]:
+    token = switch.set(True)
     try:
         yield
     finally:
-        _ON_COMMAND_LINE.reset(token)
+        switch.reset(token)

@@ -15,7 +15,7 @@ from encogpy.data.cells import DecimalMark, Indices
 from encogpy.data.frames import as_table
 from encogpy.data.reading import read_table
 from encogpy.data.table import Column, Table, quote
-from encogpy.data.wording import counted, option
+from encogpy.data.wording import already_trained, counted, in_training, option
 from encogpy.model.evaluation import Evaluation
 from encogpy.model.features import Feature, Rows
 from encogpy.model.report import Report
@@ -123,13 +123,15 @@ class Model:
         return str(self.report)
 
     def _outputs(self, rows: Any) -> NDArray[Any]:
-        table = self._table(rows)
-        notes = list(table.notes)
-        columns = self._columns(table, self._input_names, rows)
-        inputs = encode(self.features, columns, slice(None), self.network.dtype, notes)
+        with already_trained():
+            table = self._table(rows)
+            notes = list(table.notes)
+            columns = self._columns(table, self._input_names, rows)
+            inputs = encode(self.features, columns, slice(None), self.network.dtype, notes)
         _warn(notes, stacklevel=4)
         return np.asarray(self.network.compute(inputs))
 
+    @already_trained()
     def _labelled(
         self, rows: Any, targets: Any, notes: list[str]
     ) -> tuple[NDArray[Any], NDArray[Any], Indices]:
@@ -228,7 +230,9 @@ def encode(
 ) -> NDArray[Any]:
     """The network's inputs for those rows. Whatever the user should hear is added to ``notes``."""
     count, width = len(columns[0].values[rows]), sum(feature.width for feature in features)
-    advice = f"use fewer rows, {option('encoding', 'binary')}, or {option('ignore')}"
+    advice = "use fewer rows" + in_training(
+        f", {option('encoding', 'binary')}, or {option('ignore')}"
+    )
     check_size(count, width, "inputs", advice)
     inputs = np.empty((count, width), dtype)
     start = 0

@@ -23,6 +23,8 @@ from encogpy.model.identifiers import mostly_distinct
 
 Task = Literal["classification", "regression"]
 
+_NOT_THE_TARGET = "it cannot be this model's target"
+
 
 @dataclass(frozen=True, eq=False)
 class Classes:
@@ -45,7 +47,7 @@ class Classes:
         """Each row's label, spelled as in training, and the rows that have one."""
         (column,) = columns
         if self.labels.dtype.kind in "if":
-            return _numeric_labels(column)
+            return _numeric_labels(column, _NOT_THE_TARGET)
         known = [str(label) for label in self.labels.tolist()]
         match_case = len(set(cells.label_keys(known))) < len(known)
         places, labels = column.labels(match_case)
@@ -55,7 +57,7 @@ class Classes:
             numbers = np.maximum(numbers, label_numbers(labels, ["0", "1"], match_case))
             check_declared(column, places, labels, [*known, "0", "1"], match_case)
             return self.labels[numbers][places], np.flatnonzero(named[places])
-        check_category_count(column, int(named.sum()), "it cannot be this model's target")
+        check_category_count(column, int(named.sum()), _NOT_THE_TARGET)
         spelled = np.where(numbers >= 0, self.labels[numbers], np.array(labels, dtype=object))
         return spelled[places], np.flatnonzero(named[places])
 
@@ -133,7 +135,7 @@ def target_values(
     written_as_numbers = column.texts is None or options.kind(column) == "number"
     spelled = column.holds_strings or cells.zero_padded(column.texts or []).any()
     if written_as_numbers and not spelled and column.given_kind != "date":
-        return _numeric_labels(column)
+        return _numeric_labels(column, f"try {option('task', 'regression')}")
     if written_as_numbers and column.texts and column.given_kind is None:
         column.numbers()  # a stray word among numbers is a mistake, not one more class
     places, labels = column.labels(options.match_case)
@@ -152,12 +154,10 @@ def _quantities(columns: Sequence[Column]) -> tuple[Floats, Indices]:
     return numbers, np.flatnonzero(~np.isnan(numbers).any(axis=1))
 
 
-def _numeric_labels(column: Column) -> tuple[NDArray[Any], Indices]:
+def _numeric_labels(column: Column, advice: str) -> tuple[NDArray[Any], Indices]:
     numbers = column.numbers()
     rows = np.flatnonzero(~np.isnan(numbers))
-    check_category_count(
-        column, len(np.unique(numbers[rows])), f"try {option('task', 'regression')}"
-    )
+    check_category_count(column, len(np.unique(numbers[rows])), advice)
     whole = np.all((numbers[rows] == np.round(numbers[rows])) & (np.abs(numbers[rows]) < 2**53))
     return np.nan_to_num(numbers).astype(np.int64) if whole else numbers, rows
 

@@ -1,0 +1,38 @@
+"""What a trained model makes of rows that differ from those it learned from."""
+
+import numpy as np
+import pytest
+
+import encogpy as eg
+
+QUICK = {"hidden": 2, "max_epochs": 30, "validation_fraction": 0, "seed": 0}
+DAYS = np.datetime_as_string(np.datetime64("2024-01-01") + np.arange(24)).tolist()
+SALES = {
+    "size": np.linspace(0.5, 9, 24),
+    "day": DAYS,
+    "shop": ["north", "south"] * 12,
+    "price": [None, *np.linspace(1.5, 3, 23)],
+    "sold": np.linspace(2.5, 7, 24),
+}
+ROW = {"size": 2.0, "day": DAYS[3], "shop": "north", "price": 2.0}
+
+
+@pytest.fixture(scope="module")
+def model():
+    return eg.fit(SALES, **QUICK)
+
+
+def test_advice_names_only_options_that_exist(model, tmp_path):
+    with pytest.raises(ValueError, match=r"'big'.* correct or empty the cell$"):
+        model.predict(ROW | {"size": "big"})
+    with pytest.raises(ValueError, match=r"'soon'.* correct or empty the cell$"):
+        model.evaluate(ROW | {"day": "soon", "sold": 1})
+    with pytest.raises(ValueError, match=r"fit\(\.\.\., day_first=True\)"):
+        model.predict(ROW | {"day": "01/02/2024"})
+    told = eg.fit(SALES, day_first=True, **QUICK)
+    assert told.predict(ROW | {"day": "01/02/2024"}) == told.predict(ROW | {"day": "2024-02-01"})
+    (path := tmp_path / "new.csv").write_text("size;day;shop;price\n1,234;2024-01-02;north;2\n")
+    with pytest.raises(ValueError, match=r"read_table\(\.\.\., decimal=\)"):
+        model.predict(path)
+    with pytest.raises(ValueError, match="name the column in categories= or ignore="):
+        eg.fit(SALES | {"size": ["big", *SALES["size"][1:]]})
