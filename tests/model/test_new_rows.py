@@ -36,3 +36,21 @@ def test_advice_names_only_options_that_exist(model, tmp_path):
         model.predict(path)
     with pytest.raises(ValueError, match="name the column in categories= or ignore="):
         eg.fit(SALES | {"size": ["big", *SALES["size"][1:]]})
+
+
+@pytest.mark.parametrize("name", ROW)
+def test_an_empty_column_is_reported(name, model):
+    for ask in model.predict, model.evaluate:
+        with pytest.warns(UserWarning, match=f"column '{name}' is empty in every row"):
+            ask(SALES | {name: [None] * 24})
+
+
+@pytest.mark.parametrize("name", ["size", "day", "shop"])
+def test_a_gap_is_reported_if_training_had_none(name, model):
+    with pytest.warns(UserWarning, match=f"'{name}' was never empty in training, but is in 1 row"):
+        model.predict([ROW, ROW | {name: None}])
+
+
+def test_a_gap_like_those_in_training_is_filled_quietly(model):
+    mean = np.mean(SALES["price"][1:])
+    assert model.predict(ROW | {"price": None}) == model.predict(ROW | {"price": mean})

@@ -63,7 +63,8 @@ class Model:
 
         ``rows`` is a path or anything else that `fit` takes, or a single row. Columns are matched
         by name where both sides have names, and otherwise by position, with or without the target.
-        A category that was not seen in training is read as unknown, with a warning.
+        A category that was not seen in training is read as unknown, with a warning. A column
+        that is wholly empty, or has gaps where training had none, is filled in with a warning too.
         """
         return self.target.decode(self._outputs(rows))
 
@@ -127,7 +128,7 @@ class Model:
             table = self._table(rows)
             notes = list(table.notes)
             columns = self._columns(table, self._input_names, rows)
-            inputs = encode(self.features, columns, slice(None), self.network.dtype, notes)
+            inputs = self._encode(columns, slice(None), notes)
         _warn(notes, stacklevel=4)
         return np.asarray(self.network.compute(inputs))
 
@@ -155,8 +156,22 @@ class Model:
         if not len(usable):
             raise ValueError(f"no row has a target in column {quote(wanted[0].name)}")
         note_missing_targets(wanted[0], usable, notes)
-        inputs = encode(self.features, columns, usable, self.network.dtype, notes)
-        return inputs, actual[usable], usable
+        return self._encode(columns, usable, notes), actual[usable], usable
+
+    def _encode(self, columns: list[Column], rows: Rows, notes: list[str]) -> NDArray[Any]:
+        """The network's inputs. Gaps are noted unless they are of a kind that training met."""
+        inputs = encode(self.features, columns, rows, self.network.dtype, notes)
+        had_gaps = {column.name for column in self.report.columns if column.missing}
+        for feature, column in zip(self.features, columns, strict=True):
+            missing, name = column.missing_count(feature.kind), quote(feature.name)
+            if missing == len(column.values) > 1:
+                notes.append(f"column {name} is empty in every row: predicted without it")
+            elif missing and feature.name not in had_gaps:
+                notes.append(
+                    f"column {name} was never empty in training, but is in "
+                    f"{counted(missing, 'row')}: predicted without it there"
+                )
+        return inputs
 
     @property
     def _input_names(self) -> list[str]:
