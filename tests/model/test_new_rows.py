@@ -54,3 +54,30 @@ def test_a_gap_is_reported_if_training_had_none(name, model):
 def test_a_gap_like_those_in_training_is_filled_quietly(model):
     mean = np.mean(SALES["price"][1:])
     assert model.predict(ROW | {"price": None}) == model.predict(ROW | {"price": mean})
+
+
+def test_pandas_indexes_that_differ_are_refused(model):
+    frame = pytest.importorskip("pandas").DataFrame(SALES).sample(frac=1, random_state=0)
+    x, y = frame.drop(columns="sold"), frame["sold"].sort_index()
+    for mistake in (
+        lambda: eg.fit(x, y),
+        lambda: eg.fit(x["size"], y.to_frame()),
+        lambda: eg.fit({"size": x["size"], "sold": y}),
+        lambda: eg.fit(frame, test_rows=y > 6),
+        lambda: eg.cross_validate(x, y),
+        lambda: eg.sweep(x, y),
+        lambda: model.evaluate(x, y),
+        lambda: model.importance(x, y),
+        lambda: eg.metrics.rmse(frame["sold"], y),
+    ):
+        with pytest.raises(ValueError, match="different pandas indexes"):
+            mistake()
+    with pytest.raises(ValueError, match="labels of a pandas index"):
+        eg.fit(frame, test_rows=frame.index[-4:])
+    aligned = eg.fit(x, y.loc[x.index], **QUICK)
+    assert aligned.report.train == eg.fit(frame, **QUICK).report.train
+    assert model.evaluate(x, y.to_numpy()).actual.tolist() == y.tolist()
+    assert model.evaluate(x.iloc[0], frame["sold"][:1]).metrics["rows"] == 1
+    assert (
+        eg.fit(y.to_frame().join(x), target=0, test_rows=y.index[-2:], **QUICK).test.rows[0] == 22
+    )

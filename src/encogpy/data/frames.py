@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from encogpy.data import cells
+from encogpy.data.pairing import check_indexes, index_of
 from encogpy.data.table import Column, Table, check_width, column_names, quote
 
 
@@ -35,7 +36,14 @@ def as_table(data: Any, *, flat_is_row: bool = False) -> Table:
                 f"column {quote(column.name)} has {len(column.values)} rows, "
                 f"but column {quote(columns[0].name)} has {len(columns[0].values)}"
             )
-    return Table(columns, bool(names), integer_names=any(isinstance(n, Integral) for n in names))
+    # A series that is one row has the names of the columns for its index.
+    index = None if flat_is_row and getattr(data, "ndim", 2) == 1 else index_of(data)
+    if isinstance(data, Mapping):
+        for other in map(index_of, values):
+            check_indexes(index, other, "the columns")
+            index = other if index is None else index
+    integer_names = any(isinstance(name, Integral) for name in names)
+    return Table(columns, bool(names), integer_names=integer_names, pandas_index=index)
 
 
 def _names_and_values(data: Any, flat_is_row: bool) -> tuple[list[Any], list[Any]]:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from encogpy.data.cells import Floats
+from encogpy.data.pairing import check_indexes, index_of
 
 
 class ConfusionMatrix(NamedTuple):
@@ -68,6 +69,7 @@ def _paired(actual: ArrayLike, predicted: ArrayLike) -> tuple[NDArray[Any], NDAr
     )
     if truth.shape != guess.shape:
         raise ValueError(f"the actual values have shape {truth.shape}, the predicted {guess.shape}")
+    check_indexes(index_of(actual), index_of(predicted), "the actual and predicted values")
     if not truth.size:
         raise ValueError("there are no values to score")
     return truth, guess

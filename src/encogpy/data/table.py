@@ -264,12 +264,14 @@ class Table:
 
     Without a header, the columns are named by their numbers, from "0". With ``integer_names``, as
     a pandas frame may have, a number means the column of that name before the one in that place.
+    ``pandas_index`` is that of such a frame.
     """
 
     columns: list[Column]
     has_header: bool
     notes: tuple[str, ...] = ()
     integer_names: bool = False
+    pandas_index: Any = None
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -294,7 +296,8 @@ class Table:
                 column, values=values, texts=texts, locate=lambda row: column.locate(int(rows[row]))
             )
 
-        return replace(self, columns=list(map(part, self.columns)))
+        index = None if self.pandas_index is None else self.pandas_index[rows]
+        return replace(self, columns=list(map(part, self.columns)), pandas_index=index)
 
     def find(self, name: str) -> int | None:
         """The place of the column of that name, in any case or spacing if none is exact."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from encogpy.data.cells import Indices
 from encogpy.data.frames import as_table
+from encogpy.data.pairing import check_indexes
 from encogpy.data.reading import read_table
 from encogpy.data.table import Column, Table, column_names, quote
 from encogpy.data.wording import counted, option
@@ -50,6 +51,7 @@ def with_targets(table: Table, y: Any, target: Columns | None) -> tuple[Table, l
     given = as_table(y)
     if len(given) != len(table):
         raise ValueError(f"the inputs have {counted(len(table), 'row')}, but y has {len(given):,}")
+    check_indexes(table.pandas_index, given.pandas_index, "the inputs and y")
     name = y.name if isinstance(getattr(y, "name", None), str) and y.name else "y"
     wanted = given.names if given.has_header else [name * table.has_header] * len(given.columns)
     names = column_names(table.names + wanted)[len(table.columns) :]

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from encogpy import checks
 from encogpy.data.cells import DecimalMark, Indices
 from encogpy.data.encoding import Encoding
+from encogpy.data.pairing import check_indexes, index_of
 from encogpy.data.scaling import ScalerChain, Scaling
-from encogpy.data.table import quote
+from encogpy.data.table import Table, quote
 from encogpy.data.wording import counted
 from encogpy.graph.activations import Activation
 from encogpy.model.columns import Columns, choose_features, load_table, names_of, with_targets
@@ -159,7 +160,7 @@ def fit(
     elif test_fraction:
         raise TypeError("give either test_fraction or test_rows")
     else:
-        held = _mask(test_rows, len(table))[usable]
+        held = _mask(test_rows, table)[usable]
         train, test = usable[~held], usable[held]
         if len(train) < 2:
             raise ValueError(f"test_rows leaves {counted(len(train), 'row')} to train on")
@@ -203,7 +204,17 @@ def fit(
     )
 
 
-def _mask(rows: ArrayLike, count: int) -> NDArray[np.bool_]:
+def _mask(rows: ArrayLike, table: Table) -> NDArray[np.bool_]:
+    count = len(table)
+    if np.asarray(rows).dtype == np.bool_:
+        check_indexes(table.pandas_index, index_of(rows), "the data and test_rows")
+    elif hasattr(rows, "get_loc") and table.pandas_index is not None:
+        # Such as frame.index[-100:], whose labels need not be the numbers of its rows.
+        if not np.array_equal(table.pandas_index.get_indexer_for(rows), rows):
+            raise ValueError(
+                "test_rows takes rows' numbers from 0, and these are labels of a pandas index: "
+                "pass the mask frame.index.isin(labels)"
+            )
     mask = np.zeros(count, np.bool_)
     try:
         mask[np.asarray(rows) if np.size(rows) else []] = True

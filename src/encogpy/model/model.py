@@ -13,6 +13,7 @@ from encogpy import checks
 from encogpy.data import metrics
 from encogpy.data.cells import DecimalMark, Indices
 from encogpy.data.frames import as_table
+from encogpy.data.pairing import check_indexes
 from encogpy.data.reading import read_table
 from encogpy.data.table import Column, Table, quote
 from encogpy.data.wording import already_trained, counted, in_training, option
@@ -150,6 +151,7 @@ class Model:
                     f"expected {counted(len(table), 'row')} of {counted(len(names), 'target')}, "
                     f"but got {len(given):,} of {len(given.columns):,}"
                 )
+            check_indexes(table.pandas_index, given.pandas_index, "the rows and the targets")
             named = given.has_header and None not in map(given.find, names)
             wanted = [given[name] for name in names] if named else given.columns
         actual, usable = self.target.read(wanted)
