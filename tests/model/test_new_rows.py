@@ -81,3 +81,25 @@ def test_pandas_indexes_that_differ_are_refused(model):
     assert (
         eg.fit(y.to_frame().join(x), target=0, test_rows=y.index[-2:], **QUICK).test.rows[0] == 22
     )
+
+
+@pytest.mark.parametrize("first", [2**53, -(2**62), 2**63 + 5])
+@pytest.mark.parametrize("form", ["list", "array", "pandas", "polars", "csv", "parquet"])
+def test_long_integers_stay_apart(first, form, tmp_path):
+    codes = [first, first + 1, first + 2] * 8
+    data = {"code": [*codes, first], "class": [*codes, None]}
+    kind = "UInt64" if first > 2**63 else "Int64"
+    if form == "array":
+        data = np.column_stack([codes, codes])
+    elif form == "pandas":
+        data = pytest.importorskip("pandas").DataFrame(data, dtype=kind)
+    elif form != "list":
+        polars = pytest.importorskip("polars")
+        data = polars.DataFrame(data, schema=dict.fromkeys(data, getattr(polars, kind)))
+        if form != "polars":
+            getattr(data, f"write_{form}")(data := tmp_path / "codes")
+    eg.save(eg.fit(data, categories=0, **QUICK), tmp_path / "codes.egz")
+    model = eg.load(tmp_path / "codes.egz")
+    expected = list(map(str, codes)) if first > 2**63 else codes
+    assert model.predict(codes).tolist() == expected
+    assert model.evaluate(codes, codes).confusion.tolist() == (8 * np.eye(3)).tolist()

@@ -18,6 +18,8 @@ Indices = NDArray[np.intp]
 DecimalMark = Literal[".", ","]
 Value = TypeVar("Value", bound=Hashable)
 
+EXACT = 2**53  # from here on, neighbouring whole numbers share a float
+
 # Spelled out rather than folded, because "Na" and "Nan" are names.
 MISSING = ("", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null")
 # Among labels these say something. Among numbers and dates they do not.

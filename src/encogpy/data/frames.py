@@ -9,6 +9,7 @@ from operator import is_
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from encogpy.data import cells
 from encogpy.data.pairing import check_indexes, index_of
@@ -103,13 +104,30 @@ def _cells(name: str, values: Any) -> Column:
     if bool not in kinds and all(issubclass(kind, real) for kind in kinds):
         if array.dtype.kind == "m":
             array = array / np.timedelta64(1, "s")
-        return Column(name, np.where(missing, np.nan, array.astype(np.float64)))
+        numbers = np.where(missing, np.nan, array.astype(np.float64))
+        if (np.abs(numbers) >= cells.EXACT).any() and (texts := _digits(values)):
+            return Column.of_text(name, texts)
+        return Column(name, numbers)
     if array.dtype.kind == "S":
         array = array.astype(str)
     if type(None) in kinds:
-        missing = missing | np.fromiter(map(is_, array, repeat(None)), np.bool_)
+        missing = missing | _are_none(array)
     if np.any(missing):
         array = np.where(missing, "", array.astype(object))
     column = Column.of_text(name, list(map(str, array.tolist())))
     decimal = cells.decimal_mark((column.texts or [])[:1000])
     return replace(column, decimal=decimal, holds_strings=bool(kinds & {str, np.str_}))
+
+
+def _digits(values: Any) -> list[str] | None:
+    """Integers in full. A series with gaps is asked for them, since its array holds floats."""
+    ways = (getattr(values, name, None) for name in ("to_pylist", "to_list", "tolist"))
+    listed = next(filter(None, ways), lambda: values)()
+    listed = listed if isinstance(listed, list | tuple) else [listed]
+    if not any(issubclass(kind, Integral) for kind in set(map(type, listed))):
+        return None
+    return list(map(str, np.where(_are_none(listed), "", np.array(listed, object))))
+
+
+def _are_none(values: Any) -> NDArray[np.bool_]:
+    return np.fromiter(map(is_, values, repeat(None)), np.bool_)

@@ -174,7 +174,10 @@ def _read_parquet(content: bytes) -> Table:
             f"{_parquet_cast(kind).format(f'#{place}')} AS c{place}"
             for place, kind in enumerate(types["column_type"], 1)
         )
-        values = query(f"SELECT {', '.join(selected)} FROM {source}").values()
+        values = list(query(f"SELECT {', '.join(selected)} FROM {source}").values())
+        for place, kind in enumerate(types["column_type"]):
+            if kind in ("BIGINT", "UBIGINT") and _inexact(values[place]):
+                values[place] = query(f"SELECT #{place + 1} AS whole FROM {source}")["whole"]
     return as_table(dict(zip(types["column_name"], values, strict=True)))
 
 
@@ -253,6 +256,7 @@ def _fetch(
 ) -> Iterator[NDArray[Any]]:
     """Each column: as numbers if all its cells are plain numbers or missing, or else as text."""
     # This is only a short cut. Any other cell shows as infinity, and sends its column back as text.
+    # So does a number so long that a float may have lost its last digits.
     foreign = {".": "_", ",": "_.", None: "_.,"}[decimal]
     plain = "replace(cell, ',', '.')" if decimal == "," else "cell"
     has_foreign = " OR ".join(f"contains(cell, '{mark}')" for mark in foreign)
@@ -273,10 +277,14 @@ def _fetch(
             for name, is_numeric in zip(names, numeric, strict=True)
         )
         arrays = query(f"SELECT {', '.join(selected)} FROM {source}")
-        failed = [name for name, a in arrays.items() if a.dtype != object and np.isinf(a).any()]
+        failed = [name for name, a in arrays.items() if a.dtype != object and _inexact(a)]
         if failed:
             arrays |= query(f"SELECT {', '.join(failed)} FROM {source}")
     return map(arrays.pop, names)
+
+
+def _inexact(numbers: NDArray[Any]) -> bool:
+    return bool((np.abs(numbers) >= cells.EXACT).any())
 
 
 def _check_rows(text: str, separator: str, layout: Layout) -> None:

@@ -123,6 +123,24 @@ class Column:
             )
         return numbers
 
+    def exact_numbers(self) -> tuple[NDArray[Any], Indices]:
+        """The numbers, as integers if all are whole, and the rows in which there is one.
+
+        Integers keep every digit. If 64 bits cannot hold them all, they are Python's.
+        """
+        numbers = self.numbers()
+        rows = np.flatnonzero(~np.isnan(numbers))
+        if np.any(numbers[rows] != np.round(numbers[rows])):
+            return numbers, rows
+        if not (np.abs(numbers) >= cells.EXACT).any():
+            return np.nan_to_num(numbers).astype(np.int64), rows
+        digits = cells.captures(r"([+-]?\d+)", self.texts or [])[:, 0]
+        if self.texts is None or ((digits == "") & ~self._blank).any():
+            return numbers, rows
+        whole = np.array([int(text or 0) for text in digits], object)
+        fits = np.abs(whole).max() < 2**63
+        return whole.astype(np.int64 if fits else object)[self.values], rows
+
     def _parse_numbers(self, texts: list[str]) -> Floats:
         point, comma = self._numbers
         lead = np.isnan(comma).sum() - np.isnan(point).sum()

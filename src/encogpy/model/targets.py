@@ -103,9 +103,9 @@ def choose_task(columns: Sequence[Column], options: ColumnOptions) -> tuple[Task
                 f"with {option('task', 'classification')}"
             )
         return "classification", "the target holds labels"
-    numbers = columns[0].numbers()
-    values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
-    if len(values) > 2 and np.any(values != np.round(values)):
+    numbers, rows = columns[0].exact_numbers()
+    values, counts = np.unique(numbers[rows], return_counts=True)
+    if len(values) > 2 and np.any(values % 1):
         return "regression", "the target has fractions"
     repeats = counts.sum() >= 2 * len(values)
     if len(values) <= 2 or (len(values) == 3 and repeats):
@@ -135,7 +135,9 @@ def target_values(
     written_as_numbers = column.texts is None or options.kind(column) == "number"
     spelled = column.holds_strings or cells.zero_padded(column.texts or []).any()
     if written_as_numbers and not spelled and column.given_kind != "date":
-        return _numeric_labels(column, f"try {option('task', 'regression')}")
+        numbers, rows = _numeric_labels(column, f"try {option('task', 'regression')}")
+        if numbers.dtype != object:  # past 64 bits, their digits are the labels
+            return numbers, rows
     if written_as_numbers and column.texts and column.given_kind is None:
         column.numbers()  # a stray word among numbers is a mistake, not one more class
     places, labels = column.labels(options.match_case)
@@ -155,11 +157,9 @@ def _quantities(columns: Sequence[Column]) -> tuple[Floats, Indices]:
 
 
 def _numeric_labels(column: Column, advice: str) -> tuple[NDArray[Any], Indices]:
-    numbers = column.numbers()
-    rows = np.flatnonzero(~np.isnan(numbers))
+    numbers, rows = column.exact_numbers()
     check_category_count(column, len(np.unique(numbers[rows])), advice)
-    whole = np.all((numbers[rows] == np.round(numbers[rows])) & (np.abs(numbers[rows]) < 2**53))
-    return np.nan_to_num(numbers).astype(np.int64) if whole else numbers, rows
+    return numbers, rows
 
 
 def _pick_another() -> str:
