@@ -205,16 +205,16 @@ def fit(
 
 
 def _mask(rows: ArrayLike, table: Table) -> NDArray[np.bool_]:
-    count = len(table)
+    count, index = len(table), table.pandas_index
+    # The labels in frame.index[-100:] need not be the numbers of those rows.
+    are_labels = hasattr(rows, "get_loc") and index is not None
     if np.asarray(rows).dtype == np.bool_:
-        check_indexes(table.pandas_index, index_of(rows), "the data and test_rows")
-    elif hasattr(rows, "get_loc") and table.pandas_index is not None:
-        # Such as frame.index[-100:], whose labels need not be the numbers of its rows.
-        if not np.array_equal(table.pandas_index.get_indexer_for(rows), rows):
-            raise ValueError(
-                "test_rows takes rows' numbers from 0, and these are labels of a pandas index: "
-                "pass the mask frame.index.isin(labels)"
-            )
+        check_indexes(index, index_of(rows), "the data and test_rows")
+    elif are_labels and not np.array_equal(index.get_indexer_for(rows), rows):
+        raise ValueError(
+            "test_rows takes rows' numbers from 0, and these are labels of a pandas index: "
+            "pass the mask frame.index.isin(labels)"
+        )
     mask = np.zeros(count, np.bool_)
     try:
         mask[np.asarray(rows) if np.size(rows) else []] = True
