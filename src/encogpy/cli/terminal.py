@@ -70,23 +70,23 @@ def tell(message: str) -> None:
     print(f"encogpy: {printable(message.strip())}", file=sys.stderr)
 
 
+class _AsWarnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warnings.warn(record.getMessage(), stacklevel=1)
+
+
 @contextmanager
 def noting() -> Iterator[list[str]]:
     """Gathers warnings, logged ones too. The list holds their messages once the block has ended."""
     notes: list[str] = []
-    logger = logging.getLogger("encogpy")
-
-    def divert(record: logging.LogRecord) -> bool:
-        warnings.warn(record.getMessage(), stacklevel=1)
-        return False
-
+    logger, handler = logging.getLogger("encogpy"), _AsWarnings()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        logger.addFilter(divert)
+        logger.addHandler(handler)
         try:
             yield notes
         finally:
-            logger.removeFilter(divert)
+            logger.removeHandler(handler)
     notes += dict.fromkeys(str(warning.message) for warning in caught)
 
 
