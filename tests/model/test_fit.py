@@ -176,7 +176,8 @@ def test_a_missing_number_is_filled(fill, value, scaling):
     model = eg.fit(
         [1, 2, 9], [1.5, 2.5, 4], fill=fill, scaling=scaling, target_scaling=scaling, seed=0
     )
-    assert model.predict([None]) == model.predict([value])
+    with pytest.warns(UserWarning, match="never empty"):
+        assert model.predict([None]) == model.predict([value])
     assert model.predict([1, 2, 9]) == pytest.approx([1.5, 2.5, 4], abs=0.1)
 
 

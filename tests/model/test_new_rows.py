@@ -103,3 +103,18 @@ def test_long_integers_stay_apart(first, form, tmp_path):
     expected = list(map(str, codes)) if first > 2**63 else codes
     assert model.predict(codes).tolist() == expected
     assert model.evaluate(codes, codes).confusion.tolist() == (8 * np.eye(3)).tolist()
+
+
+def test_a_target_that_was_left_in_the_inputs_is_not_learned_from():
+    frame = pytest.importorskip("pandas").DataFrame(SALES)
+    for name in "sold", "shop", ["sold", "size"]:
+        assert (
+            eg.fit(frame, frame[name], **QUICK).report == eg.fit(frame, target=name, **QUICK).report
+        )
+    tomorrow = eg.fit(frame, frame["sold"].shift(-1), **QUICK)
+    assert "sold" in [feature.name for feature in tomorrow.features]
+
+
+def test_a_mask_of_zeros_and_ones_is_not_read_as_two_rows():
+    with pytest.raises(ValueError, match="True and False"):
+        eg.fit(SALES, test_rows=[0] * 20 + [1] * 4)

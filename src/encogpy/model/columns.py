@@ -53,10 +53,23 @@ def with_targets(table: Table, y: Any, target: Columns | None) -> tuple[Table, l
         raise ValueError(f"the inputs have {counted(len(table), 'row')}, but y has {len(given):,}")
     check_indexes(table.pandas_index, given.pandas_index, "the inputs and y")
     name = y.name if isinstance(getattr(y, "name", None), str) and y.name else "y"
+    if (own := _already_there(table, given, name)) and len(own) < len(table.columns):
+        return table, own  # as inputs, they would give the answer away
     wanted = given.names if given.has_header else [name * table.has_header] * len(given.columns)
     names = column_names(table.names + wanted)[len(table.columns) :]
     targets = [replace(c, name=name) for c, name in zip(given.columns, names, strict=True)]
     return replace(table, columns=table.columns + targets), targets
+
+
+def _already_there(table: Table, given: Table, name: str) -> list[Column]:
+    """The table's own columns for the targets, if it has them all by name and cell for cell."""
+    names = given.names if given.has_header else [name] * len(given.columns)
+    own = [table[name] for name in dict.fromkeys(names) if name in table.names]
+    same = len(own) == len(names) and all(
+        ours.texts == theirs.texts and np.array_equal(ours.values, theirs.values, equal_nan=True)
+        for ours, theirs in zip(own, given.columns, strict=True)
+    )
+    return own if same else []
 
 
 def choose_features(

@@ -220,6 +220,8 @@ def _mask(rows: ArrayLike, table: Table) -> NDArray[np.bool_]:
         mask[np.asarray(rows) if np.size(rows) else []] = True
     except IndexError as error:
         raise ValueError(f"test_rows must number or mask the {count:,} rows: {error}") from None
+    if np.asarray(rows).dtype != np.bool_ and mask.sum() < np.size(rows):
+        raise ValueError("test_rows gives a row's number twice; a mask must hold True and False")
     return mask
 
 
