@@ -118,3 +118,16 @@ def test_a_target_that_was_left_in_the_inputs_is_not_learned_from():
 def test_a_mask_of_zeros_and_ones_is_not_read_as_two_rows():
     with pytest.raises(ValueError, match="True and False"):
         eg.fit(SALES, test_rows=[0] * 20 + [1] * 4)
+
+
+def test_numbered_columns_are_matched_in_any_order():
+    frame = pytest.importorskip("pandas").DataFrame(np.random.default_rng(0).normal(size=(24, 3)))
+    for learned, asked in (frame, frame[[2, 0, 1]]), (frame[[2, 0, 1]], frame):
+        model = eg.fit(learned, frame[0] * 2, **QUICK)
+        assert model.predict(asked).tolist() == model.predict(learned.to_numpy()).tolist()
+
+
+def test_a_score_on_other_class_names_is_explained():
+    model = eg.fit(SALES, target="shop", **QUICK)
+    with pytest.warns(UserWarning, match="class not seen in training, such as 'N', in 12 rows"):
+        assert model.evaluate(SALES | {"shop": ["N", "south"] * 12}).metrics["accuracy"] <= 0.5

@@ -158,6 +158,8 @@ class Model:
         if not len(usable):
             raise ValueError(f"no row has a target in column {quote(wanted[0].name)}")
         note_missing_targets(wanted[0], usable, notes)
+        if isinstance(self.target, Classes):
+            self.target.note_unknown(wanted[0], actual[usable], notes)
         return self._encode(columns, usable, notes), actual[usable], usable
 
     def _encode(self, columns: list[Column], rows: Rows, notes: list[str]) -> NDArray[Any]:
@@ -190,13 +192,18 @@ class Model:
 
     def _columns(self, table: Table, used: list[str], source: Any) -> list[Column]:
         """The table's column for each of those names."""
-        if self.has_header and table.has_header:
+        inputs = [name for name in self.column_names if name not in self.target.names]
+        # A frame's columns 0, 1, 2 are no header, but they do name those of a frame with 2, 0, 1.
+        same_numbers = table.integer_names and set(table.names) in (
+            set(inputs),
+            set(self.column_names),
+        )
+        if (self.has_header and table.has_header) or same_numbers:
             places = [table.find(name) for name in used]
             if None in places:
                 absent = [quote(n) for n, place in zip(used, places, strict=True) if place is None]
                 raise ValueError(f"the rows lack columns that the model needs: {', '.join(absent)}")
             return [table.columns[place] for place in places if place is not None]
-        inputs = [name for name in self.column_names if name not in self.target.names]
         # An empty last column in a file may be only a separator at the end of each line.
         widths = [len(table.columns)]
         if isinstance(source, str | os.PathLike) and table.columns[-1].is_empty:

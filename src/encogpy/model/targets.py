@@ -43,6 +43,15 @@ class Classes:
     def evaluate(self, actual: NDArray[Any], predicted: NDArray[Any], rows: Indices) -> Evaluation:
         return Evaluation.of_classes(self.names, rows, actual, predicted, self.labels)
 
+    def note_unknown(self, column: Column, actual: NDArray[Any], notes: list[str]) -> None:
+        """Say how many rows have a class that cannot be predicted, if any."""
+        unknown = actual[~cells.among(actual.tolist(), self.labels.tolist())]
+        if len(unknown):
+            notes.append(
+                f"column {quote(column.name)} has a class not seen in training, such as "
+                f"{quote(str(unknown[0]))}, in {counted(len(unknown), 'row')}: counted as wrong"
+            )
+
     def read(self, columns: Sequence[Column]) -> tuple[NDArray[Any], Indices]:
         """Each row's label, spelled as in training, and the rows that have one."""
         (column,) = columns
