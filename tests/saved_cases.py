@@ -9,6 +9,8 @@ from networks import DIFFERENTIABLE, STEPPED, layered, random_graph
 import encogpy as eg
 
 REFERENCE = Path(__file__).parent / "reference"
+# A file must hold a model exactly, however well it was trained.
+BRIEFLY = {"hidden": 4, "max_epochs": 15, "validation_fraction": 0, "seed": 0}
 
 
 def recorded(path):

@@ -119,11 +119,11 @@ def raw_table(rng):
 
 
 def answers(model, rows):
-    with pytest.warns(UserWarning, match="mauve"):
+    with pytest.warns(UserWarning, match="mauve|never empty"):
         predicted = model.predict(rows)
     if model.task == "regression":
         return predicted, None
-    with pytest.warns(UserWarning, match="mauve"):
+    with pytest.warns(UserWarning, match="mauve|never empty"):
         return model.predict_proba(rows), predicted.tolist()
 
 
@@ -178,6 +178,20 @@ def test_onnx_labels_keep_their_type(labels, session):
     model = eg.fit(x, [labels[int(each > 0)] for each in x[:, 0]], task="classification", seed=0)
     [found] = session(model).run(["label"], {"inputs": x})
     assert repr(found.tolist()) == repr(model.predict(x).tolist())
+
+
+def test_the_exports_say_which_spellings_they_know(session, library):
+    model = eg.fit(["New York", "2"] * 5, [1.5, 2.5] * 5, task="regression", **cases.BRIEFLY)
+    listed = json.loads(session(model).get_modelmeta().custom_metadata_map["spellings"])
+    assert set(listed["0"]) == {"New York", "new york", "NEW YORK", "2"}
+    category = library(model).net_category
+    category.restype = ctypes.c_double
+    assert [category(0, text) for text in (b"2", b"NEW YORK", b" New York", b"02")] == [
+        0,
+        1,
+        -1,
+        -1,
+    ]
 
 
 def test_tiny_values_keep_their_digits_through_havlog(session):

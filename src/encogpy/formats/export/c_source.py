@@ -178,7 +178,10 @@ def _model(source: _Source, model: Model, network: list[str], plan: Plan) -> Non
 
 
 def _lookup(source: _Source, categories: list[Categories]) -> None:
-    source.guide.append(f"A category is what {source.name}_category gives for its label.")
+    source.guide += [
+        f"A category is what {source.name}_category gives for its label. That compares bytes",
+        f"with {source.name}_categories, and gives -1, for unknown, to any other spelling.",
+    ]
     labels = [label for each in categories for label in each.rows]
     text = _CATEGORY.format(
         name=source.name,

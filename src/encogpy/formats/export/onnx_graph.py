@@ -84,6 +84,8 @@ def _encode(graph: _Graph, model: Model) -> str:
         raw = graph.columns("inputs", [ranks[column] for column in group.columns])
         parts.append(graph.term(group.term, raw))
         places += group.places
+    if categories:
+        graph.notes["spellings"] = {model.features[c.column].name: [*c.rows] for c in categories}
     for each in categories:
         number = graph.node(
             "LabelEncoder",
