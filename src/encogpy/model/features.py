@@ -88,6 +88,7 @@ class DateFeature:
     scaler: Scaler
     periods: list[float]
     day_first: bool | None
+    marks_missing: ClassVar[bool] = False
 
     @property
     def width(self) -> int:
@@ -113,6 +114,10 @@ class CategoryFeature:
     @property
     def width(self) -> int:
         return len(self.mean_code)
+
+    @property
+    def marks_missing(self) -> bool:
+        return "" in self.encoder.categories
 
     def encode(self, column: Column, rows: Rows, notes: list[str]) -> Floats:
         places, labels = column.labels(self.match_case)

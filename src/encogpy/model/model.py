@@ -168,9 +168,10 @@ class Model:
         had_gaps = {column.name for column in self.report.columns if column.missing}
         for feature, column in zip(self.features, columns, strict=True):
             missing, name = column.missing_count(feature.kind), quote(feature.name)
+            expected = feature.name in had_gaps or feature.marks_missing
             if missing == len(column.values) > 1:
                 notes.append(f"column {name} is empty in every row: predicted without it")
-            elif missing and feature.name not in had_gaps:
+            elif missing and not expected:
                 notes.append(
                     f"column {name} was never empty in training, but is in "
                     f"{counted(missing, 'row')}: predicted without it there"

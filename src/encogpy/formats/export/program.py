@@ -111,7 +111,7 @@ def encoding(model: Model) -> tuple[list[Numbers], list[Categories]]:
         else:
             term = where(missing, 0, _scaled(X, scalers))
         numbers.append(Numbers(columns, [starts[column] for column in columns], term))
-    if marked := [i for i, f in enumerate(features) if getattr(f, "marks_missing", False)]:
+    if marked := [i for i, f in enumerate(features) if f.kind == "number" and f.marks_missing]:
         numbers.append(Numbers(marked, [starts[i] + 1 for i in marked], where(missing, 1, 0)))
     for column, feature in enumerate(features):
         if isinstance(feature, DateFeature) and (count := len(feature.periods)):
