@@ -42,7 +42,8 @@ def test_targets_may_come_in_another_type(labels, given):
 def test_several_targets_are_matched_by_name_and_scored_apart():
     x = np.linspace(0, 1, 40)
     model = eg.fit({"x": x, "a": x**2, "b": 100 - 50 * x}, target=["a", "b"], seed=0)
-    result = model.evaluate({"x": x}, {"b": 103 - 50 * x, "a": x**2})
+    with pytest.warns(UserWarning, match="enormous"):
+        result = model.evaluate({"x": x}, {"b": 103 - 50 * x, "a": x**2})
     assert result.metrics["targets"]["b"]["rmse"] == pytest.approx(3, abs=0.5)
     assert result.metrics["targets"]["a"]["r2"] > 0.99
     assert (result.classes, result.confusion) == (None, None)

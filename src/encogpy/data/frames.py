@@ -43,9 +43,7 @@ def as_table(data: Any, *, flat_is_row: bool = False) -> Table:
         for other in map(index_of, values):
             check_indexes(index, other, "the columns")
             index = other if index is None else index
-    integer_names = any(
-        isinstance(name, Integral) for name in names or getattr(data, "columns", ())
-    )
+    integer_names = any(isinstance(name, Integral) for name in getattr(data, "columns", names))
     return Table(columns, bool(names), integer_names=integer_names, pandas_index=index)
 
 
