@@ -27,6 +27,12 @@ def edited(name, *pairs):
     return text
 
 
+def fresh(path):
+    """The path with no file at it. Writing over one waits for the disk, and a new one does not."""
+    path.unlink(missing_ok=True)
+    return path
+
+
 def _bits(rng, rows, width):
     bits = rng.random((rows, width)) < 0.5
     bits[:, 0] = True
@@ -144,12 +150,12 @@ def table(rng, rows=60):
 
 def classifier(rng, dtype, **options):
     options = {"target": "grade", "ignore": ["price", "weight"], "test_fraction": 0.2} | options
-    return eg.fit(table(rng), hidden=4, seed=0, dtype=dtype, **options)
+    return eg.fit(table(rng), dtype=dtype, **BRIEFLY | options)
 
 
 def regressor(rng, dtype, **options):
     options = {"target": ["price", "weight"], "encoding": "equilateral"} | options
-    return eg.fit(table(rng), hidden=4, seed=0, dtype=dtype, **options)
+    return eg.fit(table(rng), dtype=dtype, **BRIEFLY | options)
 
 
 MODELS = [classifier, regressor]

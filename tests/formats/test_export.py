@@ -14,7 +14,9 @@ from networks import DIFFERENTIABLE, STEPPED, layered, random_graph
 
 import encogpy as eg
 
-FLAGS = "-std=c99 -O2 -pedantic -Wall -Wextra -Wshadow -Wdouble-promotion -Werror -shared -fPIC"
+FLAGS = (
+    "-std=c99 -O2 -pipe -pedantic -Wall -Wextra -Wshadow -Wdouble-promotion -Werror -shared -fPIC"
+)
 TOLERANCES = {"float64": 1e-11, "float32": 1e-4}
 FUNCTIONS = ["gaussian", "mexican_hat", "multiquadric", "inverse_multiquadric"]
 TRICKY = ['*/ #include "x" /*', "??/", "a\\", '%s {0} $"; exit(1); "', "\u732b1"]
@@ -175,7 +177,9 @@ def test_c_models_take_raw_rows(make, option, dtype, library):
 @pytest.mark.parametrize("labels", [[False, True], [3, 7], [0.5, 2.0], ["1", "\u732b"]])
 def test_onnx_labels_keep_their_type(labels, session):
     x = np.linspace(-1, 1, 20)[:, None]
-    model = eg.fit(x, [labels[int(each > 0)] for each in x[:, 0]], task="classification", seed=0)
+    model = eg.fit(
+        x, [labels[int(each > 0)] for each in x[:, 0]], task="classification", **cases.BRIEFLY
+    )
     [found] = session(model).run(["label"], {"inputs": x})
     assert repr(found.tolist()) == repr(model.predict(x).tolist())
 
@@ -196,7 +200,7 @@ def test_the_exports_say_which_spellings_they_know(session, library):
 
 def test_tiny_values_keep_their_digits_through_havlog(session):
     x = np.linspace(-1, 1, 20)[:, None] * 1e-14
-    model = eg.fit(x, x[:, 0] * 3, scaling="havlog", target_scaling="havlog", seed=0)
+    model = eg.fit(x, x[:, 0] * 3, scaling="havlog", target_scaling="havlog", **cases.BRIEFLY)
     [found] = session(model).run(None, {"inputs": x})
     np.testing.assert_allclose(found[:, 0], model.predict(x), 1e-9)
 
@@ -204,7 +208,7 @@ def test_tiny_values_keep_their_digits_through_havlog(session):
 def test_users_text_stays_text_in_c(library, tmp_path):
     rng = np.random.default_rng(0)
     table = {name: rng.choice(TRICKY, 50).tolist() for name in TRICKY}
-    model = eg.fit(table, hidden=2, seed=0)
+    model = eg.fit(table, **cases.BRIEFLY)
     built = library(model, "9 lives*")
     assert strings(built, "model_9_lives__columns", 4) == TRICKY[:4]
     assert strings(built, "model_9_lives__labels", 5) == sorted(TRICKY)

@@ -80,7 +80,7 @@ def test_text_files(file, tmp_path):
     rng, text, path = np.random.default_rng(0), file.read_text(), tmp_path / file.name
     refused = 0
     for _ in range(ROUNDS):
-        path.write_text(changed_text(rng, text))
+        cases.fresh(path).write_text(changed_text(rng, text))
         refused += attempt(path, rng)
     assert 0 < refused < ROUNDS
 
@@ -100,7 +100,7 @@ def test_native_files_with_true_checksums(make, tmp_path):
         else:
             name = pick(rng, list(parts))
             parts[name] = changed_text(rng, parts[name].decode("latin-1")).encode("latin-1")
-        with zipfile.ZipFile(path, "w") as archive:
+        with zipfile.ZipFile(cases.fresh(path), "w") as archive:
             for name, content in parts.items():
                 archive.writestr(name, content)
         refused += attempt(path, rng)
@@ -113,6 +113,6 @@ def test_binary_data(tmp_path):
     for _ in range(5 * ROUNDS):
         content = bytearray(whole[: pick(rng, [24, 72, 100, None])])
         content[rng.integers(24)] = rng.integers(256)
-        path.write_bytes(content)
+        cases.fresh(path).write_bytes(content)
         with suppress(eg.FormatError):
             assert 8 * sum(part.size for part in eg.read_encog_data(path)) == len(content) - 24

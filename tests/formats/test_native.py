@@ -80,10 +80,18 @@ def test_models_predict_and_report_the_same(make, options, dtype, path):
         np.testing.assert_array_equal(loaded.predict(rows), model.predict(rows))
 
 
+def test_what_validation_chose_is_kept(path):
+    model = cases.classifier(np.random.default_rng(1), "float64", validation_fraction=0.5)
+    assert model.report.training.weight_decay > 0 < model.report.training.validation_rows
+    assert again(model, path).report == model.report
+
+
 @pytest.mark.parametrize("labels", [[False, True], [3, 7], [0.5, 2.0], ["1", "\u732b"]])
 def test_labels_keep_their_type(labels, path):
     x = np.linspace(-1, 1, 20)[:, None]
-    model = eg.fit(x, [labels[int(each > 0)] for each in x[:, 0]], task="classification", seed=0)
+    model = eg.fit(
+        x, [labels[int(each > 0)] for each in x[:, 0]], task="classification", **cases.BRIEFLY
+    )
     np.testing.assert_array_equal(again(model, path).classes, model.classes, strict=True)
 
 
@@ -207,11 +215,13 @@ def test_no_cut_or_changed_byte_gives_another_network(path):
     eg.save(network, path)
     whole = path.read_bytes()
     for end in range(0, len(whole), 7):
-        path.write_bytes(whole[:end])
+        cases.fresh(path).write_bytes(whole[:end])
         with pytest.raises(eg.FormatError, match=r"cut short|empty"):
             eg.load(path)
     for place, byte in enumerate(whole):
-        path.write_bytes(whole[:place] + bytes([byte ^ 1 << place % 8]) + whole[place + 1 :])
+        cases.fresh(path).write_bytes(
+            whole[:place] + bytes([byte ^ 1 << place % 8]) + whole[place + 1 :]
+        )
         try:
             loaded = eg.load(path)
         except eg.FormatError:
