@@ -111,7 +111,7 @@ cdef int learn(const Lesson* lesson, real* scratch) except -1 nogil:
     cdef Pass step
     step.inputs, step.tiles = inputs, padded // (TILE * lanes)
     step.weights, step.free, step.pulls, step.scores = scratch, NULL, pulls, scores
-    step.metric, step.length = lesson.metric, 0
+    step.metric, step.length, step.fused = lesson.metric, 0, fused
     copy_tiles(scratch, &lesson.codebook, False)
     if lesson.free.data != NULL:
         step.free = scratch + padded * inputs

@@ -14,6 +14,7 @@ cdef struct Pass:
     const void* shown  # the row that they are measured against
     double length  # of that row
     int metric
+    bint fused  # for every row alike, so that where a call ends cannot change the rounding
     bint plain, backwards
 
 
@@ -29,6 +30,7 @@ cdef inline void pass_tile(
     cdef vec[real] scores[TILE]
     cdef vec[real] squares[TILE]
     cdef vec[real] w, gap, goal, probe, score, zero = splat(<real>0)
+    cdef bint fused = plain or step.fused
     cdef int v
     for v in range(TILE):
         pulls[v] = load(<const real*>step.pulls + (tile * TILE + v) * lanes)
@@ -44,7 +46,7 @@ cdef inline void pass_tile(
                     gap = select(goal == goal, gap, zero)
                     if free != NULL:
                         gap = gap * load(free + place)
-                w = fma(pulls[v], gap, w) if plain else moved(w, pulls[v], gap, <real>0)
+                w = fma(pulls[v], gap, w) if fused else moved(w, pulls[v], gap, <real>0)
                 store(weights + place, w)
             score = with_term(metric, scores[v], probe, w, <real>0)
             scores[v] = score if plain else select(probe == probe, score, scores[v])
