@@ -50,7 +50,7 @@ def test_a_reset_starts_the_validation_record_over():
 
 
 def test_time_and_gradient_limits(backend):
-    assert xor().run(10**9, max_seconds=1e-9).stop_reason == "max_seconds"
+    assert xor(eg.Backpropagation).run(10**9, max_seconds=1e-9).stop_reason == "max_seconds"
     trainer = xor()
     assert trainer.run(10**4, min_gradient=1e-4).stop_reason == "min_gradient"
     assert np.linalg.norm(trainer.gradient) <= 1e-4

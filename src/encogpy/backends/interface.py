@@ -102,7 +102,7 @@ def rprop_step(
     state: ArrayLike | None = None,
     *,
     backtrack: bool = False,
-    initial_step: float = 0.1,
+    initial_step: float = 0.03,
     min_step: float = 1e-6,
     max_step: float = 50.0,
     increase: float = 1.2,

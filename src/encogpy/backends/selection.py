@@ -97,11 +97,12 @@ def _default() -> Backend:
         return _find(name.strip().lower())
     backend = next(iter(_backends().values()))
     if backend is NUMPY:
-        warnings.warn(
+        warnings.warn_explicit(
             "encogpy was installed without its compiled kernels, so it runs on numpy, which is "
             "slower. Reinstall it with a C++ compiler, or set ENCOGPY_BACKEND=numpy to hide this.",
             RuntimeWarning,
-            stacklevel=2,
+            filename="encogpy",
+            lineno=0,
         )
     return backend
 

@@ -72,34 +72,40 @@ class LevenbergMarquardt(SearchTrainer):
         self.damping = self._first_damping
 
     def _search(self, here: Point) -> Point | None:
-        free = ~self.network.frozen
-        if not here.slope.any():
+        if not dot(here.slope, here.slope):
             return None
         self._check_size()
+        free = ~self.network.frozen
         weights = checks.cast(here.weights, self.network.dtype)
         matrix = self._source.curvature(weights, self._objective)
         decay, unit = self._regularise(here, matrix)
+
+        def cost(point: Point) -> float:
+            penalty = 0 if decay is None else dot(decay * point.weights, point.weights) / 2
+            return point.error + penalty if point.cost < math.inf else math.inf
+
         # Sums of squares are `count` times our means, and their gradients twice Jᵀe.
-        downhill = -self._count / 2 * (here.gradient + decay * here.weights)[free]
-        cost = here.error + dot(decay * here.weights, here.weights) / 2
+        half = self._count / 2
+        slope = here.slope if decay is None else here.gradient + decay * here.weights
+        downhill = -half * slope[free]
+        diagonal = np.zeros(len(matrix)) if decay is None else half * decay[free]
         while self.damping <= self._max_damping:
-            diagonal = self._count / 2 * decay[free] + unit * self.damping
-            change = selection.active.algebra.solve(matrix, diagonal, downhill)
+            change = selection.active.algebra.solve(
+                matrix, diagonal + unit * self.damping, downhill
+            )
             if change is not None:
                 weights = here.weights.copy()
                 weights[free] += change
-                there = self._probe(weights)
-                new_cost = there.error + dot(decay * there.weights, there.weights) / 2
-                if there.cost < math.inf and new_cost < cost:
+                if cost(there := self._probe(weights)) < cost(here):
                     self.damping = max(self.damping * self._decrease, _LEAST_DAMPING)
                     return there
             self.damping *= self._increase
         return None
 
-    def _regularise(self, here: Point, matrix: Array) -> tuple[Array, float]:
-        """Each weight's decay for this epoch, and the unit of the damping."""
+    def _regularise(self, here: Point, matrix: Array) -> tuple[Array | None, float]:
+        """Each weight's decay for this epoch, if any, and the unit of the damping."""
         decay = self._decay
-        return np.zeros(len(here.weights)) if decay is None else decay.astype(np.float64), 1.0
+        return None if decay is None else decay.astype(np.float64), 1.0
 
 
 class BayesianRegularization(LevenbergMarquardt):
@@ -144,12 +150,12 @@ class BayesianRegularization(LevenbergMarquardt):
             return super()._search(here)
         return found
 
-    def _regularise(self, here: Point, matrix: Array) -> tuple[Array, float]:
+    def _regularise(self, here: Point, matrix: Array) -> tuple[Array | None, float]:
         free, size = ~self.network.frozen, len(matrix)
         self._steps += 1
         if self._steps <= self._warm_up:
             self.alpha, self.beta = max(self.damping, 1e-9 * matrix.trace() / size), 1.0
-            return np.zeros(len(free)), 1.0
+            return None, 1.0
         if math.isnan(self.alpha):
             self.effective_parameters = size
         else:

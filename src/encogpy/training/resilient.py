@@ -30,6 +30,8 @@ class ResilientPropagation(RuleTrainer):
     variant
         What a weight does when its sign flips. "irprop+" takes back its last move if the error
         rose, "rprop+" always takes it back, "irprop-" waits, and "rprop-" moves on.
+    initial_step
+        On the Proben1 problems the default did better than Encog's 0.1.
     """
 
     def __init__(
@@ -39,7 +41,7 @@ class ResilientPropagation(RuleTrainer):
         ideals: ArrayLike,
         *,
         variant: str = "irprop+",
-        initial_step: float = 0.1,
+        initial_step: float = 0.03,
         min_step: float = 1e-6,
         max_step: float = 50.0,
         increase: float = 1.2,
