@@ -106,7 +106,7 @@ cdef int learn(const Lesson* lesson, real* scratch) except -1 nogil:
     cdef real* taught = shown + inputs
     cdef bint complete = True, was_complete, refereed = lesson.referee != NULL
     # Only a Gaussian's pulls are inexact anyway; other forms can make units equal to the last bit.
-    cdef bint fused = lesson.metric == EUCLIDEAN and (lesson.grid.form == GAUSSIAN or not refereed)
+    cdef bint fused = lesson.grid.form == GAUSSIAN or not refereed
     cdef double rate, radius
     cdef Pass step
     step.inputs, step.tiles = inputs, padded // (TILE * lanes)

@@ -58,6 +58,17 @@ cdef inline void pass_tile(
         store(<real*>step.scores + (tile * TILE + v) * lanes, scores[v])
 
 
+cdef inline void pass_by(
+    int metric, const Pass* step, real* weights, Py_ssize_t tile, bint moves
+) noexcept nogil:
+    if not step.plain:
+        pass_tile(step, weights, tile, moves, False, metric)
+    elif moves:
+        pass_tile(step, weights, tile, True, True, metric)
+    else:
+        pass_tile(step, weights, tile, False, True, metric)
+
+
 cdef inline void pass_tiles(const Pass* step, real* weights, Py_ssize_t part) noexcept nogil:
     cdef Py_ssize_t start = 0, stop = step.tiles, index, tile, lanes = lanes_of(weights)
     cdef vec[real] pulls, strongest
@@ -74,22 +85,19 @@ cdef inline void pass_tiles(const Pass* step, real* weights, Py_ssize_t part) no
             pulls = load(<const real*>step.pulls + (tile * TILE + v) * lanes)
             strongest = larger(strongest, magnitude(pulls))
         moves = bits_of(strongest > splat(<real>0)) != 0
-        if step.plain and moves:
-            pass_tile(step, weights, tile, True, True, EUCLIDEAN)
-        elif step.plain:
-            pass_tile(step, weights, tile, False, True, EUCLIDEAN)
-        elif step.metric == EUCLIDEAN:
-            pass_tile(step, weights, tile, moves, False, EUCLIDEAN)
+        # Each metric is named, so that it gets a loop without a branch.
+        if step.metric == EUCLIDEAN:
+            pass_by(EUCLIDEAN, step, weights, tile, moves)
         elif step.metric == MANHATTAN:
-            pass_tile(step, weights, tile, moves, False, MANHATTAN)
+            pass_by(MANHATTAN, step, weights, tile, moves)
         elif step.metric == COSINE:
-            pass_tile(step, weights, tile, moves, False, COSINE)
+            pass_by(COSINE, step, weights, tile, moves)
         elif step.metric == CHEBYSHEV:
-            pass_tile(step, weights, tile, moves, False, CHEBYSHEV)
+            pass_by(CHEBYSHEV, step, weights, tile, moves)
         elif step.metric == EXCESS:
-            pass_tile(step, weights, tile, moves, False, EXCESS)
+            pass_by(EXCESS, step, weights, tile, moves)
         else:
-            pass_tile(step, weights, tile, moves, False, PRODUCT)
+            pass_by(PRODUCT, step, weights, tile, moves)
 
 
 cdef void pass_singles(void* step, Py_ssize_t part, int _worker) noexcept nogil:

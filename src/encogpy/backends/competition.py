@@ -21,6 +21,7 @@ from encogpy.backends.plan import Array
 
 _CALL_WORK = 2**28  # weights times rows in one call of a kernel: a fraction of a second
 _CALL_DISTANCES = 2**20
+_ROUNDING = 1e-15  # the most that each term of a sum can add to its relative error
 _SCREENED_WORK = 2**20  # from here on the screened search repays the check for ties
 
 
@@ -81,7 +82,7 @@ def winners(codebook: Array, rows: Array, metric: Metric) -> Array:
     ):
         found[part] = _clear_winners(codebook, rows[part], metric)
         if len(doubts := part.start + np.flatnonzero(found[part] < 0)):
-            found[doubts] = textbook.closest(codebook, rows[doubts], metric)
+            found[doubts] = _close_winners(codebook, rows[doubts], metric)
     if len(found) and found.min() < 0:
         checks.finite(codebook, "weights", np.float64)
         raise ValueError(f"row {found.argmin()} is too far from the weights to measure")
@@ -98,9 +99,23 @@ def _clear_winners(codebook: Array, rows: Array, metric: Metric) -> Array:
     found = []
     for block, two, nearest in search.searched(codebook, rows, ranks=2):
         gaps = block - codebook[two[:, 1]]
-        margin = 1 + 1e-15 * (codebook.shape[1] + 4)
+        margin = 1 + _ROUNDING * (codebook.shape[1] + 4)
         found.append(np.where(np.vecdot(gaps, gaps) > nearest * nearest * margin, two[:, 0], -1))
     return np.concatenate(found)
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _close_winners(codebook: Array, rows: Array, metric: Metric) -> Array:
+    """The kernel names each row's rivals, and the plain formula ranks them. -1 if it overflows."""
+    rough = selection.active.distances.measure(codebook, rows, metric)
+    least = rough.min(axis=1, keepdims=True)
+    slack = _ROUNDING * (codebook.shape[1] + 4) * (abs(least) + (metric == Metric.COSINE))
+    row, unit = np.nonzero(rough <= least + slack)
+    exact = np.full(rough.shape, np.inf)
+    for pairs in _parts(len(row), _CALL_DISTANCES // codebook.shape[1]):
+        x, points = rows[row[pairs]], codebook[unit[pairs]]
+        exact[row[pairs], unit[pairs]] = textbook.of_gaps(x - points, points, x, metric)
+    return np.where(np.isfinite(rough).all(axis=1), exact.argmin(axis=1), -1)
 
 
 def pull(

@@ -1,8 +1,9 @@
 """The MATLAB face. MATLAB does not run in Python, so these jobs have no peer."""
 
+from dataclasses import replace
 from functools import partial
 
-from encogpy.benchmark.feedforward import FeedforwardJob, NetworkShape, Problem
+from encogpy.benchmark.feedforward import Array, FeedforwardJob, NetworkShape, Problem
 from encogpy.benchmark.job import Entry, on_both_backends
 from encogpy.compat import matlab
 
@@ -19,19 +20,22 @@ class MatlabTrain(MatlabJob):
     name = "matlab_train"
     title = "MATLAB face, an epoch of newff with traingdx"
     epochs = 100
+    tolerance: float | None = None
 
     def network(self, problem: Problem) -> matlab.Network:
         ranges = matlab.minmax(problem.inputs.T)
         return matlab.newff(ranges, problem.shape.widths[1:], BTF="traingdx", seed=0)
 
     def entries(self, problem: Problem) -> dict[str, Entry]:
-        def train() -> float:
+        def train() -> Array:
             net = self.network(problem)
             net.trainParam.epochs = net.trainParam.max_fail = self.epochs
             net.trainParam.min_grad = 0
-            return matlab.train(net, problem.inputs.T, problem.ideals.T)[1].perf[self.epochs]
+            _, record = matlab.train(net, problem.inputs.T, problem.ideals.T)
+            return record.perf.reshape(self.epochs + 1)  # which fails if it stopped early
 
-        return on_both_backends(lambda: train)
+        entries = on_both_backends(lambda: train)
+        return {name: replace(each, tolerance=self.tolerance) for name, each in entries.items()}
 
     def steps(self, shape: NetworkShape) -> int:
         return self.epochs
@@ -41,6 +45,7 @@ class MatlabFit(MatlabTrain):
     name = "matlab_fit"
     title = "MATLAB face, an epoch of fitnet with trainlm"
     epochs = 10
+    tolerance = 1e-4  # each lightly damped solve magnifies the rounding of the last
 
     def network(self, problem: Problem) -> matlab.Network:
         return matlab.fitnet(problem.shape.widths[1:-1], seed=0)

@@ -82,7 +82,8 @@ class _Session:
     def run(self) -> Struct:
         if not self._observe(self._trainer):
             progress = None if self._net.trainParam.showWindow else False
-            history = self._trainer.run(2**62, callback=self._observe, progress=progress)
+            epochs = math.ceil(min(self._epochs, 2**62))
+            history = self._trainer.run(epochs, callback=self._observe, progress=progress)
             diverged = history.stop_reason == StopReason.DIVERGED
             self._stop = self._stop or (
                 "Training diverged." if diverged else "No further progress."
