@@ -1,4 +1,4 @@
-"""MiniSom's class, on encogpy's kernels. docs/minisom.md lists the differences."""
+"""The map."""
 
 from __future__ import annotations
 
@@ -14,66 +14,19 @@ import numpy as np
 from encogpy import checks
 from encogpy.backends import competition, search, selection
 from encogpy.backends.competition import Neighborhood
-from encogpy.backends.kinds import Form, Metric
+from encogpy.backends.kinds import Form
 from encogpy.backends.plan import Array
+from encogpy.compat.minisom.options import FORMS, METRICS, RATE_DECAYS, SIGMA_DECAYS
 from encogpy.logic.grid import Grid
 from encogpy.progress import Progress
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-__all__ = ["MiniSom"]
-
 Position = tuple[int, int]
 
 _STEPS = 2**16  # whose rates and radii are worked out together
 _LARGEST_WEIGHT = 1e150
-
-
-# Each decay takes one time or an array of them.
-def _asymptotic(start: float, t: Any, end: int) -> Any:
-    return start / (1 + t / (end / 2))
-
-
-def _inverse_to_zero(start: float, t: Any, end: int) -> Any:
-    return start * (end / 100) / (end / 100 + t)
-
-
-def _linear_to_zero(start: float, t: Any, end: int) -> Any:
-    return start * (1 - t / end)
-
-
-def _inverse_to_one(start: float, t: Any, end: int) -> Any:
-    return start / (1 + t * ((start - 1) / end))
-
-
-def _linear_to_one(start: float, t: Any, end: int) -> Any:
-    return start + t * (1 - start) / end
-
-
-_RATE_DECAYS = {
-    "asymptotic_decay": _asymptotic,
-    "inverse_decay_to_zero": _inverse_to_zero,
-    "linear_decay_to_zero": _linear_to_zero,
-}
-_SIGMA_DECAYS = {
-    "asymptotic_decay": _asymptotic,
-    "inverse_decay_to_one": _inverse_to_one,
-    "linear_decay_to_one": _linear_to_one,
-}
-_FORMS = {
-    "gaussian": Form.GAUSSIAN,
-    "mexican_hat": Form.MEXICAN_HAT,
-    "bubble": Form.SQUARE,
-    "triangle": Form.TRIANGLE,
-}
-_METRICS = {
-    "euclidean": Metric.EUCLIDEAN,
-    "cosine": Metric.COSINE,
-    "manhattan": Metric.MANHATTAN,
-    "chebyshev": Metric.EXCESS,  # MiniSom takes no absolute value
-    "absolute_chebyshev": Metric.CHEBYSHEV,
-}
 
 
 class MiniSom:
@@ -102,12 +55,12 @@ class MiniSom:
         self._input_len = checks.whole_number(input_len, "input_len")
         self._sigma = checks.number(sigma, "sigma", above=0)
         self._learning_rate = checks.number(learning_rate, "learning_rate")
-        self._rate_decay = _option(decay_function, "decay_function", _RATE_DECAYS)
+        self._rate_decay = _option(decay_function, "decay_function", RATE_DECAYS)
         self._sigma_decay = checks.choice(
-            sigma_decay_function, "sigma_decay_function", _SIGMA_DECAYS
+            sigma_decay_function, "sigma_decay_function", SIGMA_DECAYS
         )
-        self._metric = _option(activation_distance, "activation_distance", _METRICS)
-        form = checks.choice(neighborhood_function, "neighborhood_function", _FORMS)
+        self._metric = _option(activation_distance, "activation_distance", METRICS)
+        form = checks.choice(neighborhood_function, "neighborhood_function", FORMS)
         is_boxy = form in (Form.SQUARE, Form.TRIANGLE)
         if self._grid.is_hexagonal and not is_boxy:
             # The last row is set to the left, so with an even number the grid is mirrored.
@@ -263,7 +216,7 @@ class MiniSom:
         return _replaces(self, "winner") or _replaces(self, "update")
 
     def _rates(self, times: Array, end: int) -> Array:
-        if self._rate_decay in _RATE_DECAYS.values():
+        if self._rate_decay in RATE_DECAYS.values():
             return self._rate_decay(self._learning_rate, times, end)
         rates = [self._rate_decay(self._learning_rate, t, end) for t in times.tolist()]
         return checks.finite(checks.numbers(rates, "rates"), "decay_function's rates", np.float64)
