@@ -10,10 +10,20 @@ cdef struct Rule:
     void* state  # STATE_ROWS vectors like the weights, end to end
     const void* decay  # like the weights, or NULL
     double decay_scale  # what it is multiplied by in this step
+    bint is_shared  # whether threads found the gradient, and so have its parts in their caches
+
+cdef struct Step:
+    int kind
+    const Rule* rule
+    void* weights
+    const void* gradient
+    Py_ssize_t count, item
+    double constants[5]
 
 cdef enum:
     SETTING_COUNT = 8
     STATE_ROWS = 3
+    STEP_STRETCH = 2048  # weights that a thread moves at a time
 
 
 cdef Rule rule_of(object rule, int kind, Py_ssize_t weight_count) except *:
@@ -22,7 +32,7 @@ cdef Rule rule_of(object rule, int kind, Py_ssize_t weight_count) except *:
     checked.settings = <double*>vector_data(settings, cnp.NPY_DOUBLE, SETTING_COUNT, True)
     checked.state = vector_data(state, kind, STATE_ROWS * weight_count, True)
     checked.decay = NULL if decay is None else vector_data(decay, kind, weight_count, False)
-    checked.decay_scale = 1
+    checked.decay_scale, checked.is_shared = 1, False
     return checked
 
 
@@ -102,16 +112,49 @@ cdef inline void move_vector(
 
 
 cdef inline void move_all(
-    int kind, real* weights, const real* gradient, Py_ssize_t count, const Rule* rule,
-    const real* c,
+    int kind, real* weights, const Step* step, const real* c, Py_ssize_t start, Py_ssize_t end
 ) noexcept nogil:
-    cdef Py_ssize_t v, lanes = lanes_of(weights), whole = count // lanes * lanes
-    cdef real* state = <real*>rule.state
-    cdef const real* decay = <const real*>rule.decay
-    for v in range(count // lanes):
-        move_vector(kind, weights, gradient, state, decay, v * lanes, count, lanes, c)
-    if whole < count:
-        move_vector(kind, weights, gradient, state, decay, whole, count, count - whole, c)
+    cdef Py_ssize_t v, lanes = lanes_of(weights), count = step.count, left = (end - start) % lanes
+    cdef const real* gradient = <const real*>step.gradient
+    cdef real* state = <real*>step.rule.state
+    cdef const real* decay = <const real*>step.rule.decay
+    for v in range((end - start) // lanes):
+        move_vector(kind, weights, gradient, state, decay, start + v * lanes, count, lanes, c)
+    if left:
+        move_vector(kind, weights, gradient, state, decay, end - left, count, left, c)
+
+
+cdef inline void move_span(
+    real* weights, const Step* step, Py_ssize_t start, Py_ssize_t end
+) noexcept nogil:
+    cdef real c[5]
+    cdef int i, kind = step.kind
+    for i in range(5):
+        c[i] = step.constants[i]
+    # Each kind is named, so that it gets a loop without a branch.
+    if kind == GRADIENT:
+        move_all(GRADIENT, weights, step, &c[0], start, end)
+    elif kind == MOMENTUM:
+        move_all(MOMENTUM, weights, step, &c[0], start, end)
+    elif kind == NESTEROV:
+        move_all(NESTEROV, weights, step, &c[0], start, end)
+    elif kind == ADAM:
+        move_all(ADAM, weights, step, &c[0], start, end)
+    elif kind == RPROP_PLUS:
+        move_all(RPROP_PLUS, weights, step, &c[0], start, end)
+    elif kind == IRPROP_MINUS:
+        move_all(IRPROP_MINUS, weights, step, &c[0], start, end)
+    else:
+        move_all(kind, weights, step, &c[0], start, end)
+
+
+cdef void move_task(void* job, Py_ssize_t stretch, int _worker) noexcept nogil:
+    cdef const Step* step = <const Step*>job
+    cdef Py_ssize_t start = stretch * STEP_STRETCH, end = min(start + STEP_STRETCH, step.count)
+    if step.item == 4:
+        move_span(<float*>step.weights, step, start, end)
+    else:
+        move_span(<double*>step.weights, step, start, end)
 
 
 cdef double penalty(const real* weights, Py_ssize_t count, const Rule* rule) noexcept nogil:
@@ -130,36 +173,29 @@ cdef void apply_rule(
 ) noexcept nogil:
     cdef double* settings = rule.settings
     cdef double correction
-    cdef real c[5]  # the constants of this step
-    cdef int i, kind = rule.kind
+    cdef Step step
+    cdef double* c = step.constants
+    cdef Py_ssize_t i, stretches = ceil_div(count, STEP_STRETCH)
+    step.kind, step.rule, step.count, step.item = rule.kind, rule, count, sizeof(real)
+    step.weights, step.gradient = weights, gradient
     for i in range(4):
         c[i] = settings[i]
     c[4] = rule.decay_scale
-    if kind == IRPROP_PLUS:
+    if rule.kind == IRPROP_PLUS:
         error += penalty(weights, count, rule)
-        kind = RPROP_PLUS if error > settings[4] else IRPROP_MINUS
+        step.kind = RPROP_PLUS if error > settings[4] else IRPROP_MINUS
         settings[4] = error
-    # Each kind is named, so that it gets a loop without a branch.
-    if kind == GRADIENT:
-        move_all(GRADIENT, weights, gradient, count, rule, &c[0])
-    elif kind == MOMENTUM:
-        move_all(MOMENTUM, weights, gradient, count, rule, &c[0])
-    elif kind == NESTEROV:
-        move_all(NESTEROV, weights, gradient, count, rule, &c[0])
-    elif kind == ADAM:
+    elif rule.kind == ADAM:
         settings[4] += (1 - settings[1]) * (1 - settings[4])
         settings[5] += (1 - settings[2]) * (1 - settings[5])
         correction = square_root(settings[5])
         c[0] = settings[0] * correction / settings[4]
         c[3] = settings[3] * (1 if settings[6] else correction)
         c[1], c[2] = 1 - settings[1], 1 - settings[2]
-        move_all(ADAM, weights, gradient, count, rule, &c[0])
-    elif kind == RPROP_PLUS:
-        move_all(RPROP_PLUS, weights, gradient, count, rule, &c[0])
-    elif kind == IRPROP_MINUS:
-        move_all(IRPROP_MINUS, weights, gradient, count, rule, &c[0])
+    if not rule.is_shared or stretches < 2:
+        move_span(weights, &step, 0, count)
     else:
-        move_all(kind, weights, gradient, count, rule, &c[0])
+        pool.run(move_task, &step, stretches, pool.workers_for(stretches))
 
 
 def step(rule, weights, gradient, double error):

@@ -79,6 +79,19 @@ class Joined:
         return Joined, (list(map(by_reference, self._arrays)),)
 
 
+class SparseRows:
+    """A SciPy matrix in CSR form, which is made dense a slice at a time."""
+
+    def __init__(self, matrix: Any) -> None:
+        self._matrix = matrix
+
+    def __len__(self) -> int:
+        return self._matrix.shape[0]
+
+    def __getitem__(self, rows: slice) -> Array:
+        return self._matrix[rows].toarray()
+
+
 def by_reference(array: Any) -> Any:
     """What to pickle in place of an array, so that a mapped one is opened again and not copied."""
     whole = _mapping(array)

@@ -18,7 +18,7 @@ from encogpy import checks
 from encogpy.backends import search, selection
 from encogpy.backends.activations import Activation, as_activation
 from encogpy.backends.engine import Engine
-from encogpy.backends.plan import LOSSES, Array, Link, LinkKind, Loss, Node, Objective, Plan
+from encogpy.backends.plan import LOSSES, Array, Loss, Objective, Plan
 from encogpy.backends.relaxation import Recall, read_states, settle
 from encogpy.backends.rules import STATE_ROWS, Rule, RuleKind, resilient_settings
 
@@ -193,12 +193,7 @@ def _network(
 def _engine(
     sizes: tuple[int, ...], activations: tuple[Activation, ...], dtype: np.dtype[Any]
 ) -> Engine:
-    nodes, start = [Node(sizes[0], as_activation("linear"))], 0
-    for source, (size, activation) in enumerate(zip(sizes[1:], activations, strict=True)):
-        thresholds = start + sizes[source] * size
-        nodes.append(Node(size, activation, (Link(LinkKind.WEIGHTED, source, start),), thresholds))
-        start = thresholds + size
-    return Engine(Plan(tuple(nodes), len(nodes) - 1, start), dtype)
+    return Engine(Plan.layered(sizes, activations), dtype)
 
 
 def _floats(values: ArrayLike, name: str) -> Array:

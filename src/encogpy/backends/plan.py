@@ -7,6 +7,8 @@ from enum import IntEnum
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from numpy.typing import NDArray
 
 Array: TypeAlias = "NDArray[Any]"
@@ -139,6 +141,16 @@ class Plan:
     output: int
     weight_count: int
     memories: tuple[int, ...] = ()  # the nodes whose values are the state between time steps
+
+    @classmethod
+    def layered(cls, sizes: Sequence[int], activations: Sequence[Function]) -> Plan:
+        """Each layer feeds the next, and has its matrix and then its thresholds in the vector."""
+        nodes, start = [Node(sizes[0], activations[0])], 0  # an input applies none
+        for source, (size, activation) in enumerate(zip(sizes[1:], activations, strict=True)):
+            link, start = Link(LinkKind.WEIGHTED, source, start), start + sizes[source] * size
+            nodes.append(Node(size, activation, (link,), start))
+            start += size
+        return cls(tuple(nodes), len(nodes) - 1, start)
 
     def matrix(self, vector: Array, link: Link, target: Node) -> Array | None:
         """A view of a link's part of a vector like the weights, if it has one."""

@@ -35,7 +35,9 @@ class Examples(NamedTuple):
     ) -> Examples:
         if plan.memories and checks.are_sequences(inputs, plan.input_count):
             return cls(*_join(plan, inputs, ideals, row_weights))
-        inputs = checks.table(inputs, "inputs", plan.input_count)
+        given: Any = inputs
+        is_sparse = isinstance(given, disk.SparseRows)
+        inputs = given if is_sparse else checks.table(given, "inputs", plan.input_count)
         ideals = checks.table(ideals, "ideals", plan.output_count)
         rows = len(inputs)
         if len(ideals) != rows:
@@ -76,7 +78,7 @@ class Examples(NamedTuple):
 
 
 def _stays(array: object) -> bool:
-    return isinstance(array, disk.Joined) or disk.is_mapped(array)
+    return isinstance(array, disk.Joined | disk.SparseRows) or disk.is_mapped(array)
 
 
 def checked_weights(values: ArrayLike | None, count: int, name: str = "row_weights") -> Array:

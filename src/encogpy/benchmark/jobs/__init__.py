@@ -1,5 +1,6 @@
 """The jobs, one to a file. Each one's peers are in `benchmarks/peers/`, under the job's name."""
 
+from importlib.util import find_spec
 from typing import Any
 
 from encogpy.benchmark.job import Job
@@ -8,6 +9,7 @@ from encogpy.benchmark.jobs.cluster import TwoWorkers
 from encogpy.benchmark.jobs.converge import TimeToError
 from encogpy.benchmark.jobs.disk import MappedFile
 from encogpy.benchmark.jobs.elman import ElmanEpoch
+from encogpy.benchmark.jobs.estimators import EstimatorFit, EstimatorRow, EstimatorStep
 from encogpy.benchmark.jobs.files import ModelFiles
 from encogpy.benchmark.jobs.hopfield import HopfieldRecall, HopfieldRecallEach
 from encogpy.benchmark.jobs.levenberg import LevenbergIteration
@@ -40,6 +42,7 @@ JOBS: tuple[Job[Any, Any], ...] = (
     TrainerEpoch(),
     TimeToError(),
     TrainingMemory(),
+    *((EstimatorFit(), EstimatorRow(), EstimatorStep()) if find_spec("sklearn") else ()),
     ElmanEpoch(),
     HopfieldRecall(),
     HopfieldRecallEach(),

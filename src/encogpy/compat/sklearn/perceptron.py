@@ -1,0 +1,207 @@
+"""What the classifier and the regressor share."""
+
+from __future__ import annotations
+
+import contextlib
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.model_selection import train_test_split
+from sklearn.utils import check_random_state, column_or_1d
+from sklearn.utils._param_validation import StrOptions
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+
+from encogpy import checks
+from encogpy.backends.plan import Array
+from encogpy.compat.sklearn import full_batch, stochastic
+from encogpy.compat.sklearn.course import Course, clear_records
+from encogpy.compat.sklearn.layers import Layers, first_weights
+from encogpy.compat.sklearn.rows import FLOATS, SPARSE_FORMATS, Samples, plain_rows
+from encogpy.network import BasicNetwork
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+MORE_SOLVERS = {"solver": [StrOptions({*stochastic.SOLVERS, *full_batch.SOLVERS})]}
+
+
+class Perceptron(BaseEstimator, ABC):
+    """Goes before scikit-learn's class, which supplies the parameters and their rules."""
+
+    coefs_: list[Array]
+    intercepts_: list[Array]
+    _layers: Layers | None = None
+    _optimizer: stochastic.Optimizer | None = None
+
+    @abstractmethod
+    def _ideals(self, y: Any, fresh: bool) -> Array:
+        """The targets as rows of numbers. A `fresh` fit learns how to code them."""
+
+    @abstractmethod
+    def _plain_ideals(self, y: Array) -> Array | None:
+        """The same for targets that nothing has validated, if they need no validation."""
+
+    @abstractmethod
+    def _output_activation(self) -> str: ...
+
+    @abstractmethod
+    def _agreement(self, outputs: Array, ideals: Array, row_weights: Array) -> float:
+        """What `score` would be."""
+
+    def _strata(self, ideals: Array) -> Array | None:
+        """The groups that the validation rows are to take their share of."""
+        return None
+
+    def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Self:
+        """Train from new weights or, with `warm_start`, from the present ones."""
+        self._validate_params()
+        fresh = not (self.warm_start and hasattr(self, "coefs_"))
+        if fresh:  # or a failure would leave the old weights beside new columns and classes
+            self._forget()
+        return self._train(self._samples(X, y, sample_weight, fresh), fresh, incremental=False)
+
+    def _train_further(self, X: Any, y: Any, sample_weight: ArrayLike | None) -> Self:
+        if fresh := not hasattr(self, "coefs_"):
+            self._validate_params()
+        if self.early_stopping:
+            raise ValueError("partial_fit does not support early_stopping=True")
+        samples = self._samples(X, y, sample_weight, fresh, recode=False)
+        return self._train(samples, fresh, incremental=True)
+
+    def to_network(self) -> BasicNetwork:
+        """A copy of the fitted network, to save, export or draw with the rest of encogpy."""
+        check_is_fitted(self)
+        return Layers(self).to_network()
+
+    def _outputs(self, X: Any) -> Array:
+        if not hasattr(self, "coefs_"):
+            check_is_fitted(self)
+        if (rows := plain_rows(self, X)) is None:
+            rows = validate_data(self, X, accept_sparse=SPARSE_FORMATS, reset=False)
+        return (self._layers or Layers(self)).outputs_of(self, rows)
+
+    def _samples(self, X: Any, y: Any, weights: Any, fresh: bool, recode: bool = True) -> Samples:
+        rows, ideals = None if fresh else plain_rows(self, X), None
+        if rows is not None and type(y) in (list, np.ndarray) and np.shape(y)[:1] == (len(rows),):
+            ideals = self._plain_ideals(np.asarray(y))
+        if rows is None or ideals is None:
+            rows, y = validate_data(
+                self, X, y, accept_sparse="csr", multi_output=True, dtype=FLOATS, reset=fresh
+            )
+            if y.shape[1:] == (1,):
+                y = column_or_1d(y, warn=True)
+            ideals = self._ideals(y, fresh and recode)
+        if weights is None:
+            return Samples(rows, ideals, np.ones(len(ideals)))
+        weights = _check_sample_weight(weights, rows, dtype=np.float64, ensure_non_negative=True)
+        if not weights.any():
+            raise ValueError("sample_weight must not be all zero")
+        return Samples(rows, ideals, weights)
+
+    def _train(self, samples: Samples, fresh: bool, incremental: bool) -> Self:
+        # Seeding costs more than a step does, and one row has only one order.
+        needs_chance = fresh or len(samples.ideals) > 1 or self.early_stopping
+        rng = check_random_state(self.random_state if needs_chance else None)
+        try:
+            if fresh:
+                self._start(samples, rng)
+            layers = self._adopt_weights()
+            if not hasattr(self, "loss_curve_"):  # the weights were put in by hand
+                clear_records(self)
+            if (count := samples.ideals.shape[1]) != layers.sizes[-1]:
+                raise ValueError(f"y gives {count} outputs, but the model has {layers.sizes[-1]}")
+            held_out = None
+            if self.early_stopping and self.solver != "lbfgs":
+                samples, held_out = self._split(samples, rng)
+            shuffle = rng.permutation if self.shuffle else None
+            self._follow(Course(self, layers, held_out), samples, shuffle, incremental)
+        except Exception:
+            if fresh:
+                self._forget()
+            raise
+        return self
+
+    def _start(self, samples: Samples, rng: np.random.RandomState) -> None:
+        hidden = self.hidden_layer_sizes
+        hidden = list(hidden) if isinstance(hidden, Iterable) else [hidden]
+        if any(checks.whole_number(size, "hidden_layer_sizes", -(2**62)) < 1 for size in hidden):
+            raise ValueError(f"hidden_layer_sizes must be > 0, got {hidden}.")
+        sizes = [samples.inputs.shape[1], *hidden, samples.ideals.shape[1]]
+        self.out_activation_ = self._output_activation()
+        self.coefs_, self.intercepts_ = first_weights(
+            sizes, self.activation, rng, samples.inputs.dtype
+        )
+        clear_records(self)
+
+    def _adopt_weights(self) -> Layers:
+        """Make `coefs_` and `intercepts_` views of the weights that the kernels train."""
+        if self._layers is None or not self._layers.are_viewed_by(self):
+            layers = self._layers = Layers(self)
+            self.coefs_, self.intercepts_ = list(layers.coefs), list(layers.intercepts)
+            self.n_layers_, self.n_outputs_ = len(layers.sizes), layers.sizes[-1]
+        return self._layers
+
+    def _split(self, samples: Samples, rng: np.random.RandomState) -> tuple[Samples, Samples]:
+        kept, held = train_test_split(
+            np.arange(len(samples.ideals)),
+            test_size=self.validation_fraction,
+            stratify=self._strata(samples.ideals),
+            random_state=rng,
+        )
+        if len(held) < 2:
+            raise ValueError("The validation set is too small: raise validation_fraction")
+        if not (samples.row_weights[kept].any() and samples.row_weights[held].any()):
+            raise ValueError("sample_weight is zero on all the training or all the validation rows")
+        return samples.take(kept), samples.take(held)
+
+    def _follow(
+        self,
+        course: Course,
+        samples: Samples,
+        shuffle: Callable[[int], Array] | None,
+        incremental: bool,
+    ) -> None:
+        """Run the solver, and leave the best weights; or, if it diverged, the first."""
+        weights, sound = course.layers.weights, True
+        before = weights.copy()
+        if not (incremental and self._optimizer and self._optimizer.suits(weights)):
+            self._optimizer = None
+        try:
+            if self.solver in stochastic.SOLVERS:
+                self._optimizer = self._optimizer or stochastic.Optimizer(self, weights)
+                sound = stochastic.descend(course, samples, self._optimizer, shuffle, incremental)
+            else:
+                sound = full_batch.search(course, samples)
+        except KeyboardInterrupt:
+            warnings.warn("Training interrupted by user.", stacklevel=2)
+        if not (sound and np.isfinite(weights).all()):
+            weights[:], self._optimizer = before, None
+            advice = "Scale the data, or lower learning_rate_init."
+            if course.best_weights is None:
+                course.take_back()
+                raise ValueError(f"Solver produced non-finite parameter weights or loss. {advice}")
+            message = f"Training diverged, so the best earlier weights were kept. {advice}"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        if course.best_weights is not None:
+            weights[:] = course.best_weights
+
+    def _forget(self) -> None:
+        for name in ("coefs_", "intercepts_", "_layers", "_optimizer"):
+            self.__dict__.pop(name, None)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "coefs_")
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A pickle would part the views from the weights that they show.
+        return {name: value for name, value in super().__getstate__().items() if name != "_layers"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        with contextlib.suppress(AttributeError, TypeError, ValueError):  # unfitted, or half edited
+            self._adopt_weights()

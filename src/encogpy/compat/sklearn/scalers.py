@@ -1,0 +1,129 @@
+"""encogpy's scalers as transformers, for a Pipeline or a TransformedTargetRegressor."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import check_array
+from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
+
+from encogpy import checks
+from encogpy.backends.plan import Array
+from encogpy.compat.sklearn.rows import FLOATS, plain_rows
+from encogpy.data import scaling
+
+_ROWS: dict[str, Any] = {"dtype": FLOATS, "ensure_all_finite": "allow-nan"}
+
+
+class _Transformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator, ABC):
+    """NaN is a missing value, and passes through. `scaler_` is the fitted scaler."""
+
+    @abstractmethod
+    def _scaler(self) -> scaling.Scaler: ...
+
+    def _prepared(self, rows: Array) -> Array:
+        return rows
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from the rows whatever the scaler needs."""
+        self.__dict__.pop("scaler_", None)
+        self.scaler_ = self._scaler().fit(self._prepared(validate_data(self, X, **_ROWS)))
+        return self
+
+    def transform(self, X: Any) -> Array:
+        """The scaled rows, in a new array."""
+        if not hasattr(self, "scaler_"):
+            check_is_fitted(self)
+        rows = plain_rows(self, X)
+        if rows is None or rows.dtype not in FLOATS:
+            rows = validate_data(self, X, reset=False, **_ROWS)
+        return self.scaler_.transform(self._prepared(rows)).astype(rows.dtype, copy=False)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "scaler_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+class _Reversible(_Transformer):
+    def inverse_transform(self, X: Any) -> Array:
+        """Scaled rows back in their own units."""
+        check_is_fitted(self)
+        rows = check_array(X, **_ROWS)
+        if rows.shape[1] != self.n_features_in_:
+            raise ValueError(f"X must have {self.n_features_in_} features, got {rows.shape[1]}")
+        return self.scaler_.inverse(rows).astype(rows.dtype, copy=False)
+
+
+class LinearScaler(_Reversible):
+    """Each column's least and greatest value go to `low` and `high`; a constant goes between."""
+
+    def __init__(self, low: float = 0.0, high: float = 1.0) -> None:
+        self.low, self.high = low, high
+
+    def _scaler(self) -> scaling.Scaler:
+        return scaling.LinearScaler(
+            checks.number(self.low, "low"), checks.number(self.high, "high")
+        )
+
+
+class ZScoreScaler(_Reversible):
+    """(x - mean) / sd in each column. The divisor in sd is N - 1, where StandardScaler's is N."""
+
+    def _scaler(self) -> scaling.Scaler:
+        return scaling.ZScoreScaler()
+
+
+class HavLogScaler(_Reversible):
+    """sign(x) ln(1 + factor |x|): a logarithm for signed data."""
+
+    def __init__(self, factor: float = 1.0) -> None:
+        self.factor = factor
+
+    def _scaler(self) -> scaling.Scaler:
+        return scaling.HavLogScaler(checks.number(self.factor, "factor"))
+
+
+class TanhScaler(_Reversible):
+    """tanh(x)."""
+
+    def _scaler(self) -> scaling.Scaler:
+        return scaling.TanhScaler()
+
+
+class LogScaler(_Reversible):
+    """ln(x + offset), for values of at least 0. With no offset they must be above 0."""
+
+    def __init__(self, offset: float = 0.0) -> None:
+        self.offset = offset
+
+    def _scaler(self) -> scaling.Scaler:
+        checks.number(self.offset, "offset", least=0)
+        return scaling.LogScaler()
+
+    def _prepared(self, rows: Array) -> Array:
+        check_non_negative(np.nan_to_num(rows), "LogScaler")
+        return np.add(rows, self.offset, dtype=np.float64)
+
+    def inverse_transform(self, X: Any) -> Array:
+        """Scaled rows back in their own units."""
+        return super().inverse_transform(X) - float(self.offset)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = True
+        return tags
+
+
+class UnitLengthScaler(_Transformer):
+    """Each row over its Euclidean length. New rows cannot be given their lengths back."""
+
+    def _scaler(self) -> scaling.Scaler:
+        return scaling.UnitLengthScaler()

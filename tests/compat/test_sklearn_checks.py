@@ -1,0 +1,26 @@
+"""scikit-learn's own checks of its estimator interface."""
+
+import pytest
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from encogpy.compat import sklearn as face
+
+
+@parametrize_with_checks(
+    [
+        face.MLPClassifier(),
+        face.MLPRegressor(),
+        face.MLPClassifier((8,), solver="lbfgs"),
+        face.MLPRegressor(hidden_layer_sizes=(8,), solver="lbfgs"),
+        face.SelfOrganizingMap(),
+        face.HavLogScaler(),
+        face.LinearScaler(),
+        face.LogScaler(offset=1),  # the checks' data holds zeros
+        face.TanhScaler(),
+        face.UnitLengthScaler(),
+        face.ZScoreScaler(),
+    ]
+)
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_estimator_checks(estimator, check):
+    check(estimator)
