@@ -176,3 +176,15 @@ def test_a_long_run_shows_a_bar_in_a_terminal_only(monkeypatch, stream, shown):
     monkeypatch.setattr("encogpy.progress._PATIENCE", 0)
     xor(eg.LBFGS).run(4)
     assert ("LBFGS [#####---------------]  25% epoch 1, error" in stderr.getvalue()) == shown
+
+
+def test_a_lower_rate_helps_after_divergence_with_validation(backend):
+    rows = np.linspace(-1, 1, 20), np.linspace(0, 2, 20)
+    network = layered(1, 1, output="linear")
+    trainer = eg.Backpropagation(network, *rows, learning_rate=50, validation=rows)
+    start = trainer.error
+    assert trainer.run().stop_reason == "diverged"
+    trainer.learning_rate = 0.1
+    history = trainer.run(500, 1e-6)
+    assert history.errors[0] == pytest.approx(start)
+    assert history.stop_reason == "target_error"

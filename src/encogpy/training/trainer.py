@@ -167,6 +167,8 @@ class Trainer(ABC):
     def _recover(self, weights: Array) -> str:
         self.network.weights[:] = weights
         self._start_afresh()
+        if self._validation is not None:
+            self._validation.recover()
         return (
             f"{type(self).__name__} diverged, so the weights were put back to earlier ones. "
             "Scale the data, or lower the learning rate if there is one."

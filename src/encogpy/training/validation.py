@@ -34,8 +34,16 @@ class Validation:
             self._best = self._structure.weights.copy()
         else:
             self.failures += 1
-        self._latest, self._left = self._structure.weights.copy(), fingerprint(self._structure)
+        self._mark()
         return error
+
+    def _mark(self) -> None:
+        self._latest, self._left = self._structure.weights.copy(), fingerprint(self._structure)
+
+    def recover(self) -> None:
+        """Let training go on from the present weights, and not from those that diverged."""
+        self.failures = 0
+        self._mark()
 
     def resume(self, epoch: int) -> None:
         """Go back to where training left off or, if the weights were changed, start over."""
