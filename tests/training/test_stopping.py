@@ -188,3 +188,15 @@ def test_a_lower_rate_helps_after_divergence_with_validation(backend):
     history = trainer.run(500, 1e-6)
     assert history.errors[0] == pytest.approx(start)
     assert history.stop_reason == "target_error"
+
+
+@pytest.mark.parametrize(("rate", "epoch"), [(0.1, 5), (0.1, 20), (50, 2)])
+def test_going_back_leaves_alone_a_weight_that_a_callback_froze(rate, epoch):
+    def prune(trainer):
+        if trainer.epoch == epoch:
+            network.weights[1], network.frozen[1] = 0.125, True
+
+    network, x = layered(1, 1, output="linear"), np.linspace(-1, 1, 20)
+    best_at_first = x, network.compute(x[:, None])
+    eg.Backpropagation(network, x, x + 3, rate, validation=best_at_first).run(20, callback=prune)
+    assert network.weights[1] == 0.125

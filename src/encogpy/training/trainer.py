@@ -165,7 +165,8 @@ class Trainer(ABC):
         return not self._has_diverged(error) and bool(np.isfinite(self.network.weights).all())
 
     def _recover(self, weights: Array) -> str:
-        self.network.weights[:] = weights
+        present = self.network.weights
+        np.copyto(present, weights, where=~(self.network.frozen & np.isfinite(present)))
         self._start_afresh()
         if self._validation is not None:
             self._validation.recover()

@@ -29,6 +29,7 @@ class Validation:
 
     def observe(self, epoch: int) -> float:
         error = self.measure()
+        self._forget_if_refrozen()
         if error < self.best_error:
             self.best_error, self.best_epoch, self.failures = error, epoch, 0
             self._best = self._structure.weights.copy()
@@ -42,6 +43,7 @@ class Validation:
 
     def recover(self) -> None:
         """Let training go on from the present weights, and not from those that diverged."""
+        self._forget_if_refrozen()
         self.failures = 0
         self._mark()
 
@@ -53,6 +55,13 @@ class Validation:
             self.best_error, self._best = math.inf, self._structure.weights.copy()
             self.observe(epoch)
 
+    def _forget_if_refrozen(self) -> None:
+        """If a callback has frozen weights, going back to before that would move them."""
+        if self._left is not None and self._left[1] != self._structure.frozen.tobytes():
+            self.best_error, self._best = math.inf, self._structure.weights.copy()
+            self._mark()
+
     def restore_best(self) -> None:
+        self._forget_if_refrozen()
         self._structure.weights[:] = self._best
         self._left = fingerprint(self._structure)
