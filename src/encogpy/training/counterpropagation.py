@@ -17,7 +17,8 @@ from encogpy.logic.som import synapse_between
 from encogpy.network import BasicNetwork
 from encogpy.patterns.competitive import TAG_INSTAR, TAG_OUTSTAR
 from encogpy.training.kmeans import spread_rows
-from encogpy.training.kohonen import PrototypeTrainer, own_rows
+from encogpy.training.kohonen import PrototypeTrainer
+from encogpy.training.map_rows import own_rows
 from encogpy.training.schedules import Schedule, Setting
 
 if TYPE_CHECKING:

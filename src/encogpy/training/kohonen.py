@@ -16,7 +16,6 @@ from encogpy.backends.kinds import Form, Metric
 from encogpy.backends.plan import Array
 from encogpy.graph.synapses import WeightedSynapse
 from encogpy.logic.grid import Grid
-from encogpy.training.map_rows import own_rows as own_rows
 from encogpy.training.schedules import Schedule, ScheduledTrainer
 
 if TYPE_CHECKING:
