@@ -12,6 +12,7 @@ from encogpy.compat import sklearn as face
         face.MLPRegressor(),
         face.MLPClassifier((8,), solver="lbfgs"),
         face.MLPRegressor(hidden_layer_sizes=(8,), solver="lbfgs"),
+        face.MLPRegressor(hidden_layer_sizes=(8,), solver="lm", max_iter=40),
         face.SelfOrganizingMap(),
         face.HavLogScaler(),
         face.LinearScaler(),

@@ -18,6 +18,7 @@ from encogpy.training.lbfgs import LBFGS
 SOLVERS = "lbfgs", "rprop", "lm", "br", "scg"
 
 _LOSSES = {"identity": "squared_error", "exp": "poisson"}  # by the output's activation
+_DAMPING = 1e-3
 # SciPy's defaults for L-BFGS-B, which scikit-learn leaves alone.
 _MEMORY = 10
 _LEAST_RELATIVE_GAIN = 1e7 * np.finfo(np.float64).eps
@@ -49,6 +50,9 @@ class _Search:
         kind: Any = TRAINERS[estimator.solver]
         if estimator.solver == "lbfgs":
             kind, options["memory"] = _CountingLBFGS, _MEMORY
+        if estimator.solver == "lm":  # the trainer's sums take the mean row weight as 1
+            mean = samples.row_weights.mean(where=samples.row_weights > 0)
+            options["damping"] = min(_DAMPING / mean, 1.0)
         inputs, ideals, row_weights = samples
         if not isinstance(inputs, np.ndarray):
             inputs = SparseRows(inputs) if len(pieces(inputs.shape)) > 1 else inputs.toarray()
