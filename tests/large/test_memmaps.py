@@ -152,10 +152,13 @@ def test_sequences(backend, mapped, form, batch_size):
 
 @pytest.mark.parametrize("count", [1, 99, 100, 101, 1234])
 def test_windows_take_each_row_once(count):
-    found = list(disk.windows(count, 100, np.random.default_rng(0)))
+    found = [rows[order] for rows, order in disk.windows(count, 100, np.random.default_rng(0))]
     assert_array_equal(np.sort(np.concatenate(found)), np.arange(count))
     assert {len(window) for window in found[:-1]} <= {100}
-    assert_array_equal(np.concatenate(list(disk.windows(count, 100, None))), np.arange(count))
+    assert_array_equal(
+        np.concatenate([rows[order] for rows, order in disk.windows(count, 100, None)]),
+        np.arange(count),
+    )
 
 
 def test_small_batches_learn_from_a_file_that_is_sorted_by_class(compiled, mapped, monkeypatch):

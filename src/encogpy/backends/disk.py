@@ -14,7 +14,7 @@ from encogpy.backends.plan import Array
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-_WINDOW_VALUES = 2**22  # held at once
+_WINDOW_VALUES = 2**20  # held at once; with more, benchmarks/large_file.py loses speed to the cache
 _WINDOW_ROWS = 2**18
 _STRETCHES = 1024  # in a window: enough to mix a sorted file, and each still some pages long
 
@@ -38,8 +38,8 @@ def window_rows(width: int) -> int:
     return max(1, min(_WINDOW_VALUES // width, _WINDOW_ROWS))
 
 
-def windows(rows: int, size: int, rng: Generator | None) -> Iterator[Array]:
-    """Every row number once, `size` at a time, shuffled by `rng` unless that is None.
+def windows(rows: int, size: int, rng: Generator | None) -> Iterator[tuple[Array, Array]]:
+    """Every row number once, `size` at a time, with the order to take them in; `rng` shuffles.
 
     A full shuffle would seek for each row. So each window takes short stretches from all over the
     file, and shuffles their rows together.
@@ -52,7 +52,7 @@ def windows(rows: int, size: int, rng: Generator | None) -> Iterator[Array]:
         first, skipped = divmod(start, stretch)
         runs = starts[first : (start + size) // stretch + 1, None] + np.arange(stretch)
         listed = runs.ravel()[skipped : skipped + min(size, rows - start)]
-        yield rng.permutation(listed) if rng else listed
+        yield listed, rng.permutation(len(listed)) if rng else np.arange(len(listed))
 
 
 def take(array: Array, rows: Array) -> Array:

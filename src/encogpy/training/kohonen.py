@@ -108,9 +108,8 @@ class PrototypeTrainer(ScheduledTrainer):
             yield rows, self._order(len(rows))
             return
         size, rng = disk.window_rows(rows.shape[1]), self._rng if self._shuffle else None
-        for listed in disk.windows(len(rows), size, rng):
-            held = np.ascontiguousarray(disk.take(rows, listed), self.network.dtype)
-            yield held, np.arange(len(held))
+        for listed, order in disk.windows(len(rows), size, rng):
+            yield np.ascontiguousarray(disk.take(rows, listed), self.network.dtype), order
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: disk.by_reference(value) for name, value in vars(self).items()}

@@ -83,12 +83,12 @@ class StreamedSource(LocalSource):
         assert self._batch_size
         size = max(1, _window_rows(self.engine) // self._batch_size) * self._batch_size
         error = 0.0
-        for rows in disk.windows(self.rows, size, rng):
+        for rows, order in disk.windows(self.rows, size, rng):
             block = block_of(self.engine, self._examples.listed(rows), self.survey, by_rows=True)
-            share, order = block.rows / self.rows, np.arange(block.rows)[None]
+            share, batch_size = block.rows / self.rows, min(self._batch_size, block.rows)
             mean = objective._replace(scale=objective.scale / share)
             errors = self.engine.program.descend_batches(
-                weights, block, mean, rule, order, min(self._batch_size, block.rows), -math.inf
+                weights, block, mean, rule, order[None], batch_size, -math.inf
             )
             error += share * errors[0]
             if not error < math.inf:
