@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from encogpy.cli.options import Reading
-from encogpy.data.table import quote
+from encogpy.data.table import Table, quote
 from encogpy.data.wording import already_trained, counted
 from encogpy.network import BasicNetwork
 
@@ -21,6 +21,10 @@ def read_rows(
     table = reading.read(file)
     for note in table.notes:
         warnings.warn(note, stacklevel=1)
+    return rows_of(network, table, with_ideals=with_ideals)
+
+
+def rows_of(network: BasicNetwork, table: Table, *, with_ideals: bool) -> NDArray[Any]:
     inputs, both = network.input_count, network.input_count + network.output_count
     width = len(table.columns)
     if not table.has_header and table.columns[-1].is_empty:  # a separator ends each line

@@ -51,18 +51,22 @@ class Reading:
             known_names=known_names,
         )
 
-    def for_model(self, model: Model, file: Path) -> tuple[Model, Path | Table]:
-        """The model and its rows. These options outrank what it learned about its own table."""
+    def applied_to(self, model: Model) -> Model:
+        """These options outrank what the model learned about its own table."""
         features = [
             replace(feature, day_first=self.day_first)
             if isinstance(feature, DateFeature) and self.day_first is not None
             else feature
             for feature in model.features
         ]
-        model = replace(model, features=features, decimal=self.decimal or model.decimal)
+        return replace(model, features=features, decimal=self.decimal or model.decimal)
+
+    def for_model(self, model: Model, file: Path) -> tuple[Model, Path | Table]:
+        """The model and its rows."""
+        model = self.applied_to(model)
         if self.header is None and self.sheet is None:
             return model, file
-        names = [feature.name for feature in features if model.has_header]
+        names = [feature.name for feature in model.features if model.has_header]
         table = replace(self, decimal=model.decimal).read(file, names)
         by_position = not (model.has_header and table.has_header)
         target_is_last = model.column_names[-len(model.target.names) :] == model.target.names

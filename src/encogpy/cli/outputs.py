@@ -4,7 +4,8 @@ import errno
 import os
 import re
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
@@ -91,15 +92,23 @@ def save_plot(path: Path, draw: Callable[[Any], Any]) -> None:
 
 def save_csv(path: Path, columns: Columns) -> None:
     texts = (map(str, set(values.tolist())) for _, values in columns if values.dtype.kind in "OU")
-    with atomic_write(path, text=True) as file:
-        if not all(map(str.isascii, chain(dict(columns), *texts))):
-            file.write("\ufeff")  # without which Excel does not read UTF-8
+    with csv_file(path, chain(dict(columns), *texts)) as file:
         write_csv(file, columns)
 
 
-def write_csv(file: IO[str], columns: Columns) -> None:
+@contextmanager
+def csv_file(path: Path, texts: Iterable[str]) -> Iterator[IO[str]]:
+    """A file for a table that may hold those texts."""
+    with atomic_write(path, text=True) as file:
+        if not all(map(str.isascii, texts)):
+            file.write("\ufeff")  # without which Excel does not read UTF-8
+        yield file
+
+
+def write_csv(file: IO[str], columns: Columns, *, header: bool = True) -> None:
     """A header and the rows. Numbers keep every digit, and no text can run as a formula."""
-    file.write(",".join(_as_cell(name) for name, _ in columns) + "\n")
+    if header:
+        file.write(",".join(_as_cell(name) for name, _ in columns) + "\n")
     count = len(columns[0][1])
     with Progress(count, "Writing") as bar:
         for start in range(0, count, _ROWS_AT_ONCE):

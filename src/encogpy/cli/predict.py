@@ -1,19 +1,26 @@
 """``encogpy predict``."""
 
+import shutil
 import sys
+import tempfile
 import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from json import dumps
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from encogpy.cli import networks
 from encogpy.cli.options import USUAL_READING, Flag, Reading
-from encogpy.cli.outputs import Columns, check_outputs, save_csv, write_csv, written
-from encogpy.cli.terminal import noting, show_fields, show_json, show_table
+from encogpy.cli.outputs import Columns, check_outputs, csv_file, write_csv, written
+from encogpy.cli.terminal import show_fields, show_table
+from encogpy.data.batches import merge_note, read_batches
 from encogpy.data.wording import counted
 from encogpy.formats import load
+from encogpy.logic.recurrent import SimpleRecurrentLogic
 from encogpy.logic.som import SOMLogic
 from encogpy.model.model import Model
 from encogpy.network import BasicNetwork
@@ -31,7 +38,7 @@ def predict(
     json: Flag = False,
     reading: Reading = USUAL_READING,
 ) -> None:
-    """Predict for each row of a table.
+    """Predict for each row of a table, of any length.
 
     The predictions are a table in a terminal, and CSV in a pipe or a file. Columns are matched by
     name, or without names by position; the target column may be there or not.
@@ -53,35 +60,53 @@ def predict(
     saved = load(model)
     if probabilities and getattr(saved, "task", None) != "classification":
         raise ValueError(f"--probabilities needs a model that classifies, and {model} does not")
-    chances = None
-    with noting() as notes:
-        if isinstance(saved, Model):
-            saved, rows = reading.for_model(saved, file)
-            chances = saved.predict_proba(rows) if probabilities else None
-            names = saved.target.names if saved.has_header else _unnamed(saved.target.names)
-            predicted = saved.predict(rows) if chances is None else saved.target.decode(chances)
-        else:
-            names, predicted = _compute(saved, file, reading)
-    for note in notes:
-        warnings.warn(note, stacklevel=1)
-    if predicted.dtype.kind == "f" and not np.isfinite(predicted).all():
-        row = np.argwhere(~np.isfinite(predicted))[0, 0]
-        raise ValueError(f"the prediction for data row {row + 1} is not a finite number")
-    columns = list(zip(names, predicted.reshape(len(predicted), -1).T, strict=True))
-    result: dict[str, Any] = {"rows": len(predicted), "target": names, "predictions": predicted}
-    if chances is not None:
-        columns += zip(map("p({})".format, saved.classes), chances.T, strict=True)
-        result |= {"classes": saved.classes, "probabilities": chances}
-    if out:
-        save_csv(out, columns)
-    if json:
-        show_json(result | {"notes": notes})
-    elif out:
-        show_fields([("Predicted", counted(len(predicted), "row")), *written(predictions=out)])
-    elif sys.stdout.isatty():
-        _show(columns, first_chance=len(names))
-    else:
-        write_csv(sys.stdout, columns)
+    names = _names(saved)
+    classes = saved.classes.tolist() if getattr(saved, "task", None) == "classification" else []
+    headings = names + [f"p({label})" for label in classes if probabilities]
+    count, shown = 0, []
+    notes: dict[str, str] = {}
+    with ExitStack() as stack:
+        table = None if json or sys.stdout.isatty() else sys.stdout
+        if out:
+            table = stack.enter_context(csv_file(out, map(str, [*names, *classes])))
+        # The lists of a JSON object come one after another, so they wait on disk.
+        lists = {
+            name: stack.enter_context(tempfile.SpooledTemporaryFile(2**22, "w+"))
+            for name in ("predictions", "probabilities")[: json * (1 + probabilities)]
+        }
+        for predicted, outputs, found in _batches(saved, file, reading):
+            for note in found:
+                merge_note(notes, note)
+            if predicted.dtype.kind == "f" and not np.isfinite(predicted).all():
+                row = count + np.argwhere(~np.isfinite(predicted))[0, 0]
+                raise ValueError(f"the prediction for data row {row + 1} is not a finite number")
+            values = [
+                *predicted.reshape(len(predicted), -1).T,
+                *(outputs.T if probabilities else ()),
+            ]
+            if table:
+                write_csv(table, list(zip(headings, values, strict=True)), header=not count)
+            elif count < _MOST_ROWS_SHOWN:
+                shown.append(values)
+            for spool, array in zip(lists.values(), (predicted, outputs), strict=False):
+                spool.write(", " * bool(count) + dumps(array.tolist(), allow_nan=False)[1:-1])
+            count += len(predicted)
+        for note in notes.values():
+            warnings.warn(note, stacklevel=1)
+        if json:
+            known = {"rows": count, "target": names, "notes": list(notes.values())}
+            _show_json(known | ({"classes": classes} if probabilities else {}), lists)
+    if out and not json:
+        show_fields([("Predicted", counted(count, "row")), *written(predictions=out)])
+    elif not json and not table:
+        first = map(np.concatenate, zip(*shown, strict=True))
+        _show(list(zip(headings, first, strict=True)), count, first_chance=len(names))
+
+
+def _names(saved: Model | BasicNetwork) -> list[str]:
+    if isinstance(saved, Model):
+        return saved.target.names if saved.has_header else _unnamed(saved.target.names)
+    return ["unit"] if isinstance(saved.logic, SOMLogic) else networks.output_names(saved)
 
 
 def _unnamed(targets: list[str]) -> list[str]:
@@ -89,16 +114,41 @@ def _unnamed(targets: list[str]) -> list[str]:
     return ["prediction"] if len(targets) == 1 else [f"column {name}" for name in targets]
 
 
-def _compute(network: BasicNetwork, file: Path, reading: Reading) -> tuple[list[str], NDArray[Any]]:
-    rows = networks.read_rows(network, file, reading, with_ideals=False)
-    if isinstance(network.logic, SOMLogic):
-        return ["unit"], network.logic.winner(rows)
-    outputs = network.compute(rows)
-    return networks.output_names(network), outputs[:, 0] if outputs.shape[1] == 1 else outputs
+def _batches(
+    saved: Model | BasicNetwork, file: Path, reading: Reading
+) -> Iterator[tuple[NDArray[Any], NDArray[Any], Sequence[str]]]:
+    """The predictions, the network's outputs and the notes, for some rows at a time."""
+    if isinstance(saved, Model):
+        model = reading.applied_to(saved)
+        for outputs, notes in model.outputs_in_batches(
+            file, header=reading.header, sheet=reading.sheet
+        ):
+            yield model.target.decode(outputs), outputs, notes
+        return
+    compute: Callable[[Any], NDArray[Any]] = saved.compute
+    if isinstance(saved.logic, SOMLogic):
+        compute = saved.logic.winner
+    elif isinstance(saved.logic, SimpleRecurrentLogic):  # the whole file is one sequence
+        saved.clear_context()
+        compute = saved.logic.advance
+    for table in read_batches(
+        file, header=reading.header, decimal=reading.decimal, sheet=reading.sheet
+    ):
+        outputs = compute(networks.rows_of(saved, table, with_ideals=False))
+        yield outputs[:, 0] if outputs.shape[1:] == (1,) else outputs, outputs, table.notes
 
 
-def _show(columns: Columns, first_chance: int) -> None:
-    count = len(columns[0][1])
+def _show_json(known: dict[str, Any], lists: Mapping[str, IO[str]]) -> None:
+    sys.stdout.write(dumps(known, allow_nan=False)[:-1])
+    for name, spool in lists.items():
+        sys.stdout.write(f', "{name}": [')
+        spool.seek(0)
+        shutil.copyfileobj(spool, sys.stdout)
+        sys.stdout.write("]")
+    print("}")
+
+
+def _show(columns: Columns, count: int, first_chance: int) -> None:
     shown = [[str(row + 1) for row in range(min(count, _MOST_ROWS_SHOWN))]]
     for place, (_, values) in enumerate(columns):
         form = ".1%" if place >= first_chance else ".6g" if values.dtype.kind == "f" else ""

@@ -22,6 +22,7 @@ from encogpy.data.wording import either
 _SAMPLE_ROWS = 300
 _SAMPLE_CELLS = 20_000
 _MIN_SAMPLE_ROWS = 30
+_DECLARED = re.compile(r'"?sep=(.)"?\n')
 
 # In order of preference. The last two are runs of blanks: wide gaps, which leave room for
 # spaces inside a cell, and any gap at all.
@@ -73,16 +74,22 @@ def records(text: str, separator: str, *, strict: bool = False) -> Iterator[Reco
 
 def separated(text: str) -> tuple[str, str]:
     """The text and the character between its cells. Aligned columns come back with tabs."""
-    if declared := re.match(r'"?sep=(.)"?\n', text):
-        return text[declared.end() - 1 :], declared[1]
+    declared = _DECLARED.match(text)
+    return split_by(text[declared.end() - 1 :] if declared else text, find_gap(text))
+
+
+def find_gap(text: str) -> str:
+    """What is between the cells: a character, or the pattern of a run of blanks."""
+    if declared := _DECLARED.match(text):
+        return declared[1]
     head = "".join(line[0] for line in islice(re.finditer(r".*\n", text), _SAMPLE_ROWS))
     head = head[: head.find("\n", 500_000) + 1 or None]
     # Titles get no vote, since one may happen to have as many words as a row has cells.
     head = head[head.rfind("\n", 0, len(re.split(r"[\t;,|]", head[: len(head) // 2])[0])) + 1 :]
-    return _split_by(text, max(_SEPARATORS, key=lambda gap: _fitness(*_split_by(head, gap))))
+    return max(_SEPARATORS, key=lambda gap: _fitness(*split_by(head, gap)))
 
 
-def _split_by(text: str, gap: str) -> tuple[str, str]:
+def split_by(text: str, gap: str) -> tuple[str, str]:
     if len(gap) == 1:
         return text, gap
     parts = "\n".join(map(str.strip, text.split("\n"))).split('"')

@@ -27,6 +27,7 @@ from encogpy.data.wording import counted, option
 from encogpy.files import decode
 
 MAX_BYTES = 2**31
+WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")  # how they start
 
 _Query = Callable[[str], dict[str, NDArray[Any]]]
 _TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
@@ -57,16 +58,43 @@ def read_table(
     """
     if decimal not in (None, ".", ","):
         raise ValueError(f"the decimal mark must be '.' or ',', not {decimal!r}")
-    content = _content(Path(path))
+    return table_of(_content(Path(path)), header, decimal, sheet, known_names)
+
+
+def table_of(
+    content: bytes,
+    header: bool | None,
+    decimal: DecimalMark | None,
+    sheet: str | None,
+    known_names: Sequence[str],
+) -> Table:
+    """The table in a file's content, which is not gzipped."""
+    if len(content) > MAX_BYTES:
+        raise ValueError(f"the file holds more than the limit of {MAX_BYTES:,} bytes")
     if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
-        return _read_parquet(content)
+        with database(content) as (query, path):
+            return parquet_table(query, path)
     notes: list[str] = []
-    if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+    if content.startswith(WORKBOOKS):
         text, separator = _sheet_as_text(content, sheet, notes), ","
         decimal = "."  # as the sheet's numbers were just written
     else:
-        text, separator = separated(_decode(content))
+        text, separator = separated(as_text(content))
     del content
+    layout, decimal = survey(text, separator, header, decimal, known_names, notes)
+    columns = without_totals(split(text, separator, layout, decimal, notes), notes)
+    return Table(columns, layout.header is not None, tuple(notes))
+
+
+def survey(
+    text: str,
+    separator: str,
+    header: bool | None,
+    decimal: DecimalMark | None,
+    known_names: Sequence[str],
+    notes: list[str],
+) -> tuple[Layout, DecimalMark | None]:
+    """The layout and the decimal mark, from the first rows."""
     layout = find_layout(text, separator, header, known_names)
     notes += (
         f"line {title.line} is above the table and was passed over: "
@@ -75,18 +103,17 @@ def read_table(
     )
     # Semicolons are the custom where the comma is the decimal mark, so there a point proves less.
     decimal = decimal or cells.decimal_mark(layout.sample, usual=None if separator == ";" else ".")
-    columns = _without_totals(_split(text, separator, layout, decimal, notes), notes)
-    return Table(columns, layout.header is not None, tuple(notes))
+    return layout, decimal
 
 
 def _content(path: Path) -> bytes:
     size = path.stat().st_size
     if size <= MAX_BYTES:
         with path.open("rb") as file:
-            content = _read_to_limit(file)
+            content = read_to_limit(file)
         if content.startswith(b"\x1f\x8b"):
             try:
-                content = _read_to_limit(gzip.GzipFile(fileobj=io.BytesIO(content)))
+                content = read_to_limit(gzip.GzipFile(fileobj=io.BytesIO(content)))
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
                 raise ValueError(f"the gzip file is damaged: {error}") from None
         size = len(content)
@@ -95,12 +122,12 @@ def _content(path: Path) -> bytes:
     return content
 
 
-def _read_to_limit(file: io.BufferedIOBase) -> bytes:
+def read_to_limit(file: io.BufferedIOBase) -> bytes:
     block = 2**22
     return b"".join(islice(iter(lambda: file.read(block), b""), MAX_BYTES // block + 1))
 
 
-def _decode(content: bytes) -> str:
+def as_text(content: bytes) -> str:
     # Files joined end to end keep their marks.
     return decode(content).replace("\0", "").replace("\ufeff", "") + "\n"
 
@@ -138,21 +165,22 @@ def _sheet_as_text(content: bytes, sheet: str | None, notes: list[str]) -> str:
 
 
 @contextmanager
-def _database(content: bytes) -> Iterator[tuple[_Query, str]]:
+def database(content: bytes | Path) -> Iterator[tuple[_Query, str]]:
     """A function that runs a query, and the SQL for the path of a file holding the content.
 
-    duckdb never sees the user's path, which it would take for a pattern or an address.
+    A path must be absolute, and is escaped, or duckdb would take it for an address or a pattern.
     """
     import duckdb
 
     settings: dict[str, Any] = {"autoinstall_known_extensions": False}
-    with tempfile.TemporaryDirectory() as folder, duckdb.connect(config=settings) as database:
-        path = Path(folder, "table")
-        path.write_bytes(content)
-        database.execute("SET enable_progress_bar = false; PRAGMA disable_optimizer")
+    with tempfile.TemporaryDirectory() as folder, duckdb.connect(config=settings) as connection:
+        path = content if isinstance(content, Path) else Path(folder, "table")
+        if isinstance(content, bytes):
+            path.write_bytes(content)
+        connection.execute("SET enable_progress_bar = false; PRAGMA disable_optimizer")
 
         def query(sql: str) -> dict[str, NDArray[Any]]:
-            return database.execute(sql).fetchnumpy()
+            return connection.execute(sql).fetchnumpy()
 
         try:
             yield query, _literal(glob.escape(str(path)))
@@ -165,19 +193,18 @@ def _literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def _read_parquet(content: bytes) -> Table:
-    with _database(content) as (query, path):
-        source = f"read_parquet({path}, hive_partitioning = false)"
-        types = query(f"DESCRIBE FROM {source}")
-        check_width(len(types["column_type"]))
-        selected = (
-            f"{_parquet_cast(kind).format(f'#{place}')} AS c{place}"
-            for place, kind in enumerate(types["column_type"], 1)
-        )
-        values = list(query(f"SELECT {', '.join(selected)} FROM {source}").values())
-        for place, kind in enumerate(types["column_type"]):
-            if kind in ("BIGINT", "UBIGINT") and _inexact(values[place]):
-                values[place] = query(f"SELECT #{place + 1} AS whole FROM {source}")["whole"]
+def parquet_table(query: _Query, path: str, where: str = "") -> Table:
+    source = f"read_parquet({path}, hive_partitioning = false) {where}"
+    types = query(f"DESCRIBE FROM {source}")
+    check_width(len(types["column_type"]))
+    selected = (
+        f"{_parquet_cast(kind).format(f'#{place}')} AS c{place}"
+        for place, kind in enumerate(types["column_type"], 1)
+    )
+    values = list(query(f"SELECT {', '.join(selected)} FROM {source}").values())
+    for place, kind in enumerate(types["column_type"]):
+        if kind in ("BIGINT", "UBIGINT") and _inexact(values[place]):
+            values[place] = query(f"SELECT #{place + 1} AS whole FROM {source}")["whole"]
     return as_table(dict(zip(types["column_name"], values, strict=True)))
 
 
@@ -189,7 +216,7 @@ def _parquet_cast(kind: str) -> str:
     return "coalesce({}::VARCHAR, '')"
 
 
-def _split(
+def split(
     text: str, separator: str, layout: Layout, decimal: DecimalMark | None, notes: list[str]
 ) -> list[Column]:
     above = layout.titles + ([layout.header] if layout.header else [])
@@ -266,7 +293,7 @@ def _fetch(
         "THEN 'nan'::DOUBLE ELSE 'inf'::DOUBLE END)"
     )
     names = [f"c{place}" for place in range(len(numeric))]
-    with _database(body) as (query, path):
+    with database(body) as (query, path):
         source = (
             f"read_csv({path}, auto_detect = false, header = false, delim = {_literal(separator)}, "
             f"quote = '\"', escape = '\"', new_line = '\\n', force_not_null = {names}, "
@@ -302,7 +329,7 @@ def _check_rows(text: str, separator: str, layout: Layout) -> None:
                 )
 
 
-def _without_totals(columns: list[Column], notes: list[str]) -> list[Column]:
+def without_totals(columns: list[Column], notes: list[str]) -> list[Column]:
     """Drop a last row whose only word is "Total", or the like, found nowhere above it."""
     last = len(columns[0].values) - 1
     words = [(c, c.texts[c.values[last]]) for c in columns if c.texts]

@@ -2,8 +2,9 @@
 
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,15 @@ from numpy.typing import DTypeLike, NDArray
 
 from encogpy import checks
 from encogpy.data import metrics
+from encogpy.data.batches import read_batches
 from encogpy.data.cells import DecimalMark, Indices
 from encogpy.data.frames import as_table
 from encogpy.data.pairing import check_indexes
 from encogpy.data.reading import read_table
 from encogpy.data.table import Column, Table, quote
-from encogpy.data.wording import already_trained, counted, in_training, option
+from encogpy.data.wording import already_trained, counted, either, in_training, option
 from encogpy.model.evaluation import Evaluation
-from encogpy.model.features import Feature, Rows
+from encogpy.model.features import DateFeature, Feature, Rows
 from encogpy.model.report import Report
 from encogpy.model.targets import Classes, Quantities, Task, note_missing_targets
 from encogpy.network import BasicNetwork
@@ -26,6 +28,7 @@ from encogpy.progress import Progress
 from encogpy.training.history import History
 
 MAX_ENCODED_VALUES = 10**9
+_BATCH_VALUES = 2**22
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -73,6 +76,24 @@ class Model:
         """The probability of each of `classes`, for each row."""
         _ = self.classes
         return self._outputs(rows)
+
+    def outputs_in_batches(
+        self, path: Path, *, header: bool | None = None, sheet: str | None = None
+    ) -> Iterator[tuple[NDArray[Any], list[str]]]:
+        """The network's outputs and any notes, some rows at a time, for a file of any length."""
+        options: dict[str, Any] = self._reading | ({} if header is None else {"header": header})
+        step = max(1, _BATCH_VALUES // self.network.input_count)
+        orders: dict[str, bool | None] = {}
+        for table in read_batches(path, sheet=sheet, **options):
+            notes, columns = list(table.notes), self._columns(table, self._input_names, path)
+            for feature, column in zip(self.features, columns, strict=True):
+                if isinstance(feature, DateFeature) and column.texts is not None:
+                    _keep_date_order(column, column.day_first(feature.day_first), orders)
+            for start in range(0, max(1, len(table)), step):
+                rows = slice(start, start + step)
+                inputs = encode(self.features, columns, rows, self.network.dtype, notes)
+                yield self.network.compute(inputs), notes
+                notes = []
 
     def evaluate(self, rows: Any, targets: Any = None) -> Evaluation:
         """Score the predictions for rows that hold their targets, or that come with ``targets``.
@@ -182,13 +203,17 @@ class Model:
     def _input_names(self) -> list[str]:
         return [feature.name for feature in self.features]
 
+    @property
+    def _reading(self) -> dict[str, Any]:
+        if self.has_header:
+            return {"decimal": self.decimal, "known_names": self._input_names}
+        # Among labels alone, a few rows are too little to tell a header by.
+        only_labels = all(feature.kind == "category" for feature in self.features)
+        return {"decimal": self.decimal, "header": False if only_labels else None}
+
     def _table(self, rows: Any) -> Table:
         if isinstance(rows, str | os.PathLike):
-            if self.has_header:
-                return read_table(rows, decimal=self.decimal, known_names=self._input_names)
-            # Among labels alone, a few rows are too little to tell a header by.
-            only_labels = all(feature.kind == "category" for feature in self.features)
-            return read_table(rows, decimal=self.decimal, header=False if only_labels else None)
+            return read_table(rows, **self._reading)
         return as_table(rows, flat_is_row=len(self.column_names) - len(self.target.names) > 1)
 
     def _columns(self, table: Table, used: list[str], source: Any) -> list[Column]:
@@ -229,6 +254,15 @@ class Model:
         raise ValueError(
             f"expected {counted(len(inputs), 'column')}, or {len(self.column_names)} with the "
             f"target, but got {len(table.columns)}"
+        )
+
+
+def _keep_date_order(column: Column, day_first: bool | None, seen: dict[str, bool | None]) -> None:
+    """Some batches may lack the dates that show the order, and must not be read in another."""
+    if day_first is not None and seen.setdefault(column.name, day_first) != day_first:
+        raise ValueError(
+            f"from {column.locate(0)}, the dates in column {quote(column.name)} read in another "
+            f"order than those above: pass {either('day_first')}"
         )
 
 
