@@ -4,6 +4,7 @@ import copy
 import os
 import pickle
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from encogpy.training.catalogue import TRAINERS
 da = pytest.importorskip("dask.array")
 distributed = pytest.importorskip("distributed")
 
+IRIS = Path(__file__).parents[2] / "examples/data/iris.csv"
 HEIGHTS = (0, 1, 130, 0, 37, 232, 0)
 
 
@@ -224,6 +226,45 @@ def test_restarts_on_a_client_are_those_of_one_process(client):
         trainer.run_restarts(2, client="127.0.0.1")
     with pytest.raises(ValueError, match="leave out the client"):
         eg.LBFGS(network(), *map(spread, rows())).run_restarts(2, client=client)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        eg.LinearScaler,
+        eg.ZScoreScaler,
+        eg.UnitLengthScaler,
+        lambda: eg.ScalerChain(eg.HavLogScaler(), eg.ZScoreScaler()),
+    ],
+)
+def test_scalers(client, make):
+    inputs = rows()[0] + np.linspace(0, 9, sum(HEIGHTS))[:, None]
+    inputs[:131, 1], inputs[:, 2] = np.nan, 7
+    scaler = make().fit(spread(inputs))
+    lazy = scaler.transform(spread(inputs))
+    assert isinstance(lazy, da.Array)
+    assert_allclose(lazy.compute(), make().fit_transform(inputs), atol=1e-13)
+    assert_allclose(scaler.inverse(lazy).compute(), inputs, atol=1e-13)
+    inputs[300, 3] = np.inf
+    with pytest.raises(ValueError, match=r"inf at \[132, 3\], in the partition .* row 168"):
+        make().fit(spread(inputs))
+
+
+def test_a_flat_array_is_scaled_as_a_column(client):
+    column = rows()[0][:, 0]
+    scaled = eg.ZScoreScaler().fit_transform(spread(column)).compute()
+    assert_allclose(scaled, (column - column.mean()) / column.std(ddof=1), atol=1e-14)
+
+
+def test_sweeps_and_cross_validation_on_a_client_are_those_of_one_process(client):
+    found = []
+    for where in (None, client):
+        options = {"max_epochs": 20, "seed": 0, "client": where}
+        swept = eg.sweep(IRIS, hidden=[2, 3], repeats=2, **options)
+        folds = eg.cross_validate(IRIS, hidden=[3], folds=3, **options)
+        trials = [(trial.setting, trial.epochs, trial.scores) for trial in swept.trials]
+        found.append((trials, folds.scores.tolist(), folds.overall.predicted.tolist()))
+    assert found[0] == found[1]
 
 
 def test_killing_a_worker_leaves_the_result_unchanged(client):

@@ -89,7 +89,14 @@ def lazily(
     A flat array is one row, and gives one result.
     """
     if rows.ndim == 1:
-        return lazily(function, by_rows(rows[None]), dtype, row_shape)[0]
+        return map_rows(function, by_rows(rows[None]), dtype, row_shape)[0]
+    return map_rows(function, rows, dtype, row_shape)
+
+
+def map_rows(
+    function: Callable[[Array], Array], rows: Any, dtype: DTypeLike, row_shape: tuple[int, ...]
+) -> Any:
+    """As `lazily`, but a flat array is a column."""
     shape = {
         "chunks": (rows.chunks[0], *row_shape),
         "drop_axis": list(range(1 + len(row_shape), rows.ndim)),
@@ -109,6 +116,13 @@ def total(function: Callable[[Array], T], rows: Any) -> T:
     if not len(rows):
         return function(outline(rows))
     return Partitions.of(partial(_located, function), rows).total(_itself)
+
+
+def each(function: Callable[[Array], T], rows: Any) -> list[T]:
+    """`function` of rows that are here, or of each partition of a Dask array that has any."""
+    if not is_dask(rows):
+        return [function(rows)]
+    return Partitions.of(partial(_located, function), rows).each(_itself)
 
 
 def _located(function: Callable[[Array], T], first_row: int, rows: Array) -> T:

@@ -3,15 +3,18 @@
 A 2-D array is rows by columns, and a 1-D array is one column (or one row, for a scaler that was
 fitted to several columns). NaN stands for a missing value: it is left out of fitting and passes
 through. A scaler's attributes are its whole state, as numbers and arrays.
+
+A Dask array is fitted where it lies, and is transformed lazily.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from encogpy.backends import cluster
 from encogpy.data.cells import Floats
 
 
@@ -25,7 +28,7 @@ class Scaler(ABC):
 
     def transform(self, values: ArrayLike) -> Floats:
         """The scaled values, in a new array."""
-        return self._transform(self._checked(values))
+        return self._apply(self._transform, values)
 
     def fit_transform(self, values: ArrayLike) -> Floats:
         """Fit to the values and scale them."""
@@ -33,7 +36,7 @@ class Scaler(ABC):
 
     def inverse(self, values: ArrayLike) -> Floats:
         """Scaled values back in their own units, in a new array."""
-        return self._inverse(self._checked(values))
+        return self._apply(self._inverse, values)
 
     def _fit(self, values: Floats) -> None:  # noqa: B027 (a fixed function learns nothing)
         pass
@@ -44,7 +47,20 @@ class Scaler(ABC):
     @abstractmethod
     def _inverse(self, values: Floats) -> Floats: ...
 
+    def _apply(self, step: Callable[[Floats], Floats], values: ArrayLike) -> Floats:
+        array = self._checked(values)
+        return self._lazily(step, array) if cluster.is_dask(array) else step(array)
+
+    def _lazily(self, step: Callable[[Floats], Floats], array: Any) -> Any:
+        step(np.full((0, *array.shape[1:]), np.nan))  # so that a wrong width is refused now
+        return cluster.map_rows(lambda part: self._apply(step, part), array, float, array.shape[1:])
+
     def _checked(self, values: ArrayLike) -> Floats:
+        if cluster.is_dask(values):  # whose values are checked as each partition is used
+            lazy = cluster.sized(values)
+            if lazy.ndim not in (1, 2):
+                raise ValueError(f"expected rows and columns, got {lazy.ndim} dimensions")
+            return cluster.by_rows(lazy)
         array = np.asarray(values, dtype=np.float64)
         if array.ndim > 2:
             raise ValueError(f"expected rows and columns, got {array.ndim} dimensions")
@@ -68,11 +84,17 @@ class _ColumnScaler(Scaler):
     def _fit(self, values: Floats) -> None:
         if values.ndim == 0 or len(values) == 0:
             raise ValueError(f"{type(self).__name__} needs at least one row to fit")
-        columns = values.reshape(len(values), -1)
-        empty = np.isnan(columns).all(axis=0)
-        if empty.any():
+        columns = values if values.ndim == 2 else values[:, None]
+
+        def extremes(part: Floats) -> Floats:
+            part = self._checked(part)
+            return np.array([np.fmin.reduce(part), np.fmax.reduce(part)])
+
+        found = np.concatenate(cluster.each(extremes, columns))
+        least, most = np.fmin.reduce(found), np.fmax.reduce(found)
+        if (empty := np.isnan(least)).any():
             raise ValueError(f"column {empty.argmax()} has no values to fit")
-        self._learn(columns, np.nanmin(columns, axis=0), np.nanmax(columns, axis=0))
+        self._learn(columns, least, most)
 
     @abstractmethod
     def _learn(self, columns: Floats, least: Floats, most: Floats) -> None: ...
@@ -117,10 +139,17 @@ class ZScoreScaler(_ColumnScaler):
     def _learn(self, columns: Floats, least: Floats, most: Floats) -> None:
         # Working within 0..1 keeps squares from overflowing, and a constant's deviation exactly 0.
         span = np.where(most > least, most - least, 1.0)
-        shares = (columns - least) / span
-        count = np.count_nonzero(~np.isnan(columns), axis=0)
-        mean = np.nansum(shares, axis=0) / count
-        variance = np.nansum((shares - mean) ** 2, axis=0) / np.maximum(count - 1, 1)
+
+        def moments(part: Floats) -> tuple[Any, Floats, Floats]:
+            shares, count = (part - least) / span, np.count_nonzero(~np.isnan(part), axis=0)
+            total = np.nansum(shares, axis=0)
+            return count, total, np.nansum((shares - total / np.maximum(count, 1)) ** 2, axis=0)
+
+        counts, totals, squares = map(np.array, zip(*cluster.each(moments, columns), strict=True))
+        count = counts.sum(axis=0)
+        mean = totals.sum(axis=0) / count
+        squares += counts * (totals / np.maximum(counts, 1) - mean) ** 2  # between the partitions
+        variance = squares.sum(axis=0) / np.maximum(count - 1, 1)
         self.origin = least + span * mean
         self.unit = np.where(most > least, span * np.sqrt(variance), 1.0)
         self.base = np.zeros_like(mean)
@@ -136,7 +165,19 @@ class UnitLengthScaler(Scaler):
     lengths: Floats
 
     def _fit(self, values: Floats) -> None:
-        self.lengths = self._lengths(values)
+        if cluster.is_dask(values):
+            self._require_rows(values)
+        parts = cluster.each(lambda part: self._lengths(self._checked(part)), values)
+        self.lengths = np.concatenate(parts)
+
+    def _lazily(self, step: Callable[[Floats], Floats], array: Any) -> Any:
+        self._require_rows(array)
+        return step(array) if step == self._inverse else super()._lazily(step, array)
+
+    @staticmethod
+    def _require_rows(array: Any) -> None:
+        if array.ndim == 1:
+            raise cluster.refuse("the length of one row", "give rows and columns")
 
     def _transform(self, values: Floats) -> Floats:
         lengths = self._lengths(values)
@@ -204,6 +245,9 @@ class ScalerChain(Scaler):
 
     def __init__(self, *scalers: Scaler) -> None:
         self.scalers = list(scalers)
+
+    def _lazily(self, step: Callable[[Floats], Floats], array: Any) -> Any:
+        return step(array)  # each scaler sees to its own step
 
     def _fit(self, values: Floats) -> None:
         for scaler in self.scalers:

@@ -1,15 +1,18 @@
 """Scoring `fit` on every row of a table, each time by a model that has not seen it."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from encogpy import checks
+from encogpy.backends import cluster
 from encogpy.data.cells import Floats
 from encogpy.model.columns import Columns, load_table, with_targets
 from encogpy.model.evaluation import Evaluation
 from encogpy.model.fitting import fit
+from encogpy.model.model import Model
 from encogpy.model.report import printable
 from encogpy.model.splitting import deal_folds
 from encogpy.progress import Progress
@@ -52,12 +55,14 @@ def cross_validate(
     target: Columns | None = None,
     folds: int = 5,
     seed: int | None = None,
+    client: Any = None,
     **options: Any,
 ) -> CrossValidation:
     """Run `fit` once for each fold of the rows, with that fold held out.
 
     Each fold has its share of every class, or of every range of a number. Every decision about
-    inputs, network and training is made anew in each. ``options`` are those of `fit`.
+    inputs, network and training is made anew in each. ``options`` are those of `fit`. With a
+    Dask ``client`` the folds run on its workers, with the same results.
     """
     if options.keys() & {"test_fraction", "test_rows"}:
         raise TypeError("cross-validation chooses its own test rows: give the number of folds")
@@ -67,10 +72,10 @@ def cross_validate(
     random = np.random.default_rng(seed and checks.whole_number(seed, "seed", least=0))
     names = [column.name for column in targets]
     tests, notes = [], []
+    dealt = [(k, int(random.integers(2**32))) for k in deal_folds(targets[0].values, folds, random)]
+    fitted = cluster.run_each(client, _fold, partial(fit, table, target=names, **options), dealt)
     with Progress(folds, "Cross-validation") as bar:
-        for done, held in enumerate(deal_folds(targets[0].values, folds, random), 1):
-            seed = int(random.integers(2**32))
-            model = fit(table, target=names, test_rows=held, seed=seed, **options)
+        for done, model in enumerate(fitted, 1):
             notes += model.report.notes
             if model.test is not None:
                 tests.append(model.test)
@@ -81,3 +86,7 @@ def cross_validate(
     predicted = np.concatenate([test.predicted for test in tests])[order]
     overall = model.target.evaluate(actual, predicted, rows[order])
     return CrossValidation(tests, overall, list(dict.fromkeys(notes)))
+
+
+def _fold(fit_table: Any, dealt: tuple[Any, int]) -> Model:
+    return fit_table(test_rows=dealt[0], seed=dealt[1])

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from encogpy import checks
+from encogpy.backends import cluster
 from encogpy.data.wording import option
 from encogpy.graph.activations import ACTIVATIONS
 from encogpy.model.columns import load_table
@@ -161,6 +162,7 @@ def sweep(
     repeats: int = 5,
     seed: int = 0,
     progress: bool | None = None,
+    client: Any = None,
     **options: Any,
 ) -> Sweep:
     """Train on a table with several settings. Print the result, or draw it with `plots.sweep`.
@@ -183,6 +185,8 @@ def sweep(
         Runs of each setting. Run i has the seed ``seed + i``, so settings meet the same splits.
     progress
         Whether to show a bar; by default, on long work in a terminal or notebook.
+    client
+        A Dask client, on whose workers to make the runs. The results are the same.
     """
     trainer = checks.one_of(trainer, "trainer", *TRAINERS)
     checks.whole_number(repeats, "repeats")
@@ -217,17 +221,20 @@ def sweep(
         )
 
     trials: list[Trial] = []
+    latest: list[tuple[int | None, float | None, float]] = []
     with Progress(len(settings) * repeats, "Sweeping", show=progress) as bar:
         first = run(usual, 0, target_error)
         goal = _usual_goal(first) if target_error is None else target_error
         metric = "accuracy" if first.task == "classification" else "rmse"
-        for setting in settings:
-            outcomes, started = [], perf_counter()
-            for repeat in range(repeats):
-                outcomes.append(_outcome(partial(run, setting, repeat, goal), metric))
-                bar.update(len(trials) * repeats + repeat + 1)
-            epochs, scores = zip(*outcomes, strict=True)
-            trials.append(Trial(setting, list(epochs), list(scores), perf_counter() - started))
+        runs = product(settings, range(repeats), [goal])
+        outcomes = cluster.run_each(client, partial(_timed, metric), run, runs)
+        for done, outcome in enumerate(outcomes, 1):
+            latest.append(outcome)
+            bar.update(done)
+            if len(latest) == repeats:
+                epochs, scores, seconds = zip(*latest, strict=True)
+                setting, latest = settings[len(trials)], []
+                trials.append(Trial(setting, list(epochs), list(scores), sum(seconds)))
     report = first.report
     return Sweep(
         report.task,
@@ -298,6 +305,13 @@ def _usual_goal(model: Model) -> float:
     errors = model.history.errors
     lowest = np.nanmin(errors)
     return float(f"{lowest + _LEFT_TO_LEARN * (errors[0] - lowest):.3g}")
+
+
+def _timed(
+    metric: str, run: Callable[..., Model], arguments: tuple[Any, ...]
+) -> tuple[int | None, float | None, float]:
+    started = perf_counter()
+    return *_outcome(partial(run, *arguments), metric), perf_counter() - started
 
 
 def _outcome(run: Callable[[], Model], metric: str) -> tuple[int | None, float | None]:
