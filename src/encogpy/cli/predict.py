@@ -18,7 +18,7 @@ from encogpy.cli.options import USUAL_READING, Flag, Reading
 from encogpy.cli.outputs import Columns, check_outputs, csv_file, write_csv, written
 from encogpy.cli.terminal import show_fields, show_table
 from encogpy.data.batches import merge_note, read_batches
-from encogpy.data.wording import counted
+from encogpy.data.wording import already_trained, counted
 from encogpy.formats import load
 from encogpy.logic.recurrent import SimpleRecurrentLogic
 from encogpy.logic.som import SOMLogic
@@ -65,7 +65,7 @@ def predict(
     headings = names + [f"p({label})" for label in classes if probabilities]
     count, shown = 0, []
     notes: dict[str, str] = {}
-    with ExitStack() as stack:
+    with already_trained(), ExitStack() as stack:
         table = None if json or sys.stdout.isatty() else sys.stdout
         if out:
             table = stack.enter_context(csv_file(out, map(str, [*names, *classes])))

@@ -91,7 +91,7 @@ class Model:
                     _keep_date_order(column, column.day_first(feature.day_first), orders)
             for start in range(0, max(1, len(table)), step):
                 rows = slice(start, start + step)
-                inputs = encode(self.features, columns, rows, self.network.dtype, notes)
+                inputs = self._encode(columns, rows, notes)
                 yield self.network.compute(inputs), notes
                 notes = []
 
