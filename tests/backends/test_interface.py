@@ -87,7 +87,9 @@ def test_rprop_steps_by_hand(backend, dtype, backtrack, last):
     weights, state, path = np.zeros((2, 3), dtype, order="F"), None, []
     for slope in (5, 0.01, -3):
         slopes = np.array([[0, slope, 0], [0, 0, 0]])
-        weights, state = frozen(*backends.rprop_step(weights, slopes, state, backtrack=backtrack))
+        weights, state = frozen(
+            *backends.rprop_step(weights, slopes, state, backtrack=backtrack, initial_step=0.1)
+        )
         path.append(weights[0, 1])
     assert path == pytest.approx([-0.1, -0.22, last])
     assert state[0, 0, 1] == pytest.approx(0.06)
