@@ -131,3 +131,9 @@ def test_a_score_on_other_class_names_is_explained():
     model = eg.fit(SALES, target="shop", **QUICK)
     with pytest.warns(UserWarning, match="class not seen in training, such as 'N', in 12 rows"):
         assert model.evaluate(SALES | {"shop": ["N", "south"] * 12}).metrics["accuracy"] <= 0.5
+
+
+def test_true_and_false_may_come_as_numbers():
+    flags = np.random.default_rng(0).random((24, 3)) < 0.5
+    model = eg.fit(flags, flags @ [1.5, 2, 4], **QUICK)
+    assert model.predict(flags.astype(float)).tolist() == model.predict(flags).tolist()

@@ -138,6 +138,9 @@ Feature = NumberFeature | DateFeature | CategoryFeature
 def label_numbers(labels: Sequence[str], known: Sequence[str], match_case: bool) -> Indices:
     """Each label's place among the known ones, or -1."""
     places = {key: i for i, key in enumerate(cells.label_keys(known, match_case=match_case))}
+    truths = {key.casefold(): place for key, place in places.items() if key}
+    if truths.keys() <= {"true", "false"}:  # an array of numbers holds these as 1 and 0
+        places |= {str(int(truth == "true")): place for truth, place in truths.items()}
     keys = cells.label_keys(labels, match_case=match_case)
     return np.fromiter(map(places.get, keys, repeat(-1)), np.intp, len(keys))
 

@@ -63,8 +63,7 @@ class Classes:
         named = ~cells.among(labels, [""])
         numbers = label_numbers(labels, known, match_case)
         if self.labels.dtype.kind == "b":
-            numbers = np.maximum(numbers, label_numbers(labels, ["0", "1"], match_case))
-            check_declared(column, places, labels, [*known, "0", "1"], match_case)
+            check_declared(column, places, labels, known, match_case)
             return self.labels[numbers][places], np.flatnonzero(named[places])
         check_category_count(column, int(named.sum()), _NOT_THE_TARGET)
         spelled = np.where(numbers >= 0, self.labels[numbers], np.array(labels, dtype=object))

@@ -126,6 +126,7 @@ def _spellings(feature: CategoryFeature) -> dict[str, int]:
     """Other runtimes compare text exactly, so list the usual ways in which a label may come."""
     known = feature.encoder.categories
     cased = [text for label in known for text in (label.lower(), label.upper(), label.title())]
+    cased += "0", "1"  # for False and True
     numbers = label_numbers(cased, known, feature.match_case).tolist()
     rows = {text: row for text, row in zip(cased, numbers, strict=True) if row >= 0}
     rows = {text: row for text, row in rows.items() if text not in MISSING}
