@@ -325,3 +325,19 @@ def test_mushrooms_are_told_apart(shared_data, declare):
     assert sum(report.test["accuracy"] >= 0.999 for report in reports) >= 9
     if declare:
         assert reports[0].training.layers == [57, 10, 2]
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "use"),
+    [
+        ("oven", 20, "number"),
+        ("offset", -30, "number"),
+        ("Angle (deg)", 0, "number"),
+        ("sample", 1, "identifier"),
+        ("order", 1001, "identifier"),
+    ],
+)
+def test_a_setting_swept_in_steps_of_one_is_not_a_row_number(name, first, use):
+    steps = np.arange(60)
+    data = {name: first + steps, "noise": np.sin(steps**2), "y": 2.5 * steps}
+    assert uses(eg.fit(data, max_epochs=1, validation_fraction=0, seed=0))[name] == use

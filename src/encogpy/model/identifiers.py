@@ -11,7 +11,8 @@ from encogpy.data.cells import Floats, Indices
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|row|no\.?|nr\.?|#|unnamed: 0)|.*[a-z]I[dD]")
 _AXIS_NAME = re.compile(
     r"(?i)[tx]|(.*[ _.-])?(time|second|minute|hour|day|week|month|year|step|period|cycle|age"
-    r"|rank)s?([ _.(-].*)?"
+    r"|rank|temp|temperature|angle|degree|frequency|wavelength|distance|position|depth|height"
+    r"|length|speed|voltage|pressure|dose)s?([ _.(-].*)?"
 )
 _BINS = 10
 _UNRELATED = 0.1  # the share of the target's variance that a serial number may seem to explain
@@ -39,7 +40,9 @@ def is_identifier(name: str, values: Floats, rows: Indices, ideals: NDArray[Any]
         return True
     if _AXIS_NAME.fullmatch(name) or 1500 <= distinct[0] <= distinct[-1] <= 2200:
         return False
-    if np.ptp(values - rows) == 0:
+    # A setting that is swept in steps of one, such as 20 to 80, starts where no count would.
+    first = values[0] - rows[0]
+    if np.ptp(values - rows) == 0 and (first in (0, 1) or first >= 100):
         return True
     # Measurements this close together would have coincided some ten times by chance.
     crowded = len(values) ** 2 >= 20 * np.ptp(values) and np.diff(distinct).min() == 1
