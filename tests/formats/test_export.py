@@ -23,7 +23,7 @@ TRICKY = ['*/ #include "x" /*', "??/", "a\\", '%s {0} $"; exit(1); "', "\u732b1"
 
 
 @pytest.fixture
-def session(tmp_path):
+def session(tmp_path, capfd):
     onnx, runtime = pytest.importorskip("onnx"), pytest.importorskip("onnxruntime")
 
     def start(model):
@@ -31,7 +31,9 @@ def session(tmp_path):
         onnx.checker.check_model(path, full_check=True)
         options = runtime.SessionOptions()
         options.intra_op_num_threads = 1
-        return runtime.InferenceSession(path, options)
+        started = runtime.InferenceSession(path, options)
+        assert "not used by any node" not in capfd.readouterr().err
+        return started
 
     return start
 

@@ -182,7 +182,10 @@ class _Graph:
         return spell(whole)
 
     def serialized(self, name: str) -> bytes:
-        graph = helper.make_graph(self._nodes, name, self._inputs, self._outputs, self._constants)
+        # A runtime warns of each constant that nothing uses.
+        used = {value for node in self._nodes for value in node.input}
+        constants = [constant for constant in self._constants if constant.name in used]
+        graph = helper.make_graph(self._nodes, name, self._inputs, self._outputs, constants)
         opsets = [helper.make_opsetid("", _OPSET)]
         if any(node.domain for node in self._nodes):
             opsets.append(helper.make_opsetid("ai.onnx.ml", _ML_OPSET))
