@@ -1,6 +1,7 @@
 """evaluate, info and map."""
 
 import csv
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -88,3 +89,15 @@ def test_a_maps_missing_numbers_move_nothing_and_its_planes_have_units(run):
         found.inverse(logic.codebook)[winners, 1], [100, 300, 300], rtol=0.05
     )
     assert found.notes == ["placed 1 row with no values at the mean, starting at line 29"]
+
+
+def test_a_truth_table_is_told_how_to_train_on_every_row(run):
+    Path("xor.csv").write_text("a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
+    assert "--test-fraction 0" in run.json("train xor.csv")["notes"][-1]
+    whole = run.json("train xor.csv --test-fraction 0")
+    assert (whole["notes"], whole["train"]["accuracy"]) == ([], 1)
+
+
+def test_a_zipped_table_is_recognised(run):
+    shutil.make_archive("penguins", "zip", base_dir="penguins.csv")
+    assert "unzip it first" in run.error("train penguins.zip")

@@ -31,6 +31,7 @@ from encogpy.model.report import Report
 from encogpy.model.targets import Task
 
 _MOST_INPUTS_SHOWN = 20
+_FEWEST_ROWS_TO_SPLIT = 20
 
 
 @Parameter(name="*", group=Group("Overriding the recipe", sort_key=3))
@@ -165,6 +166,11 @@ def train(
         shown = [f"{name} {fall:.3f}" for name, fall in falls.items()][:_MOST_INPUTS_SHOWN]
         lines.append(("Importance", ", ".join(shown)))
     report, seconds = model.report, perf_counter() - started
+    if model.test and report.rows < _FEWEST_ROWS_TO_SPLIT:
+        report.notes.append(
+            "so few rows leave none to spare, and the test score says little: "
+            "--test-fraction 0 trains on them all"
+        )
     if out:
         save(model, out)
     if plot:

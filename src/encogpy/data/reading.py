@@ -149,7 +149,10 @@ def _sheet_as_text(content: bytes, sheet: str | None, notes: list[str]) -> str:
         )
         page = max(pages, key=lambda page: page.height * page.width, default=None)
     except CalamineError as error:
-        raise ValueError(f"the file is not a workbook that can be read: {error}") from None
+        raise ValueError(
+            f"the file is not a workbook that can be read ({error}); if it is a zipped table, "
+            "unzip it first"
+        ) from None
     if page is None or page.start is None:
         return ""
     check_width(page.width)
