@@ -53,6 +53,7 @@ FILES = {
     "quoted": text(QUOTED, HEADER + ",note").encode(),
     "joined": ("Report\n\n" + text() * 3 + ",,,\n" * 2000).encode(),
     "total": text([*ROWS, "1,2,Total,"]).encode(),
+    "gaps": text([row[row.index(",") * (k > 150) :] for k, row in enumerate(ROWS)]).encode(),
     "unseen": text().replace("aé", "c").encode(),
 }
 

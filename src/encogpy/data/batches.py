@@ -130,8 +130,8 @@ def _later(lines: int, message: str) -> str:
 
 def merge_note(notes: dict[str, str], note: str) -> None:
     """Keep one batch's note, or add its count to the same note from an earlier batch."""
-    counted = r"[\d,]+ (row|time)s?(?=: read as unknown$| from line \d+$)"
-    key = re.sub(r", such as .*|,( [\d,]+ times?)? from line \d+.*", "", note)
+    counted = r"[\d,]+ (row|time)s?(?=: [a-z ]+$| from line \d+$)"
+    key = re.sub(r", (such as|but is in) .*|,( [\d,]+ times?)? from line \d+.*", "", note)
     if key not in notes:
         notes[key] = note
     elif (old := re.search(counted, notes[key])) and (new := re.search(counted, note)):

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -84,14 +85,17 @@ class Model:
         options: dict[str, Any] = self._reading | ({} if header is None else {"header": header})
         step = max(1, _BATCH_VALUES // self.network.input_count)
         orders: dict[str, bool | None] = {}
-        for table in read_batches(path, sheet=sheet, **options):
+        tables = chain(read_batches(path, sheet=sheet, **options), [None])
+        for number, (table, following) in enumerate(pairwise(tables)):
+            assert table is not None
             notes, columns = list(table.notes), self._columns(table, self._input_names, path)
             for feature, column in zip(self.features, columns, strict=True):
                 if isinstance(feature, DateFeature) and column.texts is not None:
                     _keep_date_order(column, column.day_first(feature.day_first), orders)
+            self._note_gaps(columns, notes, is_whole=not number and following is None)
             for start in range(0, max(1, len(table)), step):
                 rows = slice(start, start + step)
-                inputs = self._encode(columns, rows, notes)
+                inputs = encode(self.features, columns, rows, self.network.dtype, notes)
                 yield self.network.compute(inputs), notes
                 notes = []
 
@@ -184,20 +188,23 @@ class Model:
         return self._encode(columns, usable, notes), actual[usable], usable
 
     def _encode(self, columns: list[Column], rows: Rows, notes: list[str]) -> NDArray[Any]:
-        """The network's inputs. Gaps are noted unless they are of a kind that training met."""
         inputs = encode(self.features, columns, rows, self.network.dtype, notes)
+        self._note_gaps(columns, notes, is_whole=True)
+        return inputs
+
+    def _note_gaps(self, columns: list[Column], notes: list[str], *, is_whole: bool) -> None:
+        """Unless they are of a kind that training met. The columns may be a batch of the rows."""
         had_gaps = {column.name for column in self.report.columns if column.missing}
         for feature, column in zip(self.features, columns, strict=True):
             missing, name = column.missing_count(feature.kind), quote(feature.name)
             expected = feature.name in had_gaps or feature.marks_missing
-            if missing == len(column.values) > 1:
+            if is_whole and missing == len(column.values) > 1:
                 notes.append(f"column {name} is empty in every row: predicted without it")
             elif missing and not expected:
                 notes.append(
                     f"column {name} was never empty in training, but is in "
                     f"{counted(missing, 'row')}: predicted without it there"
                 )
-        return inputs
 
     @property
     def _input_names(self) -> list[str]:
