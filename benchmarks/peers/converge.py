@@ -26,7 +26,11 @@ def with_sklearn(problem: Curve, threads: int) -> Entry:
     def fitted(seed: int, scale: float, iterations: int) -> Any:
         settings = {"solver": "lbfgs", "alpha": 0, "tol": 0, "max_fun": 10**9}
         model = MLPRegressor(
-            (surface.hidden,), "tanh", max_iter=iterations, random_state=seed, **settings
+            hidden_layer_sizes=(surface.hidden,),
+            activation="tanh",
+            max_iter=iterations,
+            random_state=seed,
+            **settings,
         )
         # Its matrices are too small for BLAS's threads, which only slow it down.
         with (
@@ -89,4 +93,14 @@ def with_torch(problem: Curve, threads: int) -> Entry:
     return Entry.of(lambda: [reaches(seed) for seed in problem.seeds])
 
 
-PEERS = {"scikit-learn": with_sklearn, "PyTorch": with_torch}
+_tuned: dict[tuple[str, range], Entry] = {}
+
+
+def with_tuned_sklearn(problem: Curve, threads: int) -> Entry:
+    """Tuning is slow, and the same whichever of our trainers it is to race."""
+    if (key := (problem.fit.surface, problem.seeds)) not in _tuned:
+        _tuned[key] = with_sklearn(problem, threads)
+    return _tuned[key]
+
+
+PEERS = {"scikit-learn": with_tuned_sklearn, "PyTorch": with_torch}

@@ -101,7 +101,7 @@ def geometric_means(results: Sequence[Result]) -> list[Mean]:
         groups.setdefault((case.job.name, case.shape.kind, case.precision), []).append(result)
     means = []
     for key, group in groups.items():
-        if len(group) > 1:
+        if len(group) > 1 and group[0].case.job.unit == "s":
             ratio = geometric_mean(result.ratio for result in group)
             goal = group[0].target.mean_ratio if group[0].target else None
             met = None if goal is None else ratio >= goal
