@@ -46,6 +46,10 @@ def dtype(request):
 def pytest_sessionfinish(session):
     """With ENCOGPY_NO_SKIPS set, a missing data set, library or kernel fails the run."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if os.environ.get("ENCOGPY_NO_SKIPS") and reporter.stats.get("skipped"):
+    # scikit-learn's estimator checks skip, through unittest, those that do not apply.
+    skipped = [
+        each for each in reporter.stats.get("skipped", []) if "unittest" not in each.longrepr[0]
+    ]
+    if os.environ.get("ENCOGPY_NO_SKIPS") and skipped:
         reporter.write_line("\nENCOGPY_NO_SKIPS is set, but some tests were skipped", red=True)
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -2,22 +2,7 @@
 
 from . import backends
 from .backends import backend_info, set_backend, set_num_threads
-from .data import metrics
-from .data.encoding import BinaryEncoder, EquilateralEncoder, OneHotEncoder, OrdinalEncoder
-from .data.fann import read_fann_data
-from .data.reading import read_table
-from .data.scaling import (
-    HavLogScaler,
-    LinearScaler,
-    LogScaler,
-    ScalerChain,
-    TanhScaler,
-    UnitLengthScaler,
-    ZScoreScaler,
-)
-from .data.table import Table
-from .formats import FormatError, load, read_encog_data, save
-from .graph.activations import (
+from .backends.activations import (
     Activation,
     ActivationBiPolar,
     ActivationBipolarSteepenedSigmoid,
@@ -39,6 +24,21 @@ from .graph.activations import (
     ActivationStep,
     ActivationTANH,
 )
+from .data import metrics
+from .data.encoding import BinaryEncoder, EquilateralEncoder, OneHotEncoder, OrdinalEncoder
+from .data.fann import read_fann_data
+from .data.reading import read_table
+from .data.scaling import (
+    HavLogScaler,
+    LinearScaler,
+    LogScaler,
+    ScalerChain,
+    TanhScaler,
+    UnitLengthScaler,
+    ZScoreScaler,
+)
+from .data.table import Table
+from .formats import FormatError, load, read_encog_data, save
 from .graph.context import ContextLayer
 from .graph.layers import BasicLayer, Layer
 from .graph.radial import RadialBasisFunctionLayer

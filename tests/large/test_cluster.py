@@ -155,6 +155,7 @@ def test_shapes_are_checked_as_usual(client):
 def test_what_cannot_be_divided_says_so(client):
     inputs, ideals = map(spread, rows())
     elman = eg.ElmanPattern(input_count=5, hidden=3, output_count=2).generate(seed=0)
+    counter = eg.CPNPattern(input_count=5, instar_count=3, output_count=2).generate(seed=0)
     for attempt in (
         lambda: eg.Adam(network(), inputs, ideals),
         lambda: eg.Backpropagation(network(), inputs, ideals, batch_size=1),
@@ -162,6 +163,9 @@ def test_what_cannot_be_divided_says_so(client):
         lambda: eg.CompetitiveTraining(som(), inputs, mode="online"),
         lambda: eg.ResilientPropagation(elman, inputs, ideals),
         lambda: elman.compute(inputs),
+        lambda: eg.TrainInstar(counter, inputs),
+        lambda: eg.TrainOutstar(counter, inputs, ideals),
+        lambda: eg.BoltzmannLearning(eg.BoltzmannPattern(neuron_count=5).generate(), inputs > 0),
     ):
         with pytest.raises(ValueError, match="cannot be divided among the partitions"):
             attempt()

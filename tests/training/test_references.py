@@ -23,7 +23,7 @@ def trainer_for(case, network):
             return eg.ManhattanPropagation(*data, settings["learning_rate"], tolerance=tolerance)
         case "adaline":
             return eg.DeltaRule(*data, settings["learning_rate"], shuffle=False)
-    return eg.LevenbergMarquardt(*data, damping=settings["lambda"])
+    return eg.LevenbergMarquardt(*data, damping=settings["lambda"], increase=10, decrease=0.1)
 
 
 @pytest.mark.parametrize("case", cases("train_backprop", "train_other"), ids=name_of)

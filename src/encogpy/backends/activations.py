@@ -440,3 +440,9 @@ def as_activation(activation: str | Activation) -> Activation:
     if not isinstance(activation, str):
         raise TypeError(f"activation must be a name or an Activation object, got {activation!r}")
     return checks.choice(activation, "activation", ACTIVATIONS)
+
+
+def describe(activation: Activation) -> str:
+    """Its name if it has one, as it would be written in a call."""
+    names = [name for name, known in ACTIVATIONS.items() if known == activation]
+    return repr(names[0] if names else activation)

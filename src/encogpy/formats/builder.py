@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from encogpy.backends.activations import Activation
 from encogpy.backends.plan import Array
 from encogpy.formats.base import check_graph_size
 from encogpy.formats.text import check_weight_count
-from encogpy.graph.activations import Activation
 from encogpy.graph.layers import BasicLayer, Layer
 from encogpy.graph.synapses import Synapse, WeightedSynapse
 from encogpy.logic.base import NeuralLogic

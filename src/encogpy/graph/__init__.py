@@ -1,1 +1,1 @@
-"""What a network is made of: activations, layers, synapses, and the structure that holds them."""
+"""What a network is made of: layers, synapses, and the structure that holds them."""

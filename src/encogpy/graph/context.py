@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from encogpy.backends.activations import Activation, ActivationLinear, describe
 from encogpy.backends.plan import Array
-from encogpy.graph.activations import Activation, ActivationLinear, describe
 from encogpy.graph.layers import Layer
 from encogpy.graph.parts import Parameter, assign
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 
+from encogpy.backends.activations import Activation, ActivationLinear
 from encogpy.backends.plan import Link, LinkKind, Node, Plan
-from encogpy.graph.activations import Activation, ActivationLinear
 from encogpy.graph.context import ContextLayer
 from encogpy.graph.layers import Layer
 from encogpy.graph.parts import Part

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from encogpy import checks
+from encogpy.backends.activations import Activation
 from encogpy.backends.plan import Array
-from encogpy.graph.activations import Activation
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from encogpy import checks
+from encogpy.backends.activations import Activation
 from encogpy.data.cells import DecimalMark, Indices
 from encogpy.data.encoding import Encoding
 from encogpy.data.pairing import check_indexes, index_of
 from encogpy.data.scaling import ScalerChain, Scaling
 from encogpy.data.table import Table, quote
 from encogpy.data.wording import counted
-from encogpy.graph.activations import Activation
 from encogpy.model.columns import Columns, choose_features, load_table, names_of, with_targets
 from encogpy.model.evaluation import Evaluation
 from encogpy.model.features import ColumnOptions, Fill

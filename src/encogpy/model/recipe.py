@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from encogpy import checks
+from encogpy.backends.activations import Activation, as_activation, describe
 from encogpy.backends.plan import Array
 from encogpy.data.wording import option
-from encogpy.graph.activations import Activation, as_activation, describe
 from encogpy.model.targets import Task
 from encogpy.model.tuning import (
     Fold,

@@ -14,8 +14,8 @@ import numpy as np
 
 from encogpy import checks
 from encogpy.backends import cluster
+from encogpy.backends.activations import ACTIVATIONS
 from encogpy.data.wording import option
-from encogpy.graph.activations import ACTIVATIONS
 from encogpy.model.columns import load_table
 from encogpy.model.fitting import fit
 from encogpy.model.model import Model

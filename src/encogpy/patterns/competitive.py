@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from encogpy import checks
-from encogpy.graph.activations import ActivationCompetitive
+from encogpy.backends.activations import ActivationCompetitive
 from encogpy.graph.layers import BasicLayer
 from encogpy.logic.grid import Grid
 from encogpy.logic.som import SOMLogic

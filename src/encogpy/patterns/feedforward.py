@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from encogpy import checks
-from encogpy.graph.activations import Activation
+from encogpy.backends.activations import Activation
 from encogpy.graph.layers import BasicLayer
 from encogpy.graph.randomizers import Randomizer, UniformRandomizer
 from encogpy.network import BasicNetwork

@@ -12,8 +12,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 from matplotlib.path import Path
 
+from encogpy.backends.activations import describe
 from encogpy.backends.plan import Array, LinkKind
-from encogpy.graph.activations import describe
 from encogpy.graph.context import ContextLayer
 from encogpy.graph.radial import RadialBasisFunctionLayer
 from encogpy.graph.synapses import Synapse

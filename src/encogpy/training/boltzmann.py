@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from encogpy import checks
+from encogpy.backends import cluster
 from encogpy.backends.plan import Array
 from encogpy.logic.boltzmann import BoltzmannLogic
 from encogpy.logic.memory import store
@@ -94,6 +95,8 @@ class BoltzmannLearning(Trainer):
         self._cycles = checks.whole_number(cycles, "cycles")
         chains = checks.whole_number(chains, "chains")
         visible = count - hidden
+        if cluster.is_dask(rows):
+            raise cluster.refuse("BoltzmannLearning", "take a sample")
         on = logic.read_states(checks.table(rows, "rows", visible), "rows", visible)
         if not len(on):
             raise ValueError("there are no rows to train on")

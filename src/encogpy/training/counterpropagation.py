@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from encogpy import checks
-from encogpy.backends import search, selection
+from encogpy.backends import cluster, search, selection
+from encogpy.backends.activations import ActivationCompetitive, ActivationLinear
 from encogpy.backends.plan import Array
-from encogpy.graph.activations import ActivationCompetitive, ActivationLinear
 from encogpy.graph.structure import TAG_INPUT
 from encogpy.graph.synapses import WeightedSynapse
 from encogpy.logic.grid import Grid
@@ -56,6 +56,8 @@ class _StarTrainer(PrototypeTrainer):
         self._rate = Schedule.of(learning_rate, "learning_rate", decay, most=1)
         start = checks.one_of(start, "start", "auto", self._data_start, "keep")
         self._adopt(synapse_between(network.structure, *self._tags), start, shuffle, seed)
+        if cluster.is_dask(inputs):
+            raise cluster.refuse(type(self).__name__, "take a sample")
         rows = checks.table(inputs, "inputs", network.input_count)
         self._rows, _ = own_rows(checks.finite(rows, "inputs", network.dtype), network.dtype)
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from encogpy import checks
 from encogpy.backends import cluster
+from encogpy.backends.activations import Activation
 from encogpy.backends.engine import Engine
 from encogpy.backends.plan import LOSSES, Array, Formula, LinkKind, Loss, Node, Objective, Plan
-from encogpy.graph.activations import Activation
 from encogpy.graph.randomizers import Randomizer, as_randomizer
 from encogpy.network import BasicNetwork
 from encogpy.training.examples import Examples

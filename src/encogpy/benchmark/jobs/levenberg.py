@@ -36,7 +36,7 @@ class LevenbergIteration(FeedforwardJob):
     def entries(self, problem: Problem) -> dict[str, Entry]:
         def start() -> Run:
             data = problem.network(), problem.inputs, problem.ideals
-            trainer = eg.LevenbergMarquardt(*data, damping=DAMPING, decrease=0.5)
+            trainer = eg.LevenbergMarquardt(*data, damping=DAMPING, increase=10, decrease=0.5)
             return lambda: trainer.run(ITERATIONS).errors[:CHECKED]
 
         return on_both_backends(start)

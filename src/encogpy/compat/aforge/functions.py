@@ -8,8 +8,13 @@ from typing import Any
 import numpy as np
 
 from encogpy import checks
+from encogpy.backends.activations import (
+    Activation,
+    ActivationSigmoid,
+    ActivationStep,
+    ActivationTANH,
+)
 from encogpy.backends.plan import Array
-from encogpy.graph.activations import Activation, ActivationSigmoid, ActivationStep, ActivationTANH
 
 
 class ActivationFunction(ABC):

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from encogpy import checks
+from encogpy.backends import activations
 from encogpy.backends.plan import MAX_NEURONS, Array
 from encogpy.compat.matlab.values import matrix
-from encogpy.graph import activations
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from encogpy.backends import activations as ours
+from encogpy.backends.activations import ACTIVATIONS, Activation
 from encogpy.backends.plan import Array, Formula
 from encogpy.data.table import quote
-from encogpy.graph import activations as ours
-from encogpy.graph.activations import ACTIVATIONS, Activation
 
 _GAUSSIAN_WIDTH = math.sqrt(0.08)  # exp(-(2.5 z)²)
 _WITHOUT_SETTINGS = {

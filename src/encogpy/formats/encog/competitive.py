@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 
+from encogpy.backends.activations import ActivationCompetitive, ActivationLinear
 from encogpy.formats.encog.sections import Content, Document
 from encogpy.formats.text import check_weight_count
-from encogpy.graph.activations import ActivationCompetitive, ActivationLinear
 from encogpy.graph.layers import BasicLayer, Layer
 from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT
 from encogpy.logic.grid import Grid

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from encogpy.backends.activations import ActivationLinear
 from encogpy.backends.plan import Array
 from encogpy.formats.encog.activations import Written, write_activation
 from encogpy.formats.encog.sections import Content
 from encogpy.formats.encog.slots import Flat, Layout
 from encogpy.formats.text import check_weight_count
-from encogpy.graph.activations import ActivationLinear
 from encogpy.graph.context import ContextLayer
 from encogpy.graph.layers import Layer
 from encogpy.graph.planning import present_sources

@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 import numpy as np
 
 from encogpy import checks
+from encogpy.backends.activations import Activation, ActivationBiPolar, ActivationCompetitive
 from encogpy.backends.plan import Array
 from encogpy.data.table import quote
 from encogpy.formats.base import check_graph_size, named
@@ -17,7 +18,6 @@ from encogpy.formats.builder import Builder
 from encogpy.formats.encog.activations import read_activation
 from encogpy.formats.encog.memories import check_bam
 from encogpy.formats.text import as_counts, parse_numbers
-from encogpy.graph.activations import Activation, ActivationBiPolar, ActivationCompetitive
 from encogpy.graph.layers import Layer
 from encogpy.graph.radial import RadialBasisFunctionLayer
 from encogpy.logic.art1 import ART1Logic

@@ -7,8 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from encogpy.formats.builder import Builder
-from encogpy.graph.activations import (
+from encogpy.backends.activations import (
     Activation,
     ActivationElliott,
     ActivationElliottSymmetric,
@@ -20,6 +19,7 @@ from encogpy.graph.activations import (
     ActivationStep,
     ActivationTANH,
 )
+from encogpy.formats.builder import Builder
 from encogpy.graph.layers import Layer
 
 _LINEAR, _SIGMOID_STEPWISE, _SYMMETRIC_STEPWISE = 0, 4, 6

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from encogpy import checks
+from encogpy.backends.activations import ACTIVATIONS, Activation
 from encogpy.backends.plan import Array
 from encogpy.formats.base import check_graph_size, name_of, named
 from encogpy.formats.native import schema
 from encogpy.formats.native.archive import Reader, Writer
-from encogpy.graph.activations import ACTIVATIONS, Activation
 from encogpy.graph.context import ContextLayer
 from encogpy.graph.layers import BasicLayer, Layer
 from encogpy.graph.parts import Part
