@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+import encogpy as eg
+
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -44,3 +46,8 @@ def test_an_example_runs(example, capsys, monkeypatch):
     monkeypatch.setattr("sys.argv", [example.name])
     runpy.run_path(str(example), run_name="__main__")
     assert capsys.readouterr().out
+
+
+def test_the_reference_lists_every_public_name():
+    listed = set(re.findall(r"`(\w+)`", text_of(ROOT / "docs" / "api.md")))
+    assert [name for name in eg.__all__ if name not in listed or not hasattr(eg, name)] == []

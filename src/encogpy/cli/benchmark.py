@@ -2,6 +2,8 @@
 
 from encogpy.cli.options import Flag, Repeated
 
+_KERNELS = ("rprop", "predict", "row", "online", "elman", "hopfield", "nearest", "map_batch")
+
 
 def benchmark(
     *,
@@ -18,7 +20,7 @@ def benchmark(
     Parameters
     ----------
     job
-        Time only this job, such as rprop, predict, elman, hopfield or map_batch.
+        Time this job in place of the main kernels, such as rprop, levenberg, trainers or files.
     shape
         Rows and layer widths to time in place of the usual ones, such as 384x8-12-2.
     precision
@@ -37,7 +39,11 @@ def benchmark(
 
     machine = describe_machine()
     cases = select_cases(
-        threads=machine.threads, jobs=job, shapes=shape, precisions=precision, quick=quick
+        threads=machine.threads,
+        jobs=job or (() if shape else _KERNELS),
+        shapes=shape,
+        precisions=precision,
+        quick=quick,
     )
     results = (measure(case, machine, Timer(seconds=0.06, rounds=3)) for case in cases)
     if json:
