@@ -82,6 +82,7 @@ class SupervisedTrainer(Trainer):
             self._decay_rates = (weight_decay * _synapse_weights(plan)).astype(network.dtype)
         # An engine of its own, so that the scratch memory of training goes when the trainer does.
         engine = Engine(plan, network.dtype)
+        engine.program  # noqa: B018  (made now, so that the first epoch costs what any other does)
         arrays = inputs, ideals, row_weights
         if self._batch_size and any(map(cluster.is_dask, arrays)):
             what = f"{type(self).__name__} with batch_size={self._batch_size}"
