@@ -8,14 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from encogpy.backends.plan import Array
+from encogpy.files import decode
 
 
 def read_fann_data(path: str | PathLike[str]) -> tuple[Array, Array]:
     """The inputs and ideals in a file that starts with its counts of rows, inputs and outputs."""
-    import charset_normalizer
-
-    found = charset_normalizer.from_bytes(Path(path).read_bytes(), cp_isolation=["utf_8", "utf_16"])
-    text = str(found.best() or "")
+    text = decode(Path(path).read_bytes())
     words = text.split()
     if len(words) < 3 or not all(word.isdecimal() and len(word) < 19 for word in words[:3]):
         raise ValueError(f"{path} must start with its numbers of rows, inputs and outputs")
