@@ -23,8 +23,6 @@ class Engine:
         self.programs: dict[selection.Backend, Any] = {}
         values = plan.input_count + plan.output_count
         self.rows_per_call = max(1, min(_CALL_WORK // plan.work, _CALL_VALUES // values))
-        self._needs_python = plan.needs_python
-        self._state_size = plan.state_size
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Engine, (self.plan, self.dtype)
@@ -32,7 +30,7 @@ class Engine:
     @property
     def kernels(self) -> Any:
         """The active `propagation` module, or numpy's if some activation is written in Python."""
-        return (selection.NUMPY if self._needs_python else selection.active).propagation
+        return (selection.NUMPY if self.plan.needs_python else selection.active).propagation
 
     @property
     def program(self) -> Any:
@@ -47,7 +45,7 @@ class Engine:
         A recurrent plan goes on from `state` and updates it, or else starts from zeros.
         """
         if state is None:
-            state = np.zeros(self._state_size, self.dtype)
+            state = np.zeros(self.plan.state_size, self.dtype)
         if len(inputs) <= self.rows_per_call:
             return self.program.forward(weights, checks.cast(inputs, self.dtype), state)
         outputs = np.empty((len(inputs), self.plan.output_count), self.dtype)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 if TYPE_CHECKING:
@@ -159,7 +160,7 @@ class Plan:
         sources = self.nodes[link.source].size
         return vector[link.weights :][: sources * target.size].reshape(sources, target.size)
 
-    @property
+    @cached_property
     def state_size(self) -> int:
         return sum(self.nodes[index].size for index in self.memories)
 
@@ -171,12 +172,12 @@ class Plan:
     def output_count(self) -> int:
         return self.nodes[self.output].size
 
-    @property
+    @cached_property
     def work(self) -> int:
         """Roughly the operations for one row: an activation costs about 16 products."""
         return self.weight_count + 16 * sum(node.size for node in self.nodes[1:]) + self.input_count
 
-    @property
+    @cached_property
     def needs_python(self) -> bool:
         """Whether some activation exists only in Python."""
         return any(node.activation.kernel() is None for node in self.nodes[1:])

@@ -90,6 +90,7 @@ class LevenbergMarquardt(SearchTrainer):
         slope = here.slope if decay is None else here.gradient + decay * here.weights
         downhill = -half * slope[free]
         diagonal = np.zeros(len(matrix)) if decay is None else half * decay[free]
+        to_beat = cost(here)
         while self.damping <= self._max_damping:
             change = selection.active.algebra.solve(
                 matrix, diagonal + unit * self.damping, downhill
@@ -97,7 +98,7 @@ class LevenbergMarquardt(SearchTrainer):
             if change is not None:
                 weights = here.weights.copy()
                 weights[free] += change
-                if cost(there := self._probe(weights)) < cost(here):
+                if cost(there := self._probe(weights)) < to_beat:
                     self.damping = max(self.damping * self._decrease, _LEAST_DAMPING)
                     return there
             self.damping *= self._increase

@@ -65,7 +65,8 @@ class RuleTrainer(GradientTrainer):
 
     def _train_epochs(self, most: int, target: float) -> Sequence[float] | Array:
         source = self._source
-        work = source.rows * source.engine.plan.work * (1 + _STEP_WORK // (self._batch_size or 99))
+        steps = _STEP_WORK // self._batch_size if self._batch_size else 0
+        work = source.rows * source.engine.plan.work * (1 + steps)
         epochs = max(1, min(_BURST_WORK // work, _BURST_EPOCHS, most))
         arguments = self.network.weights, self._objective, self._present_rule(), epochs, target
         if self._batch_size:
