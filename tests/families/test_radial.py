@@ -149,3 +149,14 @@ def test_least_squares_gives_a_centre_far_from_all_rows_no_weight():
     layer.centers = [[0], [12]]
     eg.LeastSquares(network, x, x).iteration()
     assert abs(network.compute([12])[0]) < 1
+
+
+def test_the_pattern_takes_what_the_layered_ones_do():
+    sizes = {"input_count": 2, "output_count": 3}
+    network = eg.RadialBasisPattern(
+        **sizes, hidden=[4], output_activation="softmax", randomizer=eg.UniformRandomizer(2, 3)
+    ).generate(0)
+    assert network.compute([0.1, 0.2]).sum() == pytest.approx(1)
+    assert (network.get_layer("RBF").next[0].weights >= 2).all()
+    with pytest.raises(ValueError, match="one hidden layer"):
+        eg.RadialBasisPattern(**sizes, hidden=[4, 4]).generate()

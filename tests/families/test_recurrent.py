@@ -124,3 +124,24 @@ def test_feedforward_logic_refuses_a_context():
 def test_compute_says_that_it_takes_one_sequence(backend, inputs):
     with pytest.raises(ValueError, match="one sequence at a time"):
         elman().compute(inputs)
+
+
+@pytest.mark.parametrize("pattern", [eg.ElmanPattern, eg.JordanPattern])
+def test_two_hidden_layers_compute_the_textbook_equations(backend, pattern):
+    network = pattern(input_count=2, hidden=[4, 3], output_count=1).generate(0)
+    _, first, second, last = (k for k in network.structure.layers if type(k) is eg.BasicLayer)
+    rows = np.random.default_rng(0).normal(size=(5, 2))
+    g, h, y, elman = np.zeros(4), np.zeros(3), np.zeros(1), pattern is eg.ElmanPattern
+    matrix = {
+        (s.from_neuron_count, s.to_neuron_count): s.weights
+        for s in network.structure.synapses
+        if s.is_teachable
+    }
+    for x, output in zip(rows, network.compute(rows), strict=True):
+        past = g @ matrix[4, 4] if elman else y @ matrix[1, 4]
+        g = np.tanh(x @ matrix[2, 4] + past + first.threshold)
+        h = np.tanh(g @ matrix[4, 3] + (h @ matrix[3, 3] if elman else 0) + second.threshold)
+        y = np.tanh(h @ matrix[3, 1] + last.threshold)
+        np.testing.assert_allclose(output, y)
+    with pytest.raises(ValueError, match="needs a hidden layer"):
+        pattern(input_count=2, hidden=[], output_count=1).generate()

@@ -39,8 +39,8 @@ class FeedForwardPattern(NeuralNetworkPattern):
         inputs = checks.whole_number(self.input_count, "input_count")
         outputs = checks.whole_number(self.output_count, "output_count")
         network.add_layer(BasicLayer(inputs, "linear", has_threshold=False))
-        for size in self.hidden if isinstance(self.hidden, Iterable) else [self.hidden]:
-            network.add_layer(BasicLayer(checks.whole_number(size, "hidden"), self.activation))
+        for size in hidden_sizes(self.hidden):
+            network.add_layer(BasicLayer(size, self.activation))
         network.add_layer(BasicLayer(outputs, self.output_activation or self.activation))
 
 
@@ -58,3 +58,9 @@ class ADALINEPattern(NeuralNetworkPattern):
             activation="linear",
             randomizer=UniformRandomizer(-0.5, 0.5),
         ).build(network, rng)
+
+
+def hidden_sizes(hidden: int | Sequence[int]) -> list[int]:
+    """The widths of the hidden layers, from one number or several."""
+    sizes = hidden if isinstance(hidden, Iterable) and not isinstance(hidden, str) else [hidden]
+    return [checks.whole_number(size, "hidden") for size in sizes]

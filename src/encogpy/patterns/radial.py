@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from encogpy import checks
+from encogpy.backends.activations import Activation
 from encogpy.graph.layers import BasicLayer
 from encogpy.graph.radial import RadialBasisFunctionLayer
+from encogpy.graph.randomizers import Randomizer
 from encogpy.graph.synapses import SynapseType
 from encogpy.network import BasicNetwork
 from encogpy.patterns.base import NeuralNetworkPattern
+from encogpy.patterns.feedforward import hidden_sizes
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -18,7 +22,7 @@ if TYPE_CHECKING:
 
 @dataclass(kw_only=True)
 class RadialBasisPattern(NeuralNetworkPattern):
-    """`hidden` radial basis functions, tagged RBF, and a linear output layer.
+    """`hidden` radial basis functions, tagged RBF, and an output layer, linear unless told.
 
     The centres start anywhere in [-1, 1]; `place_centers` moves them to the data.
     """
@@ -26,16 +30,20 @@ class RadialBasisPattern(NeuralNetworkPattern):
     TAG_RBF = "RBF"
 
     input_count: int
-    hidden: int
+    hidden: int | Sequence[int]
     output_count: int
     function: str = "gaussian"
+    output_activation: str | Activation = "linear"
+    randomizer: str | Randomizer = "xavier"
 
     def build(self, network: BasicNetwork, rng: Generator) -> None:
         inputs = checks.whole_number(self.input_count, "input_count")
         outputs = checks.whole_number(self.output_count, "output_count")
-        radial = RadialBasisFunctionLayer(checks.whole_number(self.hidden, "hidden"), self.function)
+        if len(sizes := hidden_sizes(self.hidden)) != 1:
+            raise ValueError(f"RadialBasisPattern has one hidden layer, got {self.hidden!r}")
+        radial = RadialBasisFunctionLayer(sizes[0], self.function)
         network.add_layer(BasicLayer(inputs, "linear", has_threshold=False))
         network.add_layer(radial, SynapseType.DIRECT)
-        network.add_layer(BasicLayer(outputs, "linear"))
+        network.add_layer(BasicLayer(outputs, self.output_activation))
         network.tag_layer(self.TAG_RBF, radial)
-        network.reset(rng)
+        network.reset(rng, self.randomizer)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
-from encogpy import checks
 from encogpy.graph.context import ContextLayer
+from encogpy.graph.layers import Layer
 from encogpy.graph.synapses import SynapseType
 from encogpy.network import BasicNetwork
 from encogpy.patterns.feedforward import FeedForwardPattern
@@ -17,28 +19,35 @@ if TYPE_CHECKING:
 
 @dataclass(kw_only=True)
 class _RecurrentPattern(FeedForwardPattern):
-    """One hidden layer, fed also by a context that copies one of the layers."""
+    """A layered network with contexts, each of which copies one layer and feeds a hidden one."""
 
-    hidden: int = 10
-    remembered: ClassVar[int]
+    hidden: int | Sequence[int] = 10
 
     def build(self, network: BasicNetwork, rng: Generator) -> None:
-        checks.whole_number(self.hidden, "hidden")
         self._add_layers(network)
-        layers = network.structure.layers
-        context = ContextLayer(layers[self.remembered].neuron_count)
-        layers[self.remembered].add_next(context, SynapseType.ONE_TO_ONE)
-        context.add_next(layers[1])
+        _, *hidden, output = network.structure.layers
+        if not hidden:
+            raise ValueError(f"{type(self).__name__} needs a hidden layer, got {self.hidden!r}")
+        for copied, fed in self._loops(hidden, output):
+            context = ContextLayer(copied.neuron_count)
+            copied.add_next(context, SynapseType.ONE_TO_ONE)
+            context.add_next(fed)
         network.reset(rng, self.randomizer)
+
+    @abstractmethod
+    def _loops(self, hidden: list[Layer], output: Layer) -> list[tuple[Layer, Layer]]:
+        """For each context, the layer that it copies and the layer that it feeds."""
 
 
 class ElmanPattern(_RecurrentPattern):
-    """The hidden layer also sees its own values from the step before."""
+    """Each hidden layer also sees its own values from the step before."""
 
-    remembered = 1
+    def _loops(self, hidden: list[Layer], output: Layer) -> list[tuple[Layer, Layer]]:
+        return [(layer, layer) for layer in hidden]
 
 
 class JordanPattern(_RecurrentPattern):
-    """The hidden layer also sees the outputs from the step before."""
+    """The first hidden layer also sees the outputs from the step before."""
 
-    remembered = 2
+    def _loops(self, hidden: list[Layer], output: Layer) -> list[tuple[Layer, Layer]]:
+        return [(output, hidden[0])]
