@@ -46,7 +46,7 @@ def test_far_apart_modes_keep_their_proportions():
 
 
 def test_iterations_equal_a_run_even_when_the_error_is_read(backend):
-    first, second = (eg.BoltzmannLearning(blank(4), PARITY, hidden=1, seed=3) for _ in range(2))
+    first, second = (eg.BoltzmannLearning(blank(4), PARITY, hidden=1) for _ in range(2))
     errors = []
     for _ in range(5):
         errors.append(first.error)

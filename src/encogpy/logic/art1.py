@@ -91,12 +91,12 @@ class ART1Logic(MemoryLogic):
         """Whether no category is free, so that `learn` may find no place for a row."""
         return bool(self.used.all())
 
-    def learn(self, inputs: ArrayLike) -> Any:
+    def learn(self, rows: ArrayLike) -> Any:
         """Learn one row, or many in order, and return the category of each.
 
         A row that fits no category of a full network gets `NO_WINNER` (-1) and changes nothing.
         """
-        on, categories = self._read(inputs), self._categories()
+        on, categories = self._read(rows), self._categories()
         if self._synapse(TAG_F1, TAG_F2).frozen.any() or self._synapse(TAG_F2, TAG_F1).frozen.any():
             raise ValueError("an ART1 network cannot learn with frozen weights")
         gain = self._property(self.PROPERTY_L)
@@ -113,15 +113,15 @@ class ART1Logic(MemoryLogic):
         self.bottom_up[:] = categories.bottom_up
         return winners if on.ndim == 2 else int(winners[0])
 
-    def winner(self, inputs: ArrayLike) -> Any:
+    def winner(self, rows: ArrayLike) -> Any:
         """The category in use that one row, or each of many, belongs to; or `NO_WINNER` (-1)."""
-        on, categories = self._read(inputs), self._categories()
-        rows = np.atleast_2d(on)
-        winners = np.empty(len(rows), np.int64)
+        on, categories = self._read(rows), self._categories()
+        table = np.atleast_2d(on)
+        winners = np.empty(len(table), np.int64)
         step = max(16, _BLOCK // max(categories.templates.shape))
-        for start in range(0, len(rows), step):
+        for start in range(0, len(table), step):
             block = slice(start, start + step)
-            winners[block] = categories.choose(rows[block].astype(np.float64), categories.used)
+            winners[block] = categories.choose(table[block].astype(np.float64), categories.used)
         return winners if on.ndim == 2 else int(winners[0])
 
     def compute(self, inputs: ArrayLike) -> Array:

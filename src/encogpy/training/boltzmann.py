@@ -81,7 +81,7 @@ class BoltzmannLearning(Trainer):
         learning_rate: float = 0.5,
         chains: int = 1000,
         cycles: int = 2,
-        seed: int | Generator | None = None,
+        seed: int | Generator | None = 0,
     ) -> None:
         super().__init__(network)
         self._logic = logic = network.logic
