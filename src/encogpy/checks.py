@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 from collections.abc import Mapping
 from numbers import Integral, Real
@@ -68,6 +69,30 @@ def one_of(value: object, name: str, *words: str) -> str:
     return choice(value, name, {word: word for word in words})
 
 
+def arguments_of(kind: type[Any]) -> list[inspect.Parameter]:
+    """What a class's constructor takes, with what its `**options` hands on to its parents'."""
+    found: dict[str, inspect.Parameter] = {}
+    for parent in (each for each in kind.__mro__ if "__init__" in vars(each)):
+        _, *taken = inspect.signature(vars(parent)["__init__"]).parameters.values()
+        is_first = not found
+        for each in taken:
+            if each.kind is each.KEYWORD_ONLY or (is_first and each.kind < each.VAR_KEYWORD):
+                found.setdefault(each.name, each)
+        if not taken or taken[-1].name != "options":
+            break
+    return list(found.values())
+
+
+def no_more_options(kind: type[Any], unknown: Mapping[str, object]) -> None:
+    """Refuse what reached the last of a chain of constructors, in the name of the first."""
+    if unknown:
+        known = (each.name for each in arguments_of(kind) if each.default is not each.empty)
+        raise TypeError(
+            f"{kind.__name__} got an unexpected keyword argument {next(iter(unknown))!r}; "
+            f"its options are {', '.join(known)}"
+        )
+
+
 def generator(seed: Any) -> Generator:
     """Random numbers from anything that numpy takes as a seed."""
     try:
@@ -98,7 +123,10 @@ def numbers(values: object, name: str) -> NDArray[Any]:
         for value in array.flat:
             if not isinstance(value, Real | np.bool_):
                 raise TypeError(f"{name} must hold numbers, got {value!r:.60}")
-        return array.astype(np.float64)
+        try:
+            return array.astype(np.float64)
+        except OverflowError:
+            raise ValueError(f"a number in {name} is too large for a float") from None
     if array.dtype.kind not in "biuf":
         found = "text" if array.dtype.kind in "SUT" else array.dtype
         raise TypeError(f"{name} must hold real numbers, got {found}")

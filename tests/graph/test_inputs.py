@@ -131,3 +131,15 @@ def test_usual_mistakes_are_named_before_any_weight_changes(mistake, message):
     with pytest.raises((TypeError, ValueError), match=message):
         mistake(network)
     assert np.array_equal(network.weights, layered(5, 3).weights)
+
+
+def test_an_integer_too_large_for_a_float_is_refused():
+    network = layered(1, 1)
+    for call in (
+        lambda: network.compute([10**400]),
+        lambda: eg.LBFGS(network, [1], [-(10**400)]),
+        lambda: setattr(network, "weights", 10**400),
+        lambda: eg.windows([1, 10**400], 1),
+    ):
+        with pytest.raises(ValueError, match="too large for a float"):
+            call()

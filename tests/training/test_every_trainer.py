@@ -148,3 +148,17 @@ def test_conjugate_gradient_stops_when_the_gradient_is_too_long_to_square(backen
     network.weights = [1, 0]
     history = eg.ScaledConjugateGradient(network, [400], [1], loss="poisson").run()
     assert (history.stop_reason, network.weights.tolist()) == ("no_progress", [1, 0])
+
+
+def test_an_unknown_option_is_refused_with_the_trainers_own(make):
+    name = type(make()).__name__
+    with pytest.raises(TypeError, match=f"^{name} .* 'rate'; its options are .*row_weights"):
+        make(rate=0.1)
+
+
+def test_the_options_listed_are_the_trainers_and_its_parents():
+    with pytest.raises(TypeError, match="are learning_rate, momentum, batch_size, nesterov, shuf"):
+        eg.Backpropagation(layered(2, 1), XOR_INPUTS, XOR_IDEALS, rate=0.1)
+    network = eg.CPNPattern(input_count=2, instar_count=2, output_count=1).generate(0)
+    with pytest.raises(TypeError, match=r"^TrainInstar .*'radius'.* are learning_rate, .*, seed$"):
+        eg.TrainInstar(network, np.eye(2), radius=1)

@@ -32,7 +32,10 @@ class FeedforwardLogic(NeuralLogic):
             program = structure._engine.programs[selection.active]  # type: ignore[union-attr]
         except (AttributeError, KeyError):
             program = self.engine.program
-        outputs: Array | None = program.forward_row(structure.weights, inputs, structure.context)
+        try:
+            outputs = program.forward_row(structure.weights, inputs, structure.context)
+        except OverflowError:  # a huge integer, which the checked way words
+            outputs = None
         return self._compute(inputs) if outputs is None else outputs
 
     def _compute(self, inputs: ArrayLike) -> Array:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Never
 
 import numpy as np
 
@@ -48,7 +48,9 @@ class _StarTrainer(PrototypeTrainer):
         start: str = "auto",
         shuffle: bool = True,
         seed: int | Generator | None = None,
+        **unknown: Never,
     ) -> None:
+        checks.no_more_options(type(self), unknown)
         super().__init__(network, planned_epochs)
         self._instars: WeightedSynapse = synapse_between(network.structure, TAG_INPUT, TAG_INSTAR)
         if (activation := self._instars.to_layer.activation) != ActivationCompetitive():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Never
 
 import numpy as np
 
@@ -72,7 +72,9 @@ class SupervisedTrainer(Trainer):
         weight_decay: float = 0.0,
         validation: tuple[ArrayLike, ...] | None = None,
         check_ideals: bool = True,
+        **unknown: Never,
     ) -> None:
+        checks.no_more_options(type(self), unknown)
         super().__init__(network)
         plan = network.engine.plan
         self._loss = checks.choice(loss, "loss", LOSSES)
