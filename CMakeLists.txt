@@ -17,7 +17,14 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
+# Ask the compiler, whose target need not be this machine.
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles([[
+  #if !defined(__x86_64__) && !defined(_M_X64)
+  #error
+  #endif
+  int main() {}]] TARGET_IS_X86_64)
+if(TARGET_IS_X86_64)
   set(instruction_sets baseline avx2 avx512)
 else()
   set(instruction_sets baseline)
@@ -25,6 +32,7 @@ endif()
 set(ENCOGPY_INSTRUCTION_SETS "${instruction_sets}" CACHE STRING "One alone builds faster")
 
 if(MSVC)
+  add_compile_options(/bigobj)
   set(avx2_flags /arch:AVX2)
   set(avx512_flags /arch:AVX512)
 else()
@@ -50,11 +58,20 @@ function(add_kernel package name)
     OUTPUT_VARIABLE source INCLUDE_DIRECTORIES ${CMAKE_BINARY_DIR}/include
     CYTHON_ARGS -3 -X cdivision=True,auto_pickle=False)
   python_add_library(${target} MODULE ${source} WITH_SOABI ${stable_abi})
-  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${folder})
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${folder} ARCHIVE_OUTPUT_DIRECTORY ${folder})
   target_include_directories(${target} SYSTEM PRIVATE src/_core ${XSIMD_INCLUDE} ${Python_NumPy_INCLUDE_DIRS})
   target_compile_definitions(${target} PRIVATE NPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION)
   target_compile_options(${target} PRIVATE ${ARGN})
   install(TARGETS ${target} LIBRARY DESTINATION ${folder})
+
+  # A kernel has the types of its numpy twin. The few without a twin have a stub of their own.
+  set(stub ${CMAKE_SOURCE_DIR}/src/_core/${name}.pyi)
+  if(NOT EXISTS ${stub})
+    set(stub ${CMAKE_BINARY_DIR}/stubs/${name}.pyi)
+    file(WRITE ${stub} "from encogpy.backends.numpy.${name} import *\n")
+  endif()
+  install(FILES ${stub} DESTINATION ${folder})
 endfunction()
 
 add_kernel(encogpy._core cpu)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 import warnings
-from functools import cache, cached_property
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
@@ -27,40 +27,26 @@ class Backend:
     def __init__(self, instruction_set: str | None) -> None:
         self.instruction_set = instruction_set
         self.name = "compiled" if instruction_set else "numpy"
+        self.package = f"{_CORE}.{instruction_set}" if instruction_set else f"{__package__}.numpy"
 
-    def _load(self, module: str) -> Any:
-        package = (
-            f"{_CORE}.{self.instruction_set}" if self.instruction_set else f"{__package__}.numpy"
+    if TYPE_CHECKING:  # whichever backend this is, its modules have the types of numpy's
+        from encogpy.backends.numpy import (
+            algebra,
+            boltzmann,
+            distances,
+            hopfield,
+            maps,
+            nearest,
+            propagation,
         )
-        return import_module(f"{package}.{module}")
+    else:
 
-    @cached_property
-    def maps(self) -> Any:
-        return self._load("maps")
-
-    @cached_property
-    def distances(self) -> Any:
-        return self._load("distances")
-
-    @cached_property
-    def nearest(self) -> Any:
-        return self._load("nearest")
-
-    @cached_property
-    def boltzmann(self) -> Any:
-        return self._load("boltzmann")
-
-    @cached_property
-    def hopfield(self) -> Any:
-        return self._load("hopfield")
-
-    @cached_property
-    def algebra(self) -> Any:
-        return self._load("algebra")
-
-    @cached_property
-    def propagation(self) -> Any:
-        return self._load("propagation")
+        def __getattr__(self, name):  # noqa: ANN001, ANN204
+            if name.startswith("_"):
+                raise AttributeError(name)
+            module = import_module(f"{self.package}.{name}")
+            setattr(self, name, module)
+            return module
 
 
 NUMPY = Backend(None)
@@ -134,7 +120,8 @@ def backend_info() -> dict[str, Any]:
 
 def peak_flops(dtype: DTypeLike) -> float:
     """The measured rate of bare multiply-adds on the threads in use, in operations a second."""
-    burn = (_find("compiled") if active is NUMPY else active)._load("peak").burn
+    backend = _find("compiled") if active is NUMPY else active
+    burn = import_module(f"{backend.package}.peak").burn
     rates = []
     for _ in range(5):
         start = time.perf_counter()

@@ -8,6 +8,8 @@ import numpy as np
 
 from encogpy.backends.plan import Array
 
+__all__ = ["dot", "inverse_trace", "quasi_newton", "solve"]
+
 
 def dot(a: Array, b: Array) -> float:
     return float(a @ b)

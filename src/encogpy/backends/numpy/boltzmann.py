@@ -9,6 +9,8 @@ import numpy as np
 from encogpy.backends.numpy.hopfield import sizes_of
 from encogpy.backends.plan import Array
 
+__all__ = ["Sampler"]
+
 _DRAWS = 2**14  # made at a time
 
 

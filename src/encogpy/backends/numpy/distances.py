@@ -9,6 +9,8 @@ import numpy as np
 from encogpy.backends.kinds import Metric
 from encogpy.backends.plan import Array
 
+__all__ = ["closest", "closest_to_row", "measure"]
+
 _BLOCK_VALUES = 2**16
 
 

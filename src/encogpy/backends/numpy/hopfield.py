@@ -8,6 +8,8 @@ import numpy as np
 
 from encogpy.backends.plan import Array
 
+__all__ = ["Couplings"]
+
 
 def sizes_of(weights: Array, offsets: Array) -> Array:
     """The sum of the absolute weights into each neuron, which bounds its field."""

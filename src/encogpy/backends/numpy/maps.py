@@ -11,6 +11,8 @@ from encogpy.backends.kinds import Form, Metric, Referee
 from encogpy.backends.numpy.distances import is_plain_row, of_gaps
 from encogpy.backends.plan import Array
 
+__all__ = ["adapt", "pull", "smooth"]
+
 _BLOCK_VALUES = 2**20
 
 

@@ -9,6 +9,8 @@ import numpy as np
 
 from encogpy.backends.plan import Array
 
+__all__ = ["nearest", "tally"]
+
 _LARGEST = 1e150
 _BLOCK_VALUES = 2**17  # rows times units at one time; they stay in the cache
 
