@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from encogpy import checks
+from encogpy.backends.activations import require_derivatives
 from encogpy.backends.engine import Engine
 from encogpy.backends.plan import Array
 from encogpy.graph.layers import Layer
 from encogpy.graph.parts import assign
-from encogpy.graph.planning import require_derivatives
 from encogpy.graph.randomizers import Randomizer, as_randomizer
 from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT, Property, Structure
 from encogpy.graph.synapses import SynapseType

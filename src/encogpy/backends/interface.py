@@ -16,7 +16,7 @@ import numpy as np
 
 from encogpy import checks
 from encogpy.backends import search, selection
-from encogpy.backends.activations import Activation, as_activation
+from encogpy.backends.activations import Activation, as_activation, require_derivatives
 from encogpy.backends.engine import Engine
 from encogpy.backends.plan import LOSSES, Array, Loss, Objective, Plan
 from encogpy.backends.relaxation import Recall, read_states, settle
@@ -73,9 +73,7 @@ def gradient(
     """
     engine, flat = _network(weights, sizes, activations)
     plan, dtype, kind = engine.plan, engine.dtype, checks.choice(loss, "loss", LOSSES)
-    for node in plan.nodes[1:]:
-        if isinstance(node.activation, Activation) and not node.activation.has_derivative:
-            raise ValueError(f"{node.activation!r} has no derivative, which gradient needs")
+    require_derivatives(plan, "gradient needs")
     inputs = checks.table(inputs, "inputs", plan.input_count)
     ideals = checks.table(ideals, "ideals", plan.output_count)
     if not 0 < len(inputs) == len(ideals):

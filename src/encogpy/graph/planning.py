@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 
-from encogpy.backends.activations import Activation, ActivationLinear
+from encogpy.backends.activations import ActivationLinear
 from encogpy.backends.plan import Link, LinkKind, Node, Plan
 from encogpy.graph.context import ContextLayer
 from encogpy.graph.layers import Layer
@@ -39,12 +39,6 @@ def make_plan(
         nodes.append(Node(last.neuron_count, ActivationLinear(), (recall,)))
         output = len(nodes) - 1
     return Plan(tuple(nodes), output, weight_count, tuple(places[each] for each in contexts))
-
-
-def require_derivatives(plan: Plan, purpose: str) -> None:
-    for node in plan.nodes[1:]:
-        if isinstance(node.activation, Activation) and not node.activation.has_derivative:
-            raise ValueError(f"{node.activation!r} has no derivative, which {purpose}")
 
 
 def present_sources(synapses: list[Synapse]) -> list[Layer]:

@@ -10,8 +10,8 @@ import numpy as np
 
 from encogpy import checks
 from encogpy.backends import selection
+from encogpy.backends.activations import require_derivatives
 from encogpy.backends.plan import Array, Loss
-from encogpy.graph.planning import require_derivatives
 from encogpy.network import BasicNetwork
 from encogpy.training.supervised import SupervisedTrainer
 from encogpy.training.validation import fingerprint
