@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 from networks import assert_close, finite_differences, layered, random_rows
@@ -160,3 +162,18 @@ def test_the_pattern_takes_what_the_layered_ones_do():
     assert (network.get_layer("RBF").next[0].weights >= 2).all()
     with pytest.raises(ValueError, match="one hidden layer"):
         eg.RadialBasisPattern(**sizes, hidden=[4, 4]).generate()
+
+
+def test_the_centres_outlive_the_network_but_not_their_synapse():
+    network, layer = radial(2, 3, 1)
+    centers, values = layer.centers.copy(), layer.compute([0.1, 0.2])
+    twin = network.clone()
+    del network
+    gc.collect()
+    assert np.array_equal(layer.centers, centers)
+    assert np.array_equal(layer.compute([0.1, 0.2]), values)
+    layer = twin.get_layer("RBF")
+    assert np.shares_memory(layer.centers, twin.weights)
+    twin.get_layer("INPUT").next.clear()
+    with pytest.raises(ValueError, match="fed by one direct synapse"):
+        layer.centers  # noqa: B018

@@ -205,3 +205,22 @@ def test_a_deep_network_is_copied():
     for twin in (network.clone(), pickle.loads(pickle.dumps(network))):
         assert np.array_equal(twin.weights, network.weights)
         assert twin.compute([0.5]) == network.compute([0.5])
+
+
+def test_a_long_loop_is_copied():
+    network = layered(1, 2, 1)
+    _, hidden, latest = network.structure.layers
+    for _ in range(150):  # a delay line
+        latest.add_next(latest := eg.ContextLayer(1), "one_to_one")
+        latest.add_next(hidden)
+    rows = np.linspace(-1, 1, 200)[:, None]
+    for twin, its_hidden in (
+        copy.deepcopy((network, hidden)),
+        pickle.loads(pickle.dumps((hidden, network)))[::-1],
+    ):
+        assert its_hidden is twin.structure.layers[1]
+        assert np.array_equal(twin.compute(rows), network.compute(rows))
+
+
+def test_a_pattern_lays_its_network_out_as_often_at_any_depth():
+    assert layered(*[1] * 200).structure.version == layered(1, 1).structure.version

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import MutableSequence
+from collections.abc import MutableSequence, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -123,6 +123,10 @@ class Layer(Part):
         """What the layer remembers from the previous step, or None if it has no memory."""
         return None
 
+    def place(self, index: int | None, incoming: Sequence[Synapse]) -> None:
+        """Hear from a structure where the layer now stands, and what feeds it."""
+        self.id = index
+
     def draw(self, randomizer: Randomizer, rng: Generator, fan: Fan) -> Array:
         """New values for the matrices that feed the layer, stacked, and then for its own."""
         return randomizer.draw(rng, fan)
@@ -132,6 +136,10 @@ class Layer(Part):
         clone = copy.copy(self)
         clone._synapses, clone.id = (), None
         return copy.deepcopy(clone)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A structure copies its layers' synapses itself, lest copying recurse along a long path.
+        return super().__getstate__() | ({} if self.owner is None else {"_synapses": ()})
 
     def _arguments(self) -> list[str]:
         """How the constructor would be called, leaving out the name."""

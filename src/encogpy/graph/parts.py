@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 class Owner(Protocol):
     def rebuild(self) -> None: ...
 
-    def incoming(self, layer: Any) -> Sequence[Part]: ...
-
 
 class Parameter:
     """Trainable numbers, and which of them are frozen. In a network, both are views of its own."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NoReturn
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from encogpy.backends.plan import Array, Basis, Formula
 from encogpy.graph.layers import Layer
 from encogpy.graph.parts import Parameter, assign
 from encogpy.graph.randomizers import Fan, Randomizer
-from encogpy.graph.synapses import DirectSynapse
+from encogpy.graph.synapses import DirectSynapse, Synapse
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -38,6 +39,7 @@ class RadialBasisFunctionLayer(Layer):
     """
 
     is_radial = True
+    _incoming: Sequence[Synapse] = ()  # held here, so that the centres outlive the network
 
     def __init__(
         self, neuron_count: int, function: str = "gaussian", *, name: str | None = None
@@ -77,7 +79,7 @@ class RadialBasisFunctionLayer(Layer):
     @property
     def synapse(self) -> DirectSynapse:
         """The direct synapse that feeds the layer, and holds its centres."""
-        feeds = [] if self.owner is None else self.owner.incoming(self)
+        feeds = self._incoming
         if len(feeds) != 1 or not isinstance(feeds[0], DirectSynapse):
             raise ValueError(f"{self!r} must be in a network, fed by one direct synapse alone")
         return feeds[0]
@@ -116,9 +118,16 @@ class RadialBasisFunctionLayer(Layer):
         x = checks.row_or_rows(sums, "inputs", self.centers.shape[1]).astype(np.float64)
         return self.peaks * basis(self._basis.formula, distances(x, self.centers.T), self.widths)[0]
 
+    def place(self, index: int | None, incoming: Sequence[Synapse]) -> None:
+        super().place(index, incoming)
+        self._incoming = incoming
+
     def draw(self, randomizer: Randomizer, rng: Generator, fan: Fan) -> Array:
         """Centres anywhere in [-1, 1], and widths and peaks of 1."""
         return np.vstack([rng.uniform(-1, 1, (fan.inputs, fan.size)), np.ones((2, fan.size))])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_incoming": ()}
 
     def _arguments(self) -> list[str]:
         return [str(self.neuron_count), repr(self.function)]

@@ -110,14 +110,14 @@ class Structure:
         self._check([*incoming, *synapses], holders)
         self._lay_out(incoming, holders)
         for layer in self.layers:
-            layer.id = None
+            layer.place(None, ())
         for part in (*self.layers, *self.synapses):
             part.owner = None
         self.layers, self.synapses, self._incoming = tuple(incoming), tuple(synapses), incoming
         for part in (*self.layers, *self.synapses):
             part.owner = self
-        for index, layer in enumerate(self.layers):
-            layer.id = index
+        for index, (layer, group) in enumerate(incoming.items()):
+            layer.place(index, group)
         self._engine = None
         self.version += 1
 
@@ -159,11 +159,12 @@ class Structure:
     def __getstate__(self) -> dict[str, Any]:
         # The parts carry the weights; the vector is made again from them.
         state = {name: vars(self)[name] for name in ("dtype", "properties", "version", "_tags")}
-        # From the last layer back, so that copying does not recurse along a deep network.
-        return {"layers": self.layers[::-1], **state}
+        return state | {"leaving": [(layer, list(layer.next)) for layer in self.layers]}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Structure.__init__(self, state["dtype"])
+        for layer, synapses in state.get("leaving", ()):  # 0.1.0's pickles keep them in the layers
+            layer.next[:] = synapses
         self.retag(state["_tags"])
         self.properties, self.version = state["properties"], state["version"]
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from encogpy import checks
 from encogpy.backends.activations import Activation
-from encogpy.graph.layers import BasicLayer
+from encogpy.graph.layers import BasicLayer, Layer
 from encogpy.graph.randomizers import Randomizer, UniformRandomizer
+from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT
 from encogpy.network import BasicNetwork
 from encogpy.patterns.base import NeuralNetworkPattern
 
@@ -32,16 +34,23 @@ class FeedForwardPattern(NeuralNetworkPattern):
     randomizer: str | Randomizer = "xavier"
 
     def build(self, network: BasicNetwork, rng: Generator) -> None:
-        self._add_layers(network)
+        layers = self._layers()
+        # Tagged last, since a network is laid out anew after each edit.
+        network.structure.retag({**network.tags, TAG_INPUT: layers[0], TAG_OUTPUT: layers[-1]})
         network.reset(rng, self.randomizer)
 
-    def _add_layers(self, network: BasicNetwork) -> None:
+    def _layers(self) -> list[Layer]:
+        """From the input to the output, joined."""
         inputs = checks.whole_number(self.input_count, "input_count")
         outputs = checks.whole_number(self.output_count, "output_count")
-        network.add_layer(BasicLayer(inputs, "linear", has_threshold=False))
-        for size in hidden_sizes(self.hidden):
-            network.add_layer(BasicLayer(size, self.activation))
-        network.add_layer(BasicLayer(outputs, self.output_activation or self.activation))
+        layers: list[Layer] = [
+            BasicLayer(inputs, "linear", has_threshold=False),
+            *(BasicLayer(size, self.activation) for size in hidden_sizes(self.hidden)),
+            BasicLayer(outputs, self.output_activation or self.activation),
+        ]
+        for source, target in pairwise(layers):
+            source.add_next(target)
+        return layers
 
 
 @dataclass(kw_only=True)

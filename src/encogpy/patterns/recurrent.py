@@ -5,16 +5,11 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from encogpy.graph.context import ContextLayer
 from encogpy.graph.layers import Layer
 from encogpy.graph.synapses import SynapseType
-from encogpy.network import BasicNetwork
 from encogpy.patterns.feedforward import FeedForwardPattern
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
 
 
 @dataclass(kw_only=True)
@@ -23,16 +18,15 @@ class _RecurrentPattern(FeedForwardPattern):
 
     hidden: int | Sequence[int] = 10
 
-    def build(self, network: BasicNetwork, rng: Generator) -> None:
-        self._add_layers(network)
-        _, *hidden, output = network.structure.layers
+    def _layers(self) -> list[Layer]:
+        _, *hidden, output = layers = super()._layers()
         if not hidden:
             raise ValueError(f"{type(self).__name__} needs a hidden layer, got {self.hidden!r}")
         for copied, fed in self._loops(hidden, output):
             context = ContextLayer(copied.neuron_count)
             copied.add_next(context, SynapseType.ONE_TO_ONE)
             context.add_next(fed)
-        network.reset(rng, self.randomizer)
+        return layers
 
     @abstractmethod
     def _loops(self, hidden: list[Layer], output: Layer) -> list[tuple[Layer, Layer]]:
