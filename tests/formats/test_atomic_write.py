@@ -3,7 +3,9 @@ import subprocess
 import sys
 
 import pytest
+from networks import layered
 
+import encogpy as eg
 from encogpy.files import atomic_write
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files and signals")
@@ -53,14 +55,28 @@ eg.save(network, sys.argv[1])"""
 
 
 @posix
-def test_a_kill_leaves_the_old_file(old):
+@pytest.mark.parametrize("suffix", [".egz", ".eg", ".onnx", ".c"])
+def test_a_kill_during_a_save_leaves_the_old_file(suffix, tmp_path):
+    if suffix == ".onnx":
+        pytest.importorskip("onnx")
+    eg.save(layered(2, 3, 1), path := tmp_path / f"network{suffix}")
+    before = path.read_bytes()
+    # The system signals the child at the 9,999th byte, and it waits there to be killed.
     code = """
-import os, sys, encogpy.files
-with encogpy.files.atomic_write(sys.argv[1]) as file:
-    file.write(bytes(10**5))
-    os.kill(os.getpid(), 9)"""
-    assert run(code, old).returncode == -9
-    assert old.read_bytes() == b"old"
+import resource, signal, sys, encogpy as eg
+network = eg.FeedForwardPattern(input_count=99, hidden=[99], output_count=1).generate()
+signal.signal(signal.SIGXFSZ, lambda *_: (print("part way", flush=True), sys.stdin.read()))
+resource.setrlimit(resource.RLIMIT_FSIZE, (9999, 9999))
+eg.save(network, sys.argv[1])"""
+    command = [sys.executable, "-B", "-c", code, path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+        assert child.stdout.readline() == b"part way\n"
+        child.kill()
+        assert child.wait() == -9
+    assert path.read_bytes() == before
+    assert [each.stat().st_size for each in tmp_path.iterdir() if each != path] == [9999]
+    eg.save(layered(3, 3, 1), path)
+    assert path.read_bytes() != before
 
 
 @posix

@@ -13,7 +13,10 @@ from encogpy.files import decode
 
 def read_fann_data(path: str | PathLike[str]) -> tuple[Array, Array]:
     """The inputs and ideals in a file that starts with its counts of rows, inputs and outputs."""
-    text = decode(Path(path).read_bytes())
+    try:
+        text = decode(Path(path).read_bytes())
+    except ValueError as error:
+        raise ValueError(f"cannot read {path}: {error}") from None
     words = text.split()
     if len(words) < 3 or not all(word.isdecimal() and len(word) < 19 for word in words[:3]):
         raise ValueError(f"{path} must start with its numbers of rows, inputs and outputs")

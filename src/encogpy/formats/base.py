@@ -8,6 +8,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import IO, TypeAlias, TypeVar
 
+import numpy as np
+
 from encogpy import checks
 from encogpy.data.scaling import Scaler, ScalerChain
 from encogpy.model.model import Model
@@ -26,13 +28,17 @@ class FormatError(ValueError):
 
 @contextmanager
 def naming(path: str | os.PathLike[str], verb: str) -> Iterator[None]:
-    """Turn a refusal of a value into a `FormatError` that names the file."""
+    """Turn a refusal of a value into a `FormatError` that names the file.
+
+    Arithmetic that overflows gives no warning, since each format checks the numbers that it keeps.
+    """
     if not isinstance(path, str | os.PathLike):
         hint = "; the model comes first, and then the path" if isinstance(path, Saved) else ""
         raise TypeError(f"expected a path, got a {type(path).__name__}{hint}")
     try:
-        yield
-    except ValueError as error:
+        with np.errstate(all="ignore"):
+            yield
+    except (ValueError, OverflowError) as error:
         raise FormatError(f"cannot {verb} {os.fspath(path)}: {error}") from None
 
 

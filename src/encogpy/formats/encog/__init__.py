@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import IO
 
+from encogpy import checks
 from encogpy.data.table import quote
 from encogpy.formats.base import Saved
 from encogpy.formats.encog import competitive, flat_reading, flat_writing, memories, radial
@@ -43,9 +44,13 @@ _WRITERS: dict[type, Callable[[BasicNetwork], Content]] = {
 
 def read(file: IO[bytes]) -> BasicNetwork:
     text = read_text(file).lstrip()
-    if text.startswith("<"):
-        return read_xml(text)
-    document = Document(text)
+    network = read_xml(text) if text.startswith("<") else _read_sections(Document(text))
+    checks.finite(network.weights, "weights", network.dtype)
+    memories.check_runs(network)
+    return network
+
+
+def _read_sections(document: Document) -> BasicNetwork:
     if document.kind == "TrainingContinuation":
         raise ValueError("it holds the state of a paused trainer, and no network")
     if document.kind not in _READERS:

@@ -75,11 +75,9 @@ class _Step:
         for source, neurons, rows in self.sources(origins):
             synapse = self.builder.weighted(source, target)
             synapse.frozen[...] = ~np.isin(np.arange(source.neuron_count), neurons)[:, None]
-            with np.errstate(over="ignore"):
-                np.add.at(synapse.weights, neurons, block[rows])
+            np.add.at(synapse.weights, neurons, block[rows])
         if (biases := self.layout.is_bias[origins]).any():
-            with np.errstate(over="ignore", invalid="ignore"):
-                target.threshold = self.flat.slots[origins[biases]] @ block[biases]
+            target.threshold = self.flat.slots[origins[biases]] @ block[biases]
 
     def copy(self, index: int, offset: int, size: int) -> None:
         start = self.layout.starts[index]

@@ -16,7 +16,6 @@ from encogpy.data.table import quote
 from encogpy.formats.base import check_graph_size, named
 from encogpy.formats.builder import Builder
 from encogpy.formats.encog.activations import read_activation
-from encogpy.formats.encog.memories import check_bam
 from encogpy.formats.text import as_counts, parse_numbers
 from encogpy.graph.layers import Layer
 from encogpy.graph.radial import RadialBasisFunctionLayer
@@ -130,8 +129,7 @@ def _layer(element: Element, builder: Builder) -> Layer:
         thresholds = None
         if element.find("threshold") is not None:
             factor = _numbers(element, "biasActivation", 1, "1")
-            with np.errstate(over="ignore"):
-                thresholds = _numbers(element, "threshold", size) * factor
+            thresholds = _numbers(element, "threshold", size) * factor
         layer = builder.layer(size, _activation(element), thresholds)
     elif len(element.findall("radialFunctions/RadialFunction")) == size:
         layer = RadialBasisFunctionLayer(size)
@@ -191,11 +189,6 @@ def _match_logic(network: BasicNetwork) -> None:
     elif isinstance(logic, BoltzmannLogic):
         # Encog's machine sums the weights that leave a neuron.
         logic.synapse.weights = logic.synapse.weights.T.copy()
-        network.compute(np.empty((0, logic.neuron_count)))
-    elif isinstance(logic, BAMLogic):
-        check_bam(network)
-    else:
-        network.compute(np.empty((0, logic.top_down.shape[1])))
 
 
 def _child(element: Element, name: str) -> Element:

@@ -8,6 +8,9 @@ from encogpy import checks
 from encogpy.backends.plan import Array
 from encogpy.formats.encog.sections import Content, Document
 from encogpy.formats.text import check_weight_count
+from encogpy.logic.art1 import ART1Logic
+from encogpy.logic.bam import BAMLogic
+from encogpy.logic.boltzmann import BoltzmannLogic
 from encogpy.logic.hopfield import HopfieldLogic
 from encogpy.logic.memory import thresholds_of
 from encogpy.logic.thermal import ThermalLogic
@@ -15,6 +18,20 @@ from encogpy.network import BasicNetwork
 from encogpy.patterns.memories import ART1Pattern, BAMPattern, BoltzmannPattern, HopfieldPattern
 
 _ART1_SETTINGS = ("A1", "B1", "C1", "D1", "L", "VIGILANCE")
+
+
+def check_runs(network: BasicNetwork) -> None:
+    """Refuse, on loading, the weights or settings that a memory would refuse on its first use."""
+    logic = network.logic
+    if isinstance(logic, HopfieldLogic):
+        logic.recall(np.ones(logic.neuron_count), max_cycles=1)
+    elif isinstance(logic, BoltzmannLogic):
+        network.compute(np.empty((0, logic.neuron_count)))
+    elif isinstance(logic, BAMLogic):
+        _check_bam(network)
+        logic.recall(np.ones(logic.synapses[0].from_neuron_count), max_cycles=1)
+    elif isinstance(logic, ART1Logic):
+        network.compute(np.empty((0, logic.top_down.shape[1])))
 
 
 def read_hopfield(document: Document) -> BasicNetwork:
@@ -80,16 +97,15 @@ def read_bam(document: Document) -> BasicNetwork:
     forward, back = _read_pair(document)
     network = BAMPattern(f1_count=len(forward), f2_count=len(back)).generate()
     network.logic.synapses[0].weights, network.logic.synapses[1].weights = forward, back
-    check_bam(network)
     return network
 
 
 def write_bam(network: BasicNetwork) -> Content:
-    check_bam(network)
+    _check_bam(network)
     return Content("BAM", _write_pair(*(synapse.weights for synapse in network.logic.synapses)))
 
 
-def check_bam(network: BasicNetwork) -> None:
+def _check_bam(network: BasicNetwork) -> None:
     for synapse in network.logic.synapses:
         if thresholds_of(synapse.to_layer).any():
             raise ValueError("Encog's BAM uses no thresholds")
@@ -102,7 +118,6 @@ def read_art1(document: Document) -> BasicNetwork:
     network = ART1Pattern(input_count=len(top_down), output_count=len(bottom_up)).generate()
     network.properties.update({name: document.settings.number(name) for name in _ART1_SETTINGS})
     network.logic.top_down[...], network.logic.bottom_up[...] = top_down.T, bottom_up
-    network.compute(np.empty((0, len(top_down))))  # refuses settings that ART1 cannot run with
     return network
 
 

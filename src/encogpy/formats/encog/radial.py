@@ -52,8 +52,7 @@ def read_radial(document: Document) -> BasicNetwork:
     for layer, table in tables.items():
         # Encog's multiquadrics count the squared width once for each input.
         factor = math.sqrt(inputs) if "multiquadric" in layer.function else 1
-        with np.errstate(over="ignore"):
-            layer.widths = table[:, 0] * factor
+        layer.widths = table[:, 0] * factor
         layer.peaks, layer.centers = table[:, 1], table[:, 2:]
     return network
 

@@ -38,8 +38,7 @@ def _scaling(settings: Settings, side: str, count: int) -> Array:
         settings.numbers(f"scale_{name}_{side}", count)
         for name in ("mean", "deviation", "new_min", "factor")
     )
-    with np.errstate(all="ignore"):
-        scaling = np.array([mean, deviation / factor, least + factor])
+    scaling = np.array([mean, deviation / factor, least + factor])
     if not (scaling[1].all() and factor.all()):
         raise ValueError(
             f"scale_deviation_{side} or scale_factor_{side} holds a zero, by which FANN divides; "

@@ -1,0 +1,1 @@
+"""Damaged files for encogpy's own readers: `python -m fuzz SECONDS`."""

@@ -1,0 +1,82 @@
+"""What is promised of any file: a quick refusal, or a model that computes and saves again."""
+
+import time
+import traceback
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import encogpy as eg
+
+MOST_SECONDS = 5  # of processor time, so that a busy machine fails nothing
+_MOST_NEURONS = 10_000  # a sound file may describe more, which only take longer to run
+
+
+def is_accepted(path: Path) -> bool:
+    """False if the file was refused. Any exception is a broken promise."""
+    readers = {".egb": eg.read_encog_data, ".train": eg.read_fann_data}
+    with warnings.catch_warnings(action="error"):
+        start = time.process_time()
+        try:
+            loaded = readers.get(path.suffix, eg.load)(path)
+        except (ValueError, OSError) as error:
+            if path.name not in str(error):
+                raise AssertionError("the refusal does not name the file") from error
+            return False
+        finally:
+            assert time.process_time() - start < MOST_SECONDS, "reading took too long"
+        if isinstance(loaded, tuple):
+            assert len({len(part) for part in loaded}) == 1
+        else:
+            _use(loaded, path)
+    return True
+
+
+def _use(model: Any, path: Path) -> None:
+    assert repr(model)
+    network = getattr(model, "network", model)
+    if sum(layer.neuron_count for layer in network.structure.layers) > _MOST_NEURONS:
+        return
+    first, second = (path.with_name(f"{name}.egz") for name in ("first", "second"))
+    eg.save(model, first)
+    eg.save(eg.load(first), second)
+    assert first.read_bytes() == second.read_bytes()
+    # The native format keeps a network as it was, even half built or diverged.
+    excuse = _explained if path.suffix == ".egz" else nullcontext
+    for suffix in ".eg", ".c", ".onnx":
+        with excuse(), suppress(eg.FormatError):
+            eg.save(model, first.with_suffix(suffix))
+    with excuse(), warnings.catch_warnings(action="ignore"):
+        _compute(model)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """Allows a refusal by one of our own checks, but not an error from deep in numpy."""
+    try:
+        yield
+    except (ValueError, TypeError) as error:
+        if not (traceback.extract_tb(error.__traceback__)[-1].line or "").startswith("raise "):
+            raise
+
+
+def _compute(model: Any) -> None:
+    if isinstance(model, eg.Model):
+        cells = {"number": 1.5, "date": "2020-01-31", "category": "red"}
+        kinds = {feature.name: feature.kind for feature in model.features}
+        row = [cells[kinds.get(name, "number")] for name in model.column_names]
+        assert len(model.predict([row, row])) == 2
+        return
+    logic = model.logic
+    first = "F1" if isinstance(logic, eg.BAMLogic | eg.ART1Logic) else model.TAG_INPUT
+    rows = np.ones((2, model.get_layer(first).neuron_count))
+    if isinstance(logic, eg.BoltzmannLogic):  # a file may ask for any number of cycles
+        logic.run()
+    elif isinstance(logic, eg.HopfieldLogic | eg.BAMLogic):  # and these need never settle
+        logic.recall(rows, max_cycles=2)
+    else:
+        assert len(model.compute(rows)) == 2
