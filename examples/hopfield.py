@@ -57,3 +57,11 @@ for title, probes, expected in [("Stored", stored, 1), ("Distorted", distorted, 
     assert stable.all()
     assert (cycles == expected).all()
     assert ((states > 0) == stored).all()
+
+# The same for one picture, as a state that the network holds, and whose energy falls.
+memory.logic.current_state = distorted[0]
+before = memory.logic.calculate_energy()
+cycles = memory.logic.run_until_stable(100)
+after = memory.logic.calculate_energy()
+print(f"\nIn {cycles} cycles the first picture's energy goes from {before:g} to {after:g}")
+assert after < before

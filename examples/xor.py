@@ -9,9 +9,13 @@ network = eg.BasicNetwork()
 for neurons in (2, 6, 1):
     network.add_layer(eg.BasicLayer(neurons, "sigmoid"))
 network.reset(seed=1)
+print(network)
 
-history = eg.ResilientPropagation(network, inputs, ideals).run(5000, target_error=1e-6)
-print(network, history, sep="\n")
+trainer = eg.ResilientPropagation(network, inputs, ideals)
+while trainer.error > 0.001 and trainer.epoch < 5000:  # or trainer.run(5000, target_error=0.001)
+    trainer.iteration()
+    print(f"epoch {trainer.epoch}: error {trainer.error:.5f}")
+
 for row in inputs:
     print(row, "->", network.compute(row).round(3))
 assert network.compute(inputs).round().tolist() == ideals
