@@ -12,23 +12,53 @@ cdef inline Py_ssize_t panel_width(Py_ssize_t rows, Py_ssize_t lanes) noexcept n
 def _bundle(lengths, Py_ssize_t lanes):
     """Put sequences side by side, the longest first.
 
-    Returns the panels' width, the lengths in each bundle, and the row for each lane of each
-    panel, or -1 after a sequence has ended.
+    Returns the panels' width, and the length and first row of the sequence in each lane.
     """
+    if len(lengths) == 1:
+        return 1, lengths, np.zeros(1, np.intp)
     ranking = np.argsort(-lengths, kind="stable")
     # Leave several bundles for the threads, and run sequences singly if most lanes would be empty.
     for vectors in (min(BLOCK_VECTORS, max(1, len(lengths) // (2 * lanes))), 1, 0):
         width = vectors * lanes or 1
         if width * lengths[ranking[::width]].sum() <= (3 if vectors == 1 else 1.3) * lengths.sum():
             break
-    sizes, starts = (
-        np.pad(each[ranking], (0, -len(lengths) % width)).reshape(-1, width)
-        for each in (lengths, np.cumsum(lengths) - lengths)
-    )
-    spans = sizes[:, 0]
-    bundle = np.repeat(np.arange(len(spans)), spans)
-    time = (np.arange(len(bundle)) - (np.cumsum(spans) - spans)[bundle])[:, None]
-    return width, sizes.ravel(), np.where(time < sizes[bundle], starts[bundle] + time, -1).ravel()
+    sizes, starts = np.zeros((2, round_up(len(lengths), width)), np.intp)
+    sizes[: len(lengths)] = lengths[ranking]
+    starts[: len(lengths)] = (np.cumsum(lengths) - lengths)[ranking]
+    return width, sizes, starts
+
+
+cdef void copy_bundle(
+    real* panels, Py_ssize_t width, const Matrix* pieces, const Py_ssize_t* lengths,
+    const Py_ssize_t* starts, bint back,
+) noexcept nogil:
+    """Sequences from the matrices of inputs, ideals and row weights into panels, or back."""
+    cdef Py_ssize_t time, lane, column, running = width
+    cdef Matrix matrix
+    cdef real* row
+    cdef int piece
+    for time in range(lengths[0]):
+        while lengths[running - 1] <= time:
+            running -= 1
+        for piece in range(3):
+            matrix = pieces[piece]
+            for lane in range(running):
+                row = <real*>matrix.data + (starts[lane] + time) * matrix.row_step
+                for column in range(matrix.columns):
+                    if back:
+                        row[column * matrix.column_step] = panels[column * width + lane]
+                    else:
+                        panels[column * width + lane] = row[column * matrix.column_step]
+            panels += matrix.columns * width
+
+
+cdef int locate(Matrix* pieces, int kind, inputs, ideals, row_weights) except -1:
+    pieces[0] = matrix_of(inputs, kind, ANY, ANY)
+    pieces[1] = matrix_of(ideals, kind, pieces[0].rows, ANY)
+    if not holds(row_weights, kind, 1):
+        raise TypeError(f"expected a 1-D array of {inputs.dtype}")
+    pieces[2] = matrix_of(np.asarray(row_weights)[:, None], kind, pieces[0].rows, 1)
+    return 0
 
 
 cdef void gather_examples(
@@ -47,7 +77,7 @@ cdef class Block:
     cdef int kind
     cdef Py_ssize_t input_count, output_count, width, panels
     cdef readonly Py_ssize_t rows
-    cdef object lengths, bundles, order  # for sequences; see _bundle
+    cdef object lengths, bundles, starts  # for sequences; see _bundle
     cdef tuple borrowed  # the arrays of a block that is read in place, and so has no memory;
     cdef Matrix[3] pieces  # and where their values are
 
@@ -56,68 +86,73 @@ cdef class Block:
     ):
         self.kind = real_kind(inputs.dtype)
         cdef Py_ssize_t lanes = BYTES // item_size(self.kind)
-        self.rows = matrix_of(inputs, self.kind, ANY, ANY).rows
-        if lengths is None:
+        locate(self.pieces, self.kind, inputs, ideals, row_weights)
+        self.rows = self.pieces[0].rows
+        self.input_count, self.output_count = self.pieces[0].columns, self.pieces[1].columns
+        if lengths is not None:
+            self.lengths = np.array(lengths, np.intp).reshape(-1)
+            if not 0 < self.lengths.min() <= self.lengths.max() <= self.lengths.sum() == self.rows:
+                raise ValueError(f"expected positive lengths that add up to {self.rows} rows")
+            self.width, self.bundles, self.starts = _bundle(self.lengths, lanes)
+            self.panels = self.bundles[:: self.width].sum()
+        else:
             self.width = 1 if by_rows else panel_width(self.rows, lanes)
-            self.locate(inputs, ideals, row_weights)
+            self.panels = ceil_div(self.rows, self.width)
             if in_place and not by_rows:
                 self.borrowed = inputs, ideals, row_weights
-            else:
-                self.pack()
-            return
-        self.lengths = np.array(lengths, np.intp).reshape(-1)
-        if not 0 < self.lengths.min() <= self.lengths.max() <= self.lengths.sum() == self.rows:
-            raise ValueError(f"expected positive lengths that add up to {self.rows} rows")
-        self.width, self.bundles, self.order = _bundle(self.lengths, lanes)
-        placed = [array[self.order] for array in (inputs, ideals, row_weights)]
-        for array in placed:
-            array[self.order < 0] = 0
-        self.locate(placed[0], placed[1], placed[2])
-        self.pack()
+                return
+        self.memory = Memory(int(self.panels) * self.panel_bytes())
+        if lengths is None:
+            self.pack()
+        else:
+            self.copy_sequences(self.pieces, False)
 
-    cdef int locate(self, inputs, ideals, row_weights) except -1:
-        self.pieces[0] = matrix_of(inputs, self.kind, ANY, ANY)
-        cdef Py_ssize_t rows = self.pieces[0].rows
-        self.pieces[1] = matrix_of(ideals, self.kind, rows, ANY)
-        if not holds(row_weights, self.kind, 1):
-            raise TypeError(f"expected a 1-D array of {inputs.dtype}")
-        self.pieces[2] = matrix_of(np.asarray(row_weights)[:, None], self.kind, rows, 1)
-        self.input_count = self.pieces[0].columns
-        self.output_count = self.pieces[1].columns
-        self.panels = ceil_div(rows, self.width)
-        return 0
+    cdef Py_ssize_t panel_bytes(self) noexcept nogil:
+        return (self.input_count + self.output_count + 1) * self.width * item_size(self.kind)
 
-    cdef int pack(self) except -1:
-        cdef Py_ssize_t panel, item = item_size(self.kind)
-        cdef Py_ssize_t columns = self.input_count + self.output_count + 1
-        self.memory = Memory(int(self.panels * self.width * item) * columns)
+    cdef void pack(self) noexcept:
+        cdef Py_ssize_t panel
         cdef char* place = self.memory.start
         with nogil:
             for panel in range(self.panels):
-                if item == 4:
+                if self.kind == cnp.NPY_FLOAT:
                     gather_examples(<float*>place, self.width, self.pieces, panel * self.width)
                 else:
                     gather_examples(<double*>place, self.width, self.pieces, panel * self.width)
-                place += columns * self.width * item
+                place += self.panel_bytes()
+
+    cdef int copy_sequences(self, const Matrix* pieces, bint back) except -1:
+        cdef Py_ssize_t* lengths = <Py_ssize_t*>vector_data(self.bundles, cnp.NPY_INTP, ANY, False)
+        cdef Py_ssize_t* starts = <Py_ssize_t*>vector_data(self.starts, cnp.NPY_INTP, ANY, False)
+        cdef Py_ssize_t _bundle_number, width = self.width, bundles = len(self.bundles) // width
+        cdef char* place = self.memory.start
+        with nogil:
+            for _bundle_number in range(bundles):
+                if self.kind == cnp.NPY_FLOAT:
+                    copy_bundle(<float*>place, width, pieces, lengths, starts, back)
+                else:
+                    copy_bundle(<double*>place, width, pieces, lengths, starts, back)
+                place += lengths[0] * self.panel_bytes()
+                lengths, starts = lengths + width, starts + width
         return 0
 
     def arrays(self):
         if self.borrowed is not None:
             return *self.borrowed, None
-        cdef Py_ssize_t panel, start, columns = self.input_count + self.output_count + 1
-        cdef char* place
-        table = new_matrix(self.kind, self.panels * self.width, columns)
+        cdef Py_ssize_t panel, columns = self.input_count + self.output_count + 1
+        cdef Matrix[3] pieces
+        cdef char* place = self.memory.start
+        table = new_matrix(self.kind, self.rows, columns)
+        arrays = table[:, : self.input_count], table[:, self.input_count : -1], table[:, -1]
+        if self.lengths is not None:
+            locate(pieces, self.kind, arrays[0], arrays[1], arrays[2])
+            self.copy_sequences(pieces, True)
+            return *arrays, self.lengths.copy()
         cdef Matrix matrix = matrix_of(table, self.kind, ANY, ANY)
         for panel in range(self.panels):
-            start = panel * self.width
-            place = self.memory.start + start * columns * item_size(self.kind)
             if self.kind == cnp.NPY_FLOAT:
-                scatter_rows(<float*>place, self.width, &matrix, start)
+                scatter_rows(<float*>place, self.width, &matrix, panel * self.width)
             else:
-                scatter_rows(<double*>place, self.width, &matrix, start)
-        if self.lengths is None:
-            table, lengths = table[: self.rows], None
-        else:
-            table, lengths = table[np.argsort(self.order)[-self.rows :]], self.lengths.copy()
-        inputs, ideals, row_weights = np.hsplit(table, [self.input_count, columns - 1])
-        return inputs, ideals, row_weights.flatten(), lengths
+                scatter_rows(<double*>place, self.width, &matrix, panel * self.width)
+            place += self.panel_bytes()
+        return *arrays, None

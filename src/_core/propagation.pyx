@@ -53,6 +53,10 @@ cdef class Program:
         self.plan = plan
         self.memory = lay_out(&self.graph, plan, BYTES // item_size(self.kind))
 
+    @property
+    def seam_size(self):
+        return self.graph.slot_count
+
     cdef Memory borrow(self, size_t size):
         cdef Memory scratch = self.spare
         self.spare = None
@@ -130,6 +134,7 @@ cdef class Program:
         cover(sweep, block.panels * block.width, block.width)
         sweep.table = Matrix(packed, block.rows, columns, columns, 1)
         sweep.order = sweep.lengths = NULL
+        sweep.seams = NULL
         if block.lengths is not None:
             sweep.lengths = <Py_ssize_t*>vector_data(block.bundles, cnp.NPY_INTP, ANY, False)
             sweep.bundles = len(block.bundles) // block.width
@@ -146,10 +151,16 @@ cdef class Program:
         sweep.examples = NULL
         cover(sweep, rows, panel_width(rows, BYTES // sweep.item))
 
-    def evaluate(self, weights, Block block not None, objective, gradient=None):
+    def evaluate(self, weights, Block block not None, objective, gradient=None, seams=None):
         cdef Sweep sweep
+        cdef Seams ends
         cdef double error
         self.describe(&sweep, block, objective)
+        if seams is not None:
+            ends.time, before, after = seams
+            ends.before = seam_of(before, block, self.graph.slot_count)
+            ends.after = seam_of(after, block, self.graph.slot_count)
+            sweep.seams = &ends
         if block.width == 1 and block.lengths is None:
             self.gather(&sweep, block.rows)
         sweep.weights = self.vector(weights, False)

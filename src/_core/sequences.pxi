@@ -5,6 +5,13 @@
 # grows with the square root of the length at most.
 
 
+cdef Matrix seam_of(object array, Block block, Py_ssize_t slot_count) except *:
+    cdef Matrix seam = matrix_of(array, block.kind, len(block.lengths), slot_count)
+    if not cnp.PyArray_ISCARRAY(<cnp.ndarray>array):
+        raise ValueError("expected a contiguous, writable array")
+    return seam
+
+
 cdef inline void step_forward(
     const Sweep* sweep, const real* weights, Panel* panel, const Py_ssize_t* lengths,
     Py_ssize_t time,
@@ -27,21 +34,28 @@ cdef inline void step_forward(
 
 
 cdef double sweep_bundle(
-    Sweep* sweep, int worker, const real* examples, const Py_ssize_t* lengths, real* gradient,
-    real* strip, real* slots,
+    Sweep* sweep, int worker, const real* examples, Py_ssize_t lane, real* gradient, real* strip,
+    real* slots,
 ) noexcept nogil:
+    """`lane` is the number of the bundle's first sequence."""
     cdef const Graph* graph = sweep.graph
+    cdef const Seams* seams = sweep.seams
+    cdef const Py_ssize_t* lengths = sweep.lengths + lane
     cdef const real* weights = <const real*>sweep.weights
     cdef Run run = sweep.run
     cdef Py_ssize_t step = run.slot_step, length = lengths[0], segment = sweep.segment
     cdef Py_ssize_t time, start, end = length, last_start = (length - 1) // segment * segment
+    cdef Py_ssize_t elapsed = 0 if seams == NULL else seams.time, truncation = sweep.truncation
     cdef real* steps = slots + step  # `slots` is the step before the segment
     cdef real* after = steps + segment * step
     cdef real* checkpoints = after + step
     cdef double error = 0, work = (graph.work + 1000) * run.width
     cdef Panel panel = Panel(run.width, NULL, steps, slots, NULL)
 
-    fill(slots, <real>0, step)
+    if seams == NULL:
+        fill(slots, <real>0, step)
+    else:
+        gather_rows(slots, run.width, &seams.before, lane)
     for time in range(length if gradient == NULL else last_start):
         if time % segment == 0:
             copy(checkpoints + time // segment * step, <const real*>panel.before, step)
@@ -53,10 +67,14 @@ cdef double sweep_bundle(
             error += score(graph, sweep.loss, weights, &panel, False)
         next_step(&panel)
     if gradient == NULL:
+        if seams != NULL:
+            scatter_rows(<const real*>panel.before, run.width, &seams.before, lane)
         return error
 
     start = last_start
     copy(checkpoints + start // segment * step, <const real*>panel.before, step)
+    if seams != NULL:
+        gather_rows(steps + (length - start) * step, run.width, &seams.after, lane)
     while start >= 0 and not interrupted(&sweep.watch, worker, 3 * work * (end - start)):
         copy(slots, checkpoints + start // segment * step, step)
         for time in range(start, end):
@@ -65,7 +83,9 @@ cdef double sweep_bundle(
         run.panels = 0
         for time in range(end - 1, start - 1, -1):
             panel = step_at(&run, examples + time * run.example_step, steps + (time - start) * step)
-            if time == length - 1 or (sweep.truncation and (time + 1) % sweep.truncation == 0):
+            if time == length - 1 and seams == NULL:
+                panel.after = NULL
+            elif truncation and (elapsed + time + 1) % truncation == 0:
                 panel.after = NULL
             error += backward(graph, sweep.loss, weights, &panel)
             run.panels += 1
@@ -74,6 +94,8 @@ cdef double sweep_bundle(
                 run.panels = 0
         copy(after, steps, step)
         start, end = start - segment, start
+    if seams != NULL:
+        scatter_rows(after, run.width, &seams.after, lane)
     return error
 
 
@@ -86,12 +108,11 @@ cdef double sweep_bundles(
 ) noexcept nogil:
     """Bundles are sorted by length, so the parts take turns at them."""
     cdef const real* examples = <const real*>sweep.examples
-    cdef const Py_ssize_t* lengths
-    cdef Py_ssize_t bundle
+    cdef Py_ssize_t bundle, lane
     cdef double error = 0
     for bundle in range(sweep.bundles):
-        lengths = sweep.lengths + bundle * sweep.width
+        lane = bundle * sweep.width
         if bundle & (sweep.parts - 1) == part:
-            error += sweep_bundle(sweep, worker, examples, lengths, gradient, strip, slots)
-        examples += lengths[0] * sweep.run.example_step
+            error += sweep_bundle(sweep, worker, examples, lane, gradient, strip, slots)
+        examples += sweep.lengths[lane] * sweep.run.example_step
     return error

@@ -11,6 +11,11 @@ cdef enum:
     SUM_STRETCH = 2048  # weights added up at a time, while they are in the first-level cache
 
 
+cdef struct Seams:
+    Py_ssize_t time
+    Matrix before, after  # for each sequence, all the slots of those two steps
+
+
 cdef struct Sweep:
     const Graph* graph
     const void* weights
@@ -22,6 +27,7 @@ cdef struct Sweep:
     Py_ssize_t rows, width, panels
     const Py_ssize_t* lengths  # `width` for each bundle of sequences; NULL for independent rows
     Py_ssize_t bundles, truncation
+    const Seams* seams  # NULL if the sequences are whole
     int loss
     double scale
     void* gradient  # NULL if only the error is wanted

@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import encogpy as eg
 from encogpy.backends import disk, engine, search
+from encogpy.backends.plan import Loss, Objective, Seams
 from encogpy.training.catalogue import TRAINERS
 
 
@@ -148,6 +149,52 @@ def test_sequences(backend, mapped, form, batch_size):
         for each in (table, mapped(table))
     )
     assert_allclose(trained(copy.deepcopy(there), 2), trained(here, 2), rtol=1e-9)
+
+
+@pytest.mark.parametrize("truncation", [None, 7])
+@pytest.mark.parametrize("pattern", [eg.ElmanPattern, eg.JordanPattern])
+@pytest.mark.parametrize(
+    "lengths",
+    [[300], [281, 3, 140, 141], [30] * 16, [*range(1, 20)] * 4 + [150]],
+    ids=["one", "few", "equal", "ragged"],
+)
+def test_sequences_longer_than_a_window(backend, dtype, mapped, lengths, pattern, truncation):
+    rng = np.random.default_rng(0)
+    table = rng.uniform(0, 1, (sum(lengths), 5)).astype(np.float32)
+    net = pattern(input_count=2, hidden=3, output_count=2).generate(seed=0, dtype=dtype)
+    net.get_layer("OUTPUT").add_next(older := eg.ContextLayer(2, "tanh", has_threshold=True))
+    older.add_next(older)
+    older.add_next(net.get_layer("OUTPUT"))
+    net.reset(seed=0)
+    found = []
+    for each in (table, mapped(table)):
+        inputs, ideals, weights = (
+            np.split(each[:, columns], np.cumsum(lengths)[:-1])
+            for columns in (slice(2), slice(2, 4), 4)
+        )
+        trainer = eg.LBFGS(net, inputs, ideals, row_weights=weights, truncation=truncation)
+        error = eg.SimulatedAnnealing(net, inputs, ideals).error  # which takes no gradient
+        found.append([error, trainer.error, *trainer.gradient])
+    assert_allclose(found[1], found[0], rtol=0, atol=10 * np.finfo(dtype).eps)
+
+
+def test_the_outputs_of_a_sequence_longer_than_a_window(backend, mapped):
+    inputs = rows(dtype="float32")[0]
+    net = eg.ElmanPattern(input_count=5, hidden=3, output_count=2).generate(seed=0)
+    found = net.compute(mapped(inputs))
+    assert_allclose(found, [net.compute(row) for row in inputs], rtol=1e-13)
+
+
+def test_seams_are_checked(compiled):
+    engine = eg.ElmanPattern(input_count=1, hidden=2, output_count=1).generate(seed=0).engine
+    weights = np.zeros(engine.plan.weight_count)
+    objective = Objective(Loss.SQUARED_ERROR, 1.0, weights > 0)
+    block = engine.kernels.Block(np.ones((4, 1)), np.ones((4, 1)), np.ones(4), [2, 2])
+    good = np.zeros((2, engine.program.seam_size))
+    for bad in (good[:1], good[:, 1:], good[:, ::-1], np.broadcast_to(good, good.shape)):
+        for seams in (Seams(0, good, bad), Seams(0, bad, good)):
+            with pytest.raises(ValueError, match="expected"):
+                engine.program.evaluate(weights, block, objective, None, seams)
 
 
 @pytest.mark.parametrize("count", [1, 99, 100, 101, 1234])

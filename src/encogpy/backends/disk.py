@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import mmap
 import os
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -61,19 +63,27 @@ def take(array: Array, rows: Array) -> Array:
     return array.take(rows, axis=0) if is_plain else array[rows]
 
 
+def join(arrays: Sequence[Array]) -> Array:
+    """Arrays end to end. A single one is not copied."""
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
 class Joined:
-    """Arrays end to end, without a copy until a slice of whole arrays is asked for."""
+    """Arrays end to end, without a copy until a slice of several is asked for."""
 
     def __init__(self, arrays: list[Array]) -> None:
         self._arrays = [each if is_mapped(each) else each.copy() for each in arrays]
-        self._starts = np.cumsum([0, *map(len, arrays)])
+        self._starts = list(accumulate(map(len, arrays), initial=0))
 
     def __len__(self) -> int:
-        return int(self._starts[-1])
+        return self._starts[-1]
 
     def __getitem__(self, rows: slice) -> Array:
-        first, last = np.searchsorted(self._starts, [rows.start, rows.stop])
-        return np.concatenate(self._arrays[first:last])
+        starts = self._starts
+        found = range(bisect_right(starts, rows.start) - 1, bisect_left(starts, rows.stop))
+        return join(
+            [self._arrays[k][max(0, rows.start - starts[k]) : rows.stop - starts[k]] for k in found]
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Joined, (list(map(by_reference, self._arrays)),)

@@ -134,6 +134,18 @@ class Objective(NamedTuple):
     truncation: int = 0  # time steps in the stretches that no gradient leaves; 0 for no limit
 
 
+class Seams(NamedTuple):
+    """What joins a stretch of some sequences, the longest first, to the steps on either side.
+
+    Each array has a row of `Program.seam_size` values for each sequence, in a form that is the
+    backend's own. Zeros stand for no steps at all.
+    """
+
+    time: int  # of the stretch's first step
+    before: Array  # what the earlier steps left
+    after: Array  # the derivatives that the later steps send back
+
+
 @dataclass(frozen=True)
 class Plan:
     """Nodes in order of evaluation. The first is the input, which passes its row on."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from encogpy import checks
 from encogpy.backends import disk
+from encogpy.backends.engine import Engine
 from encogpy.backends.plan import Array, Plan
 
 if TYPE_CHECKING:
@@ -65,6 +66,13 @@ class Examples(NamedTuple):
         weights = None if self.row_weights is None else self.row_weights[rows]
         return Examples(disk.take(self.inputs, rows), disk.take(self.ideals, rows), weights, None)
 
+    def spans(self, starts: Array, lengths: Array) -> Examples:
+        """A sequence from each of those rows, of each of those lengths."""
+        parts = [self.part(slice(k, k + n), None) for k, n in zip(starts, lengths, strict=True)]
+        inputs, ideals, weights, *_ = zip(*parts, strict=True)
+        joined = None if self.row_weights is None else disk.join(weights)
+        return Examples(disk.join(inputs), disk.join(ideals), joined, lengths)
+
     def groups(self, firsts: Any) -> list[Cut]:
         """The sequences in groups, with a new one starting at each of `firsts`."""
         assert self.lengths is not None
@@ -72,9 +80,10 @@ class Examples(NamedTuple):
         ends = np.cumsum([0, *(group.sum() for group in groups)]).tolist()
         return [(slice(*rows), group) for rows, group in zip(pairwise(ends), groups, strict=True)]
 
-    def each(self, cuts: list[Cut]) -> Callable[[Callable[[Examples], Any]], Iterator[Any]]:
-        """What runs a function on each of those parts in turn."""
-        return lambda function: (function(self.part(*cut)) for cut in cuts)
+    def each(self, engine: Engine) -> Callable[[Callable[[Examples], Any]], Iterator[Any]]:
+        """What runs a function on each part of the rows in turn, with no regard for sequences."""
+        calls = engine.calls(len(self.inputs))
+        return lambda function: (function(self.part(rows, None)) for rows in calls)
 
 
 def _stays(array: object) -> bool:

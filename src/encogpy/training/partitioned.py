@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import operator
 import pickle
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial, reduce
+from functools import lru_cache, partial
+from operator import methodcaller
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -16,7 +16,7 @@ from encogpy.backends.engine import Engine
 from encogpy.backends.plan import Array, Objective
 from encogpy.training.examples import Examples
 from encogpy.training.sources import DataSource
-from encogpy.training.streamed import Blocks, cut_for_streaming
+from encogpy.training.streamed import StreamedSource
 from encogpy.training.weighting import Survey
 
 if TYPE_CHECKING:
@@ -52,12 +52,15 @@ class PartitionedSource(DataSource):
         super().__init__(engine, len(whole.inputs), survey)
 
     def total(self, job: Callable[[Engine, Any], T]) -> T:
-        return self._partitions.total(partial(_total, job, self._engine, self.survey))
+        return self._sum(methodcaller("total", job))
+
+    def _sum(self, ask: Callable[[DataSource], T]) -> T:
+        return self._partitions.total(partial(_on_partition, ask, self._engine, self.survey))
 
     def evaluate(
         self, weights: Array, objective: Objective, gradient: Array | None = None
     ) -> float:
-        sums = self.total(partial(_evaluate, weights, objective, gradient is not None))
+        sums = self._sum(partial(_evaluate, weights, objective, gradient is not None))
         if gradient is not None:
             gradient[:] = checks.cast(sums[1:], gradient.dtype)
         return float(sums[0])
@@ -79,16 +82,16 @@ def _prepare(pickled: bytes, first: int, *arrays: Array) -> Examples:
 
 
 @np.errstate(all="ignore")  # the trainer deals with sums that are not finite
-def _total(job: Callable[[Engine, Any], T], pickled: bytes, survey: Survey, part: Examples) -> T:
-    engine = _load(pickled)
-    blocks = Blocks(engine, part, survey, cut_for_streaming(engine, part))
-    return reduce(operator.add, (job(engine, block) for block in blocks))
+def _on_partition(
+    ask: Callable[[DataSource], T], pickled: bytes, survey: Survey, part: Examples
+) -> T:
+    return ask(StreamedSource(_load(pickled), part, survey))
 
 
 def _evaluate(
-    weights: Array, objective: Objective, with_gradient: bool, engine: Engine, block: Any
+    weights: Array, objective: Objective, with_gradient: bool, source: DataSource
 ) -> Array:
     """The error and then any gradient, in float64."""
     gradient = np.empty_like(weights) if with_gradient else None
-    error = engine.program.evaluate(weights, block, objective, gradient)
+    error = source.evaluate(weights, objective, gradient)
     return np.append(np.float64(error), () if gradient is None else gradient)

@@ -11,6 +11,7 @@ from encogpy.backends.plan import Array
 from encogpy.backends.rules import Rule, RuleKind
 from encogpy.network import BasicNetwork
 from encogpy.training.gradient import GradientTrainer
+from encogpy.training.sources import Descent
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -68,10 +69,11 @@ class RuleTrainer(GradientTrainer):
         steps = _STEP_WORK // self._batch_size if self._batch_size else 0
         work = source.rows * source.engine.plan.work * (1 + steps)
         epochs = max(1, min(_BURST_WORK // work, _BURST_EPOCHS, most))
-        arguments = self.network.weights, self._objective, self._present_rule(), epochs, target
+        rule = self._present_rule()
+        descent = Descent(self.network.weights, self._objective, rule, epochs, target, self._rng)
         if self._batch_size:
-            return source.descend_batches(*arguments, self._rng)
-        errors = source.descend(*arguments) if most > 1 else None
+            return source.descend_batches(descent)
+        errors = source.descend(descent) if most > 1 else None
         return [self._train_epoch(target)] if errors is None else errors
 
 

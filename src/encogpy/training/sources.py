@@ -9,9 +9,9 @@ from __future__ import annotations
 import math
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial, reduce
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,21 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 T = TypeVar("T")
+
+
+class Descent(NamedTuple):
+    """Up to `epochs` epochs of a rule, which move the weights in place and end at `target`."""
+
+    weights: Array
+    objective: Objective
+    rule: Rule
+    epochs: int
+    target: float
+    rng: Generator | None  # shuffles small batches
+
+    def mean_over(self, share: float) -> Objective:
+        """The objective for that share of the rows, when they stand for all."""
+        return self.objective._replace(scale=self.objective.scale / share)
 
 
 class DataSource(ABC):
@@ -60,22 +75,12 @@ class DataSource(ABC):
             total /= mean
         return total
 
-    def descend(
-        self, weights: Array, objective: Objective, rule: Rule, epochs: int, target: float
-    ) -> Array | None:
+    def descend(self, descent: Descent) -> Array | None:
         """Full-batch epochs inside the kernel; None unless one block here holds every row."""
         return None
 
-    def descend_batches(
-        self,
-        weights: Array,
-        objective: Objective,
-        rule: Rule,
-        epochs: int,
-        target: float,
-        rng: Generator | None,
-    ) -> Array:
-        """Up to `epochs` epochs of small batches, shuffled by `rng`, and their mean errors."""
+    def descend_batches(self, descent: Descent) -> Array:
+        """At least one epoch of small batches, and the mean error of each."""
         raise ValueError("small batches need rows that are on this machine")
 
 
@@ -90,72 +95,29 @@ def block_of(engine: Engine, part: Examples, survey: Survey, **layout: bool) -> 
     return engine.kernels.Block(inputs, ideals, weights, part.lengths, **layout)
 
 
-class LocalSource(DataSource):
-    """Rows that this process can read."""
-
-    @abstractmethod
-    def blocks(self) -> Sequence[Any]:
-        """The rows as `Block`s of the engine's kernels, always cut and ordered in the same way."""
-
-    def total(self, job: Callable[[Engine, Any], T]) -> T:
-        return reduce(operator.iadd, (job(self.engine, block) for block in self.blocks()))
-
-    def evaluate(
-        self, weights: Array, objective: Objective, gradient: Array | None = None
-    ) -> float:
-        program = self.engine.program
-        error, part = 0.0, gradient
-        for block in self.blocks():
-            error += program.evaluate(weights, block, objective, part)
-            if gradient is None:
-                continue
-            if part is gradient:
-                part = np.empty_like(gradient)
-            else:
-                gradient += part
-        return error
-
-    def descend(
-        self, weights: Array, objective: Objective, rule: Rule, epochs: int, target: float
-    ) -> Array | None:
-        if len(blocks := self.blocks()) > 1:
-            return None
-        return self.engine.program.descend(weights, blocks[0], objective, rule, epochs, target)
-
-    def descend_batches(
-        self,
-        weights: Array,
-        objective: Objective,
-        rule: Rule,
-        epochs: int,
-        target: float,
-        rng: Generator | None,
-    ) -> Array:
-        if not self.engine.plan.memories:
-            return self._descend_rows(weights, objective, rule, epochs, target, rng)
-        blocks, error = self.blocks(), 0.0  # each is a batch of sequences
-        for index in _orders(rng, 1, len(blocks))[0]:
-            block = blocks[index]
-            share = block.rows / self.rows
-            mean = objective._replace(scale=objective.scale / share)
-            descend = self.engine.program.descend
-            error += share * descend(weights, block, mean, rule, 1, -math.inf)[0]
-        return np.array([error])
-
-    @abstractmethod
-    def _descend_rows(
-        self,
-        weights: Array,
-        objective: Objective,
-        rule: Rule,
-        epochs: int,
-        target: float,
-        rng: Generator | None,
-    ) -> Array:
-        """`descend_batches` for rows that are not sequences."""
+def add_up(
+    evaluate: Callable[[T, Array | None], float], parts: Iterable[T], gradient: Array | None
+) -> float:
+    """The sum of the parts' errors. That of their gradients goes to `gradient`, if given."""
+    error, addend = 0.0, gradient
+    for part in parts:
+        error += evaluate(part, addend)
+        if gradient is None:
+            continue
+        if addend is gradient:
+            addend = np.empty_like(gradient)
+        else:
+            gradient += addend
+    return error
 
 
-class ArraySource(LocalSource):
+def orders(rng: Generator | None, epochs: int, count: int) -> Array:
+    """For each epoch, the numbers below `count`, shuffled by any `rng`."""
+    plain = np.broadcast_to(np.arange(count), (epochs, count))
+    return plain if rng is None else rng.permuted(plain, axis=1)
+
+
+class ArraySource(DataSource):
     """One copy of arrays in memory, in the layout that the active backend likes.
 
     `batch_size` prepares it for batches of that many rows or, for a recurrent plan, sequences.
@@ -170,10 +132,10 @@ class ArraySource(LocalSource):
     ) -> None:
         rows = len(examples.inputs)
         self._batch_size, self._kernels = batch_size and min(batch_size, rows), engine.kernels
-        each = examples.each(self._cut(engine, examples))
-        super().__init__(engine, rows, Survey.of(each, engine, class_weights))
+        super().__init__(engine, rows, Survey.of(examples.each(engine), engine, class_weights))
         by_rows = batch_size is not None
-        self._blocks = list(each(lambda part: block_of(engine, part, self.survey, by_rows=by_rows)))
+        parts = (examples.part(*cut) for cut in self._cut(engine, examples))
+        self._blocks = [block_of(engine, part, self.survey, by_rows=by_rows) for part in parts]
 
     def _cut(self, engine: Engine, examples: Examples) -> list[Cut]:
         if (lengths := examples.lengths) is not None:
@@ -185,29 +147,46 @@ class ArraySource(LocalSource):
     def _block(self, *arrays: Array | None) -> Any:
         return self._kernels.Block(*arrays, by_rows=self._batch_size is not None)
 
-    def blocks(self) -> list[Any]:
+    def _present_blocks(self) -> list[Any]:
         if self._kernels is not self.engine.kernels:
             self._kernels = self.engine.kernels
             self._blocks = [self._block(*block.arrays()) for block in self._blocks]
         return self._blocks
 
-    def _descend_rows(
-        self,
-        weights: Array,
-        objective: Objective,
-        rule: Rule,
-        epochs: int,
-        target: float,
-        rng: Generator | None,
-    ) -> Array:
+    def total(self, job: Callable[[Engine, Any], T]) -> T:
+        return reduce(operator.iadd, (job(self.engine, block) for block in self._present_blocks()))
+
+    def evaluate(
+        self, weights: Array, objective: Objective, gradient: Array | None = None
+    ) -> float:
+        evaluate, blocks = self.engine.program.evaluate, self._present_blocks()
+        if len(blocks) == 1:
+            return evaluate(weights, blocks[0], objective, gradient)
+        return add_up(lambda block, out: evaluate(weights, block, objective, out), blocks, gradient)
+
+    def descend(self, descent: Descent) -> Array | None:
+        if len(blocks := self._present_blocks()) > 1:
+            return None
+        weights, objective, rule, epochs, target, _ = descent
+        return self.engine.program.descend(weights, blocks[0], objective, rule, epochs, target)
+
+    def descend_batches(self, descent: Descent) -> Array:
+        weights, objective, rule, epochs, target, rng = descent
+        program, blocks = self.engine.program, self._present_blocks()
+        if self.engine.plan.memories:  # each block is a batch of sequences
+            error = 0.0
+            for block in (blocks[index] for index in orders(rng, 1, len(blocks))[0]):
+                mean = descent.mean_over(share := block.rows / self.rows)
+                error += share * program.descend(weights, block, mean, rule, 1, -math.inf)[0]
+            return np.array([error])
         state = rng and rng.bit_generator.state
-        orders = _orders(rng, epochs, self.rows)
-        errors = self.engine.program.descend_batches(
-            weights, self.blocks()[0], objective, rule, orders, self._batch_size, target
+        listed = orders(rng, epochs, self.rows)
+        errors = program.descend_batches(
+            weights, blocks[0], objective, rule, listed, self._batch_size, target
         )
         if rng and state and len(errors) < epochs:  # give back the shuffles that were not used
             rng.bit_generator.state = state
-            _orders(rng, len(errors), self.rows)
+            orders(rng, len(errors), self.rows)
         return errors
 
     def __getstate__(self) -> dict[str, Any]:
@@ -217,8 +196,3 @@ class ArraySource(LocalSource):
         vars(self).update(state)
         self._kernels = self.engine.kernels
         self._blocks = [self._block(*arrays) for arrays in self._blocks]
-
-
-def _orders(rng: Generator | None, epochs: int, count: int) -> Array:
-    plain = np.broadcast_to(np.arange(count), (epochs, count))
-    return plain if rng is None else rng.permuted(plain, axis=1)

@@ -3,97 +3,163 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+import operator
+from collections.abc import Callable, Iterator
+from functools import partial, reduce
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
 from encogpy.backends import disk
 from encogpy.backends.engine import Engine
-from encogpy.backends.plan import Array, Objective
-from encogpy.backends.rules import Rule
+from encogpy.backends.plan import Array, Objective, Seams
 from encogpy.training.examples import Cut, Examples
-from encogpy.training.sources import LocalSource, block_of
+from encogpy.training.sources import DataSource, Descent, add_up, block_of, orders
 from encogpy.training.weighting import Survey
 
 if TYPE_CHECKING:
-    from numpy.random import Generator
     from numpy.typing import ArrayLike
 
+T = TypeVar("T")
 
-class Blocks(Sequence[Any]):
-    """Blocks that are made as they are asked for, and read their rows in place if they can."""
-
-    def __init__(self, engine: Engine, examples: Examples, survey: Survey, cuts: list[Cut]) -> None:
-        self._engine, self._examples, self._survey, self._cuts = engine, examples, survey, cuts
-
-    def __len__(self) -> int:
-        return len(self._cuts)
-
-    def __getitem__(self, index: Any) -> Any:
-        part = self._examples.part(*self._cuts[index])
-        return block_of(self._engine, part, self._survey, in_place=True)
+_SIDE_BY_SIDE = 64  # sequences at least, however long, to fill the vector lanes of two threads
 
 
-def cut_for_streaming(engine: Engine, examples: Examples) -> list[Cut]:
-    """Rows as they are cut in memory, which gives the same bits; sequences a window at a time."""
-    if (lengths := examples.lengths) is None:
-        return [(rows, None) for rows in engine.calls(len(examples.inputs))]
-    windows = (np.cumsum(lengths) - lengths) // _window_rows(engine)
-    return examples.groups(np.flatnonzero(np.diff(windows)) + 1)
+class StreamedSource(DataSource):
+    """Rows that are read again, a part at a time, for every sum.
 
-
-def _window_rows(engine: Engine) -> int:
-    return disk.window_rows(engine.plan.input_count + engine.plan.output_count)
-
-
-class StreamedSource(LocalSource):
-    """Mapped files, read again in every epoch. Any array beside them that is not one is copied."""
+    Independent rows are cut as they are in memory, which gives the same bits.
+    """
 
     def __init__(
-        self,
+        self, engine: Engine, examples: Examples, survey: Survey, batch_size: int | None = None
+    ) -> None:
+        super().__init__(engine, len(examples.inputs), survey)
+        self._examples, self._batch_size = examples, batch_size and min(batch_size, self.rows)
+        self._window = disk.window_rows(engine.plan.input_count + engine.plan.output_count)
+
+    @classmethod
+    def surveyed(
+        cls,
         engine: Engine,
         examples: Examples,
         class_weights: ArrayLike | str | None = None,
         batch_size: int | None = None,
-    ) -> None:
-        self._examples = examples = examples.owned()
-        self._batch_size = batch_size and min(batch_size, len(examples.inputs))
-        if batch_size and examples.lengths is not None:
-            self._cuts = examples.groups(range(batch_size, len(examples.lengths), batch_size))
-        else:
-            self._cuts = cut_for_streaming(engine, examples)
-        survey = Survey.of(
-            examples.each(cut_for_streaming(engine, examples)), engine, class_weights
-        )
-        super().__init__(engine, len(examples.inputs), survey)
+    ) -> Self:
+        """Of a user's files. Any array beside them that is not one is copied."""
+        examples = examples.owned()
+        survey = Survey.of(examples.each(engine), engine, class_weights)
+        return cls(engine, examples, survey, batch_size)
 
-    def blocks(self) -> Blocks:
-        return Blocks(self.engine, self._examples, self.survey, self._cuts)
+    def _block(self, part: Examples) -> Any:
+        return block_of(self.engine, part, self.survey, in_place=True)
 
-    def _descend_rows(
+    def total(self, job: Callable[[Engine, Any], T]) -> T:
+        parts = (self._examples.part(*cut) for cut in self._cuts(0, self._examples.lengths))
+        return reduce(operator.iadd, (job(self.engine, self._block(part)) for part in parts))
+
+    def evaluate(
+        self, weights: Array, objective: Objective, gradient: Array | None = None
+    ) -> float:
+        cuts = self._cuts(0, self._examples.lengths)
+        return add_up(partial(self._evaluate_cut, weights, objective), cuts, gradient)
+
+    def _cuts(self, start: int, lengths: Array | None) -> Iterator[Cut]:
+        """Of all the rows if they are independent, or else of the sequences from `start` on."""
+        if lengths is None:
+            yield from ((rows, None) for rows in self.engine.calls(self.rows))
+            return
+        ends, first = start + np.cumsum(lengths), 0
+        while first < len(lengths):
+            fitting = int(ends.searchsorted(start + self._window, "right"))
+            last = min(max(fitting, first + _SIDE_BY_SIDE), len(lengths))
+            yield slice(start, start := int(ends[last - 1])), lengths[first:last]
+            first = last
+
+    def _evaluate_cut(
+        self, weights: Array, objective: Objective, cut: Cut, gradient: Array | None
+    ) -> float:
+        rows, lengths = cut
+        if lengths is not None and rows.stop - rows.start > self._window:
+            return self._evaluate_stretches(weights, objective, rows.start, lengths, gradient)
+        block = self._block(self._examples.part(*cut))
+        return self.engine.program.evaluate(weights, block, objective, gradient)
+
+    def _evaluate_stretches(
         self,
         weights: Array,
         objective: Objective,
-        rule: Rule,
-        epochs: int,
-        target: float,
-        rng: Generator | None,
-    ) -> Array:
-        assert self._batch_size
-        size = max(1, _window_rows(self.engine) // self._batch_size) * self._batch_size
+        start: int,
+        lengths: Array,
+        gradient: Array | None,
+    ) -> float:
+        """Sequences that are too long to hold go side by side, a stretch of time at once.
+
+        A first pass keeps the context before each stretch, and a second takes them backward.
+        """
+        program, ranking = self.engine.program, np.argsort(-lengths, kind="stable")
+        starts, lengths = (start + np.cumsum(lengths) - lengths)[ranking], lengths[ranking]
+        before, after = np.zeros((2, len(lengths), program.seam_size), self.engine.dtype)
+
+        def evaluate(stretch: tuple[Array, Seams], out: Array | None) -> float:
+            steps, seams = stretch
+            part = self._examples.spans(starts[: len(steps)] + seams.time, steps)
+            return program.evaluate(weights, self._block(part), objective, out, seams)
+
+        stretches, time, error = [], 0, 0.0
+        while running := int(np.count_nonzero(lengths > time)):
+            # At least the square root, so that the contexts never outgrow a stretch.
+            span = max(self._window // running, math.isqrt(lengths[0]))
+            steps, before = np.minimum(lengths[:running] - time, span), before[:running]
+            stretches.append((steps, Seams(time, before.copy(), after[:running])))
+            if gradient is None or time + span < lengths[0]:
+                error += evaluate((steps, Seams(time, before, after[:running])), None)
+            time += span
+        return error if gradient is None else add_up(evaluate, reversed(stretches), gradient)
+
+    def descend(self, descent: Descent) -> Array | None:
+        most = self._window if self.engine.plan.memories else self.engine.rows_per_call
+        if self.rows > most:
+            return None
+        weights, objective, rule, epochs, target, _ = descent
+        block = self._block(self._examples.part(slice(0, self.rows), self._examples.lengths))
+        return self.engine.program.descend(weights, block, objective, rule, epochs, target)
+
+    def descend_batches(self, descent: Descent) -> Array:
+        epoch = self._descend_sequences if self.engine.plan.memories else self._descend_rows
         error = 0.0
-        for rows, order in disk.windows(self.rows, size, rng):
-            block = block_of(self.engine, self._examples.listed(rows), self.survey, by_rows=True)
-            share, batch_size = block.rows / self.rows, min(self._batch_size, block.rows)
-            mean = objective._replace(scale=objective.scale / share)
-            errors = self.engine.program.descend_batches(
-                weights, block, mean, rule, order[None], batch_size, -math.inf
-            )
-            error += share * errors[0]
-            if not error < math.inf:
+        for share in epoch(descent):
+            if not (error := error + share) < math.inf:
                 break
         return np.array([error])
+
+    def _descend_rows(self, descent: Descent) -> Iterator[float]:
+        """Each window's share of the epoch's error, as its steps are taken."""
+        assert self._batch_size
+        size = max(1, self._window // self._batch_size) * self._batch_size
+        for rows, order in disk.windows(self.rows, size, descent.rng):
+            block = block_of(self.engine, self._examples.listed(rows), self.survey, by_rows=True)
+            mean = descent.mean_over(share := block.rows / self.rows)
+            batch_size = min(self._batch_size, block.rows)
+            errors = self.engine.program.descend_batches(
+                descent.weights, block, mean, descent.rule, order[None], batch_size, -math.inf
+            )
+            yield share * errors[0]
+
+    def _descend_sequences(self, descent: Descent) -> Iterator[float]:
+        """The same for each batch of sequences."""
+        size, lengths, weights = self._batch_size, self._examples.lengths, descent.weights
+        assert size
+        assert lengths is not None
+        starts, gradient = (np.cumsum(lengths) - lengths)[::size], np.empty_like(weights)
+        for index in orders(descent.rng, 1, len(starts))[0]:
+            batch = lengths[index * size :][:size]
+            mean = descent.mean_over(share := int(batch.sum()) / self.rows)
+            cuts = self._cuts(int(starts[index]), batch)
+            error = add_up(partial(self._evaluate_cut, weights, mean), cuts, gradient)
+            if error < math.inf:
+                self.engine.kernels.step(descent.rule, weights, gradient, error)
+            yield share * error
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_examples": Examples(*map(disk.by_reference, self._examples))}

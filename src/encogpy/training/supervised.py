@@ -181,7 +181,7 @@ def _source_of(
             engine, arrays[:2] if arrays[-1] is None else arrays, class_weights
         )
     examples = Examples.checked(engine.plan, *arrays)
-    source = StreamedSource if examples.is_mapped else ArraySource
+    source = StreamedSource.surveyed if examples.is_mapped else ArraySource
     return source(engine, examples, class_weights, batch_size)
 
 

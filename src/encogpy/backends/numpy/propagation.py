@@ -1,14 +1,14 @@
 """Runs a plan: outputs, errors, gradients and whole epochs.
 
-Every array is in the program's precision. Only a `state`, a `gradient`, and the weights and rule
-of an update are ever written.
+Every array is in the program's precision. Only a `state`, a `gradient`, `seams`, and the weights
+and rule of an update are ever written.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from encogpy.backends.numpy.passes import (
     jacobian,
 )
 from encogpy.backends.numpy.updates import penalty, step
-from encogpy.backends.plan import Array, Loss, Objective, Plan
+from encogpy.backends.plan import Array, Loss, Objective, Plan, Seams
 from encogpy.backends.rules import Rule
 
 if TYPE_CHECKING:
@@ -69,6 +69,7 @@ class Program:
         self._plan = plan
         self._dtype = np.dtype(dtype)
         self._slice_rows = max(512, _SLICE_VALUES // sum(node.size for node in plan.nodes))
+        self.seam_size = plan.state_size
 
     @np.errstate(all="ignore")
     def forward(self, weights: Array, inputs: Array, state: Array) -> Array:
@@ -79,8 +80,7 @@ class Program:
         """
         plan = self._plan
         outputs = np.empty((len(inputs), plan.output_count), self._dtype)
-        ends = np.cumsum([plan.nodes[index].size for index in plan.memories], dtype=int)
-        before = dict(zip(plan.memories, np.hsplit(state[None], ends), strict=False))
+        before = self._by_memory(state[None])
         for rows in _slices(len(inputs), 1 if plan.memories else self._slice_rows):
             before = forward(plan, weights, inputs[rows], before).values
             outputs[rows] = before[plan.output]
@@ -94,18 +94,27 @@ class Program:
 
     @np.errstate(all="ignore")
     def evaluate(
-        self, weights: Array, block: Block, objective: Objective, gradient: Array | None = None
+        self,
+        weights: Array,
+        block: Block,
+        objective: Objective,
+        gradient: Array | None = None,
+        seams: Seams | None = None,
     ) -> float:
-        """The objective on these rows. Its derivative goes to `gradient`, if that is given."""
+        """The objective on these rows. Its derivative goes to `gradient`, if that is given.
+
+        With `seams` the block is a stretch of longer sequences. Without a gradient, `seams.before`
+        is left ready for the next stretch; with one, `seams.after` for the previous one.
+        """
         plan = self._plan
         inputs, ideals, row_weights, lengths = block.arrays()
         kernel = plan.nodes[plan.output].activation.kernel()
         error = 0.0
         if gradient is not None:
             gradient[:] = 0
-        for steps in self._walks(block.rows, lengths):
+        for group, steps in self._walks(block.rows, lengths):
             history: list[tuple[Trace, Array]] = []
-            values: ByNode = {}
+            values = self._by_memory(seams.before[group]) if seams else {}
             for rows in steps:
                 x = inputs[rows]
                 trace = forward(plan, weights, x, self._recall(values, len(x)))
@@ -115,7 +124,12 @@ class Program:
                 if gradient is not None:
                     history.append((trace, slopes * (objective.scale * row_weights[rows, None])))
             if gradient is not None:
-                self._walk_back(weights, history, objective, gradient)
+                after = self._by_memory(seams.after[group]) if seams else {}
+                self._walk_back(
+                    weights, history, objective, gradient, seams.time if seams else 0, after
+                )
+            elif seams:
+                seams.before[group][: len(x)] = np.hstack([values[k] for k in plan.memories])
         if gradient is not None:
             gradient[objective.frozen] = 0
         return objective.scale * error
@@ -228,16 +242,22 @@ class Program:
             backward(plan, weights, trace, upstream, to_input=to_input)
             yield trace, upstream
 
-    def _walks(self, rows: int, lengths: Array | None) -> Iterator[list[slice] | list[Array]]:
-        """Groups of rows that go through together, as the rows of each time step."""
+    def _walks(self, rows: int, lengths: Array | None) -> Iterator[tuple[slice, Sequence[Any]]]:
+        """Groups of rows that go through together, each with the rows of each time step."""
         if lengths is None:
-            yield from ([each] for each in _slices(rows, self._slice_rows))
+            yield from ((each, [each]) for each in _slices(rows, self._slice_rows))
             return
         starts = np.cumsum(lengths) - lengths
         ranking = np.argsort(-lengths, kind="stable")  # so that those still running come first
         for group in _slices(len(lengths), self._slice_rows):
             first, length = starts[ranking[group]], lengths[ranking[group]]
-            yield [first[length > time] + time for time in range(length[0])]
+            yield group, [first[length > time] + time for time in range(length[0])]
+
+    def _by_memory(self, states: Array) -> ByNode:
+        """Views of each memory's columns."""
+        plan = self._plan
+        ends = np.cumsum([plan.nodes[index].size for index in plan.memories], dtype=int)
+        return dict(zip(plan.memories, np.hsplit(states, ends), strict=False))
 
     def _recall(self, values: ByNode, rows: int) -> ByNode:
         """The memories' values for the sequences that go on; zero at the first step."""
@@ -252,9 +272,12 @@ class Program:
         history: list[tuple[Trace, Array]],
         objective: Objective,
         gradient: Array,
+        start: int,
+        after: ByNode,
     ) -> None:
-        later: ByNode = {}
-        for time, (trace, slopes) in reversed(list(enumerate(history))):
+        """`after` holds the derivatives from later steps, and is left with those for earlier."""
+        later = {index: each[: len(history[-1][1])] for index, each in after.items()}
+        for time, (trace, slopes) in reversed(list(enumerate(history, start))):
             upstream = {}
             if not objective.truncation or (time + 1) % objective.truncation:
                 for index, derivative in later.items():
@@ -266,6 +289,8 @@ class Program:
             delta = None if of_values else slopes
             later = backward(self._plan, weights, trace, upstream, delta)
             add_gradient(self._plan, weights, trace, gradient)
+        for index, each in after.items():
+            each[:] = later.get(index, 0)
 
 
 def _slices(count: int, size: int) -> list[slice]:
