@@ -127,3 +127,12 @@ def test_a_sweep_has_a_column_for_each_factor_that_varied():
     assert axes[1, 0].lines[2].get_ydata().tolist() == [0.5, 0.875]
     assert axes[0, 1].lines[4].get_xydata().tolist() == [[1, 99]]
     assert "Epochs to an error of 0.1" in drawn_texts(axes)
+
+
+def test_the_diagonal_of_a_thousand_classes_is_unbroken():
+    ax = plots.confusion_matrix(np.arange(1000), np.arange(1000))
+    ax.figure.canvas.draw()
+    pixels = np.asarray(ax.figure.canvas.buffer_rgba())[::-1].astype(int)
+    (left, bottom), (right, top) = ax.bbox.get_points().astype(int)
+    inside = pixels[bottom + 2 : top - 2, left + 2 : right - 2]
+    assert (inside[..., 2] - inside[..., 0] > 100).any(axis=1).all()  # blue on every line

@@ -39,7 +39,8 @@ def learning_curves(
         raise ValueError("there are no runs to draw")
     if target_error is not None:
         checks.number(target_error, "target_error")
-    ax = axes_or_new(ax, 6.4 + 1.6 * (len(curves) > 4), 4)
+    is_crowded = sum(1 + bool(validation.size) for _, validation in curves.values()) > 4
+    ax = axes_or_new(ax, 6.4 + 2 * is_crowded, 4)
     entries: list[tuple[Line2D, object]] = []
     for (name, (errors, validation)), color in zip(
         curves.items(), colors(len(curves)), strict=True
@@ -61,7 +62,7 @@ def learning_curves(
     chart(ax)
     if several or len(entries) > 1:
         beside = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
-        place: dict[str, Any] = beside if len(curves) > 4 else {"loc": "best"}
+        place: dict[str, Any] = beside if is_crowded else {"loc": "best"}
         legend(ax, [line for line, _ in entries], [label for _, label in entries], **place)
     return ax
 

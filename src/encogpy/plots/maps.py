@@ -88,7 +88,8 @@ def component_planes(
 
 def planes_across(count: int) -> int:
     """How many planes go in a row."""
-    return count if count <= 5 else math.ceil(math.sqrt(1.3 * count))
+    down = 1 if count <= 5 else math.ceil(count / math.ceil(math.sqrt(1.3 * count)))
+    return math.ceil(count / down)
 
 
 def plane_size(grid: Grid) -> tuple[float, float]:

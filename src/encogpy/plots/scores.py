@@ -22,6 +22,7 @@ _RIGHT_OR_WRONG = LinearSegmentedColormap.from_list(
 )
 _MOST_COUNTED = 40  # classes, past which a cell is too small for its number
 _MOST_NAMED = 60
+_MOST_CELLS = 200
 _MOST_DOTS = 5000
 
 
@@ -54,7 +55,7 @@ def confusion_matrix(
     # With a floor, so that one mistake among thousands of rows can still be seen.
     depths = np.where(counts > 0, 0.12 + 0.88 * np.sqrt(shares), 0)
     signed = np.where(np.eye(len(names), dtype=bool), depths, -depths)
-    ax.imshow(signed, _RIGHT_OR_WRONG, vmin=-1, vmax=1, interpolation="nearest")
+    _draw_cells(ax, signed)
     if len(names) <= _MOST_COUNTED:
         cells = {
             (row, column): _percent(shares[row, column]) if percent else f"{counts[row, column]:,}"
@@ -72,6 +73,21 @@ def confusion_matrix(
     right, total = counts.trace(), counts.sum()
     ax.set_title(f"{right:,} of {total:,} right ({right / max(total, 1):.2%})", **PLAIN)
     return ax
+
+
+def _draw_cells(ax: Axes, signed: Array) -> None:
+    """Cells too small for a pixel would be dropped, so blocks of them show their deepest."""
+    count = len(signed)
+    step = -(-count // _MOST_CELLS)
+    starts = np.arange(0, count, step)
+    right, wrong = (
+        pick.reduceat(pick.reduceat(signed, starts, 0), starts, 1)
+        for pick in (np.maximum, np.minimum)
+    )
+    end = len(starts) * step - 0.5
+    place: dict[str, Any] = {"extent": (-0.5, end, end, -0.5), "interpolation": "nearest"}
+    ax.imshow(np.where(right > -wrong, right, wrong), _RIGHT_OR_WRONG, vmin=-1, vmax=1, **place)
+    ax.set(xlim=(-0.5, count - 0.5), ylim=(count - 0.5, -0.5))
 
 
 def confusion_side(labels: Array) -> float:

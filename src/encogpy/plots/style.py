@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from encogpy.backends.plan import Array
 
@@ -30,7 +31,8 @@ def colors(count: int) -> list[Any]:
 def new_figure(width: float, height: float) -> Figure:
     from matplotlib import pyplot  # only here, so that those who bring their axes do without it
 
-    return pyplot.figure(figsize=(width, height), layout="compressed")
+    layout = ConstrainedLayoutEngine(compress=True, h_pad=0.08, w_pad=0.08)
+    return pyplot.figure(figsize=(width, height), layout=layout)
 
 
 def axes_or_new(ax: Axes | None, width: float, height: float) -> Axes:
