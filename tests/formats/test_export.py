@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import unicodedata
 
 import numpy as np
 import pytest
@@ -186,18 +187,89 @@ def test_onnx_labels_keep_their_type(labels, session):
     assert repr(found.tolist()) == repr(model.predict(x).tolist())
 
 
-def test_the_exports_say_which_spellings_they_know(session, library):
+LABELS = {
+    "words": ["New York", "St. Louis", "Na", "N aT", "etc.", "(x)", "a|b", "1111111", None],
+    "accents": [
+        "Stra\u00dfe",
+        "caf\u00e9",
+        "Vi\u1ec7t",
+        "Brand\u2122",
+        "\u039f\u0394\u039f\u03a3",
+        "\ud55c\uae00",
+        "office",
+    ],
+    "codes": ["2", "20", "-3", "0", "0.5", "2.25", "0.00001", "1 000", "x"],
+    "truths": ["True", "False"],
+}
+STAND_INS = {
+    "ss": "\u00df",
+    "ffi": "\ufb03",
+    "-": "\u2212",
+    "2": "\u00b2",
+    "e": "\uff45",
+    "11": "\u246a",
+}
+
+
+def respelled(label, rng):
+    """Mostly the same label to `predict`, but not always."""
+    for _ in range(rng.integers(4)):
+        at = rng.integers(len(label) + 1)
+        head, tail = label[:at], label[at:]
+        label = [
+            head.upper() + tail.lower(),
+            head + tail.swapcase(),
+            head + " \t\u00a0\u200b"[rng.integers(4)] + tail,
+            label + ["\n", ".", "0", ".0", "s"][rng.integers(5)],
+            " 0"[rng.integers(2)] + label,
+            head + tail[1:],
+            label.replace(*list(STAND_INS.items())[rng.integers(len(STAND_INS))]),
+        ][rng.integers(7)]
+    apart = unicodedata.normalize("NFD", label)
+    return [label, label, apart, apart.replace("\u0323\u0302", "\u0302\u0323")][rng.integers(4)]
+
+
+@pytest.mark.parametrize("match_case", [False, True])
+@pytest.mark.parametrize("labels", LABELS.values(), ids=list(LABELS))
+def test_the_exports_read_any_spelling_as_predict_does(labels, match_case, session, library):
+    rng = np.random.default_rng(0)
+    table = {"kind": labels * 5, "size": rng.normal(size=5 * len(labels))}
+    model = eg.fit(table, categories=["kind"], match_case=match_case, **cases.BRIEFLY)
+    given = [respelled(each or "", rng) for each in [*labels, "NA", "nan", "1", "-0"] * 300]
+    with pytest.warns(UserWarning, match="not seen|never empty"):
+        expected = model.predict({"kind": given})
+    assert len(set(expected.round(9))) == len(labels) + 1  # each category, and the unknown one
+
+    runner, built = session(model), library(model)
+    built.net_category.restype = ctypes.c_double
+    numbers = np.array([[built.net_category(0, each.encode())] for each in given])
+    for found in (
+        runner.run(None, {"categories": np.array(given, object)[:, None]})[0],
+        call(built.net_predict, numbers, 1)[0],
+    ):
+        wrong = ~np.isclose(found[:, 0], expected, 0, 1e-9)
+        assert not set(np.array(given, object)[wrong])
+
+
+def test_onnx_lists_the_usual_spellings_and_takes_any_number_of_rows(session):
     model = eg.fit(["New York", "2"] * 5, [1.5, 2.5] * 5, task="regression", **cases.BRIEFLY)
-    listed = json.loads(session(model).get_modelmeta().custom_metadata_map["spellings"])
+    runner = session(model)
+    listed = json.loads(runner.get_modelmeta().custom_metadata_map["spellings"])
     assert set(listed["0"]) == {"New York", "new york", "NEW YORK", "2"}
-    category = library(model).net_category
-    category.restype = ctypes.c_double
-    assert [category(0, text) for text in (b"2", b"NEW YORK", b" New York", b"02")] == [
-        0,
-        1,
-        -1,
-        -1,
-    ]
+    for rows in [], ["2"], ["new york", "2"], ["newyork"]:
+        [found] = runner.run(None, {"categories": np.array(rows, object).reshape(-1, 1)})
+        assert_same(found[:, 0], [model.predict([row])[0] for row in rows], "float64")
+
+
+def test_a_long_category_opens_in_onnx_runtime_or_is_refused(session):
+    def model(label):
+        return eg.fit([label, "no"] * 5, [1.5, 2.5] * 5, task="regression", **cases.BRIEFLY)
+
+    long = model(sentence := "Neither agree nor disagree, " * 14)
+    [found] = session(long).run(None, {"categories": np.array([[sentence.swapcase()]], object)})
+    assert_same(found[0], long.predict([sentence]), "float64")
+    with pytest.raises(eg.FormatError, match="too long for ONNX"):
+        session(model("s" * 999))
 
 
 def test_tiny_values_keep_their_digits_through_havlog(session):

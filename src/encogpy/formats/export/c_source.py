@@ -18,6 +18,7 @@ from encogpy.backends.plan import Array, LinkKind, Plan
 from encogpy.formats.base import Saved, network_of
 from encogpy.formats.export.formulas import Operand, Term, X
 from encogpy.formats.export.program import Categories, Stage, decoding, encoding, stages
+from encogpy.formats.export.spellings import folds_for, forms_of
 from encogpy.formats.text import check_weight_count
 from encogpy.model.model import Model
 from encogpy.model.targets import Classes
@@ -62,13 +63,47 @@ _COMPETITIVE = """\
 _CATEGORY = """\
 double {name}_category(int column, const char *label)
 {{
-    for (long k = 0; k < {count}; k++) {{
-        const char *ours = {labels}[k], *theirs = label;
-        if ({columns}[k] != column) continue;
-        while (*ours && *ours == *theirs) ours++, theirs++;
-        if (*ours == *theirs) return {numbers}[k];
-    }}
+    for (long k = 0; k < {count}; k++)
+        if ({columns}[k] == column && {name}_fits(label, {texts}[k], {loose}[k], {cased}[k]))
+            return {rows}[k];
     return -1;
+}}"""
+_FITS = r"""/* What the UTF-8 character of that length becomes, or null if it stays as it is. */
+static const char *{name}_folded(const char *character, long length, long cased)
+{{
+    for (long k = 0; k < {count}; k++)
+        for (const char *each = {sources}[k]; *each; each++) {{
+            long n = 0;
+            while (n < length && each[n] == character[n]) n++;
+            if (n == length) return cased ? {cased}[k] : {uncased}[k];
+        }}
+    return 0;
+}}
+
+/* A line end in the form stands for any number of zeros. */
+static int {name}_fits(const char *label, const char *form, long loose, long cased)
+{{
+    int begun = 0, ended = 0;
+    while (*label) {{
+        char own[5] = {{0}};
+        long length = 0;
+        do own[length++] = *label++; while (own[0] & 128 && length < 4 && (*label & 192) == 128);
+        const char *piece = length > 1 ? {name}_folded(own, length, cased) : 0;
+        if (!cased && own[0] >= 'A' && own[0] <= 'Z') own[0] += 'a' - 'A';
+        if ((own[0] >= 9 && own[0] <= 13) || (own[0] >= 28 && own[0] <= 31)) own[0] = ' ';
+        for (piece = piece ? piece : own; *piece; piece++) {{
+            if (*piece == ' ') {{
+                ended = begun && !loose;
+                continue;
+            }}
+            if (ended) return 0;
+            begun = 1;
+            if (*form == '\n' && *piece == '0') continue;
+            form += *form == '\n';
+            if (*piece != *form++) return 0;
+        }}
+    }}
+    return !form[*form == '\n'];
 }}"""
 
 
@@ -146,7 +181,7 @@ def _model(source: _Source, model: Model, network: list[str], plan: Plan) -> Non
         steps.append(_loop(len(group.places), f"double x = inputs[{columns}[j]];", value))
     for each in categories:
         count, width = len(each.codes) - 1, each.codes.shape[1]
-        missing = each.rows.get("", count)
+        missing = [*each.feature.encoder.categories, ""].index("")
         known = f"x >= 0 && x < {count} ? (long)x : {count}"
         codes = source.table(each.codes.astype(source.dtype))
         body = [
@@ -178,19 +213,27 @@ def _model(source: _Source, model: Model, network: list[str], plan: Plan) -> Non
 
 
 def _lookup(source: _Source, categories: list[Categories]) -> None:
+    name = source.name
     source.guide += [
-        f"A category is what {source.name}_category gives for its label. That compares bytes",
-        f"with {source.name}_categories, and gives -1, for unknown, to any other spelling.",
+        f"A category is what {name}_category gives for its label in UTF-8, which is -1 if",
+        "it is unknown. Spaces and a final full stop do not matter, nor as a rule does case.",
     ]
-    labels = [label for each in categories for label in each.rows]
-    text = _CATEGORY.format(
-        name=source.name,
-        count=len(labels),
-        labels=source.strings("categories", labels),
-        columns=source.table(np.array([each.column for each in categories for _ in each.rows])),
-        numbers=source.table(np.concatenate([[*each.rows.values()] for each in categories])),
+    columns, forms = zip(
+        *((each.column, form) for each in categories for form in forms_of(each.feature)),
+        strict=True,
     )
-    source.functions.append(text)
+    folds = folds_for(forms)
+    cased, uncased = map(source.texts, zip(*folds, strict=True))
+    sources = source.texts(folds.values())
+    source.tables.append(
+        _FITS.format(name=name, count=len(folds), sources=sources, cased=cased, uncased=uncased)
+    )
+    rows, texts, *flags = zip(*forms, strict=True)
+    tables = (source.table(np.array(each, int)) for each in (columns, rows, *flags))
+    words = dict(zip(("columns", "rows", "loose", "cased"), tables, strict=True))
+    source.functions.append(
+        _CATEGORY.format(name=name, count=len(forms), texts=source.texts(texts), **words)
+    )
 
 
 def _loop(count: int, *body: str) -> str:
@@ -204,26 +247,31 @@ class _Source:
         self.functions: list[str] = []
         self._sizes: list[str] = []
         self._declarations: list[str] = []
-        self._tables: list[str] = []
+        self.tables: list[str] = []
 
     def size(self, name: str, value: int) -> None:
         self._sizes.append(f"#define {self.name.upper()}_{name} {value}")
 
     def table(self, array: Array) -> str:
-        name, words = f"{self.name}_table{len(self._tables)}", _literals(array)
+        name, words = f"{self.name}_table{len(self.tables)}", _literals(array)
         rows = (", ".join(words[start : start + 4]) for start in range(0, len(words), 4))
         self._define(f"static const {_type(array.dtype)} {name}[{len(words)}]", rows)
         return name
 
-    def strings(self, name: str, texts: Iterable[str]) -> str:
+    def texts(self, texts: Iterable[str]) -> str:
+        name, rows = f"{self.name}_table{len(self.tables)}", list(map(_string, texts))
+        self._define(f"static const char *const {name}[{len(rows)}]", rows)
+        return name
+
+    def strings(self, name: str, texts: Iterable[str]) -> None:
+        """Texts for the caller to read."""
         rows = list(map(_string, texts))
         declaration = f"const char *const {self.name}_{name}[{len(rows)}]"
         self._declarations.append(f"extern {declaration};")
         self._define(declaration, rows)
-        return f"{self.name}_{name}"
 
     def _define(self, declaration: str, rows: Iterable[str]) -> None:
-        self._tables.append(f"{declaration} = {{\n    " + ",\n    ".join(rows) + "\n};")
+        self.tables.append(f"{declaration} = {{\n    " + ",\n    ".join(rows) + "\n};")
 
     def function(self, signature: str, statements: list[str]) -> None:
         self.functions.append(f"{signature}\n{{\n" + indent("\n".join(statements), "    ") + "\n}")
@@ -249,7 +297,7 @@ class _Source:
         prototypes = [function.partition("\n")[0] + ";" for function in self.functions]
         head = ["/* " + "\n * ".join(self.guide) + "\n */", "#include <math.h>"]
         head += ["\n".join(self._sizes), "\n".join(prototypes + self._declarations)]
-        return "\n\n".join(head + self._tables + self.functions) + "\n"
+        return "\n\n".join(head + self.tables + self.functions) + "\n"
 
 
 def _type(dtype: np.dtype[Any]) -> str:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
+from itertools import count
 from typing import IO, Any
 
 import numpy as np
@@ -12,7 +14,8 @@ from encogpy import __version__, checks
 from encogpy.backends.plan import Array, LinkKind
 from encogpy.formats.base import Saved, network_of
 from encogpy.formats.export.formulas import Operand, Term, X, apply, where
-from encogpy.formats.export.program import Stage, decoding, encoding, stages
+from encogpy.formats.export.program import Categories, Stage, decoding, encoding, stages
+from encogpy.formats.export.spellings import forms_of, pattern_of, usual_spellings
 from encogpy.model.model import Model
 from encogpy.model.targets import Classes
 
@@ -23,8 +26,8 @@ from onnx import helper, numpy_helper
 
 MAX_WEIGHT_BYTES = 2**31 - 2**27  # an ONNX file holds 2 GiB
 
-# Old enough for any runtime in use.
-_OPSET, _ML_OPSET, _IR_VERSION = 17, 2, 8
+# As old as will do, so that more runtimes open the file.
+_OPSET, _OPSET_WITH_PATTERNS, _ML_OPSET = 17, 20, 2
 _OPERATORS = {
     "add": "Add",
     "subtract": "Sub",
@@ -84,32 +87,49 @@ def _encode(graph: _Graph, model: Model) -> str:
         raw = graph.columns("inputs", [ranks[column] for column in group.columns])
         parts.append(graph.term(group.term, raw))
         places += group.places
-    if categories:
-        graph.notes["spellings"] = {model.features[c.column].name: [*c.rows] for c in categories}
     for each in categories:
-        number = graph.node(
-            "LabelEncoder",
-            graph.columns("categories", ranks[each.column]),
-            domain="ai.onnx.ml",
-            keys_strings=list(each.rows),
-            values_int64s=list(each.rows.values()),
-            default_int64=len(each.codes) - 1,
-        )
+        number = _category_number(graph, each, graph.columns("categories", ranks[each.column]))
         parts.append(graph.node("Gather", graph.constant(each.codes), number))
         places += range(each.place, each.place + each.codes.shape[1])
     return graph.columns(graph.node("Concat", *parts, axis=1), np.argsort(places).tolist())
 
 
+def _category_number(graph: _Graph, categories: Categories, texts: str) -> str:
+    """Each text's row of the codes, which is -1, the last, for an unknown one."""
+    node, usual = graph.node, usual_spellings(categories.feature)
+    graph.notes.setdefault("spellings", {})[categories.feature.name] = list(usual)
+    listed = node(
+        "LabelEncoder",
+        texts,
+        domain="ai.onnx.ml",
+        keys_strings=list(usual),
+        values_int64s=list(usual.values()),
+        default_int64=-1,
+    )
+
+    def by_patterns() -> str:
+        distinct = node("Unique", texts, more=("firsts", "places"))
+        number = node("Mul", f"{distinct}_firsts", graph.whole(0))
+        number = node("Sub", number, graph.whole(1))
+        for form in reversed(forms_of(categories.feature)):
+            fits = node("RegexFullMatch", distinct, pattern=pattern_of(form))
+            number = node("Where", fits, graph.whole(form.row), number)
+        return node("Gather", number, f"{distinct}_places")
+
+    misses = node("ReduceSum", graph.cast(node("Less", listed, graph.whole(0)), np.int64))
+    return graph.choice(node("Equal", misses, graph.whole(0)), lambda: listed, by_patterns)
+
+
 def _layer(graph: _Graph, stage: Stage, values: list[str], dtype: np.dtype[Any]) -> str:
     node, constant = graph.node, graph.constant
-    across = constant(np.array([1], np.int64))
+    across = graph.whole([1])
     parts = []
     for link, matrix in stage.links:
         x = values[link.source]
         if matrix is not None and link.kind == LinkKind.DISTANCE:
             # By differences, which cannot cancel as the expanded square does.
             offsets = node("Sub", node("Unsqueeze", x, across), constant(matrix.T))
-            x = node("ReduceSumSquare", offsets, axes=[2], keepdims=0)
+            x = node("ReduceSum", node("Mul", offsets, offsets), graph.whole([2]), keepdims=0)
         elif matrix is not None:
             x = node("MatMul", x, constant(matrix))
         elif link.kind == LinkKind.SUMMED:
@@ -122,7 +142,7 @@ def _layer(graph: _Graph, stage: Stage, values: list[str], dtype: np.dtype[Any])
         return graph.term(stage.term, z, dtype)
     if stage.winners is None:
         return node("Softmax", z, axis=1)
-    top = node("TopK", z, constant(np.array([stage.winners], np.int64)), axis=1, second="places")
+    top = node("TopK", z, graph.whole([stage.winners]), axis=1, more=["places"])
     pot = node("ReduceSum", top, across)
     tied = graph.term(apply("equal", X, 0), pot, dtype)
     shares = node(
@@ -134,11 +154,14 @@ def _layer(graph: _Graph, stage: Stage, values: list[str], dtype: np.dtype[Any])
 
 class _Graph:
     def __init__(self) -> None:
-        self.notes: dict[str, object] = {}
+        self.notes: dict[str, Any] = {}
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
         self._inputs: list[Any] = []
         self._outputs: list[Any] = []
+        self._used: set[str] = set()
+        self._numbers = count()
+        self._opset = _OPSET
 
     def input(self, name: str, dtype: Any, width: int) -> str:
         self._inputs.append(helper.make_tensor_value_info(name, _type(dtype), ["rows", width]))
@@ -154,17 +177,35 @@ class _Graph:
         self._constants.append(numpy_helper.from_array(array, name))
         return name
 
-    def node(self, operator: str, *inputs: str, second: str = "", **attributes: Any) -> str:
-        name = f"{operator.lower()}{len(self._nodes)}"
-        outputs = [name, f"{name}_{second}"] if second else [name]
+    def whole(self, numbers: int | list[int]) -> str:
+        return self.constant(np.array(numbers, np.int64))
+
+    def node(self, operator: str, *inputs: str, more: Sequence[str] = (), **attributes: Any) -> str:
+        """Its first output's name. Each of `more` is the ending of a further one's."""
+        name = f"{operator.lower()}{next(self._numbers)}"
+        outputs = [name, *(f"{name}_{ending}" for ending in more)]
         self._nodes.append(helper.make_node(operator, inputs, outputs, **attributes))
+        self._used.update(inputs)
+        if operator == "RegexFullMatch":
+            self._opset = _OPSET_WITH_PATTERNS
         return name
+
+    def choice(self, test: str, yes: Callable[[], str], no: Callable[[], str]) -> str:
+        """A whole number for each row, from the nodes that one function or the other adds."""
+        outer, branches = self._nodes, []
+        for add_nodes in yes, no:
+            self._nodes = []
+            name = self.node("Identity", add_nodes())
+            result = helper.make_tensor_value_info(name, _type(np.int64), [None])
+            branches.append(helper.make_graph(self._nodes, name, [], [result]))
+        self._nodes = outer
+        return self.node("If", test, then_branch=branches[0], else_branch=branches[1])
 
     def cast(self, value: str, dtype: Any) -> str:
         return self.node("Cast", value, to=_type(dtype))
 
     def columns(self, table: str, places: int | list[int]) -> str:
-        return self.node("Gather", table, self.constant(np.array(places, np.int64)), axis=1)
+        return self.node("Gather", table, self.whole(places), axis=1)
 
     def term(self, whole: Term, argument: str, dtype: Any = np.float64) -> str:
         done = {X: argument}
@@ -183,13 +224,14 @@ class _Graph:
 
     def serialized(self, name: str) -> bytes:
         # A runtime warns of each constant that nothing uses.
-        used = {value for node in self._nodes for value in node.input}
-        constants = [constant for constant in self._constants if constant.name in used]
+        constants = [constant for constant in self._constants if constant.name in self._used]
         graph = helper.make_graph(self._nodes, name, self._inputs, self._outputs, constants)
-        opsets = [helper.make_opsetid("", _OPSET)]
+        opsets = [helper.make_opsetid("", self._opset)]
         if any(node.domain for node in self._nodes):
             opsets.append(helper.make_opsetid("ai.onnx.ml", _ML_OPSET))
-        model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
+        model = helper.make_model(
+            graph, opset_imports=opsets, ir_version=helper.find_min_ir_version_for(opsets)
+        )
         model.producer_name, model.producer_version = "encogpy", __version__
         helper.set_model_props(model, {key: json.dumps(note) for key, note in self.notes.items()})
         return model.SerializeToString()

@@ -12,7 +12,6 @@ import numpy as np
 
 from encogpy import checks
 from encogpy.backends.plan import Array, Basis, Formula, Link, Node, Plan
-from encogpy.data.cells import MISSING
 from encogpy.data.scaling import HavLogScaler, LinearScaler, Scaler, ZScoreScaler
 from encogpy.formats.base import scaling_steps
 from encogpy.formats.export import formulas
@@ -24,7 +23,6 @@ from encogpy.model.features import (
     CategoryFeature,
     DateFeature,
     NumberFeature,
-    label_numbers,
 )
 from encogpy.model.model import Model
 from encogpy.network import BasicNetwork
@@ -81,7 +79,7 @@ class Categories:
 
     column: int
     place: int
-    rows: dict[str, int]  # for each spelling of a label
+    feature: CategoryFeature
     codes: Array
 
 
@@ -98,7 +96,7 @@ def encoding(model: Model) -> tuple[list[Numbers], list[Categories]]:
         if isinstance(feature, CategoryFeature):
             codes = np.vstack([feature.encoder.codes, feature.mean_code])
             if feature.width:
-                categories.append(Categories(column, starts[column], _spellings(feature), codes))
+                categories.append(Categories(column, starts[column], feature, codes))
         else:
             alike[type(feature), *map(type, scaling_steps(feature.scaler))].append(column)
 
@@ -120,19 +118,6 @@ def encoding(model: Model) -> tuple[list[Numbers], list[Categories]]:
             places = list(range(starts[column] + 1, starts[column + 1]))
             numbers.append(Numbers([column] * len(places), places, where(missing, 0, wave)))
     return numbers, categories
-
-
-def _spellings(feature: CategoryFeature) -> dict[str, int]:
-    """Other runtimes compare text exactly, so list the usual ways in which a label may come."""
-    known = feature.encoder.categories
-    cased = [text for label in known for text in (label.lower(), label.upper(), label.title())]
-    cased += "0", "1"  # for False and True
-    numbers = label_numbers(cased, known, feature.match_case).tolist()
-    rows = {text: row for text, row in zip(cased, numbers, strict=True) if row >= 0}
-    rows = {text: row for text, row in rows.items() if text not in MISSING}
-    if "" in known:
-        rows |= dict.fromkeys(MISSING, known.index(""))
-    return rows | {label: row for row, label in enumerate(known)}
 
 
 def _scaled(term: Term, scalers: Sequence[Scaler]) -> Term:
