@@ -14,6 +14,8 @@ from encogpy.network import BasicNetwork, require_network
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+MAX_STEPS = 10**7
+
 
 def windows(series: ArrayLike, size: int, horizon: int = 1) -> tuple[Array, Array]:
     """Inputs and ideals: each run of `size` steps, and the `horizon` steps that follow it.
@@ -35,7 +37,7 @@ def forecast(network: BasicNetwork, series: ArrayLike, steps: int) -> Array:
     series from a cleared context; its own context is left as it was.
     """
     require_network(network)
-    known, steps = _steps(series), checks.whole_number(steps, "steps")
+    known, steps = _steps(series), checks.whole_number(steps, "steps", most=MAX_STEPS)
     engine, channels = network.engine, known.shape[1]
     size, odd_inputs = divmod(network.input_count, channels)
     horizon, odd_outputs = divmod(network.output_count, channels)
@@ -48,9 +50,10 @@ def forecast(network: BasicNetwork, series: ArrayLike, steps: int) -> Array:
         raise ValueError(f"the series must have at least {size} steps, got {len(known)}")
     extended = np.vstack([known, np.zeros((steps + horizon, channels))]).astype(network.dtype)
     state = np.zeros_like(network.structure.context)
+    rows = _runs(extended, size)  # a view, which sees each prediction as it is written
     start = 0 if state.size else len(known) - size
     for end in range(len(known), len(known) + steps, horizon):
-        outputs = engine.forward(network.weights, _runs(extended[start:end], size), state)
+        outputs = engine.forward(network.weights, rows[start : end - size + 1], state)
         extended[end : end + horizon] = outputs[-1].reshape(horizon, channels)
         start = end - size + 1
     return extended[len(known) :][:steps].reshape(steps, *np.shape(series)[1:])

@@ -145,3 +145,8 @@ def test_two_hidden_layers_compute_the_textbook_equations(backend, pattern):
         np.testing.assert_allclose(output, y)
     with pytest.raises(ValueError, match="needs a hidden layer"):
         pattern(input_count=2, hidden=[], output_count=1).generate()
+
+
+def test_an_endless_forecast_is_refused():
+    with pytest.raises(ValueError, match="steps must be at most 10,000,000"):
+        eg.forecast(elman(), [1, 2], 10**12)

@@ -34,3 +34,23 @@ def test_a_seed_fixes_the_weights_and_frozen_ones_stay(name):
         network.reset(7, name)
     assert np.flatnonzero(first.weights != second.weights).tolist() == [5]
     assert first.weights[5] == frozen
+
+
+class Ones(eg.Randomizer):
+    def __init__(self, extra_rows=0):
+        self.extra_rows = extra_rows
+
+    def draw(self, rng, fan):
+        return np.ones((fan.inputs + 1 + self.extra_rows, fan.size))
+
+
+def test_draws_of_the_wrong_shape_or_size_change_nothing():
+    network = layered(2, 3, 1, dtype="float32")
+    network.reset(0, Ones())
+    with pytest.raises(ValueError, match=r"must draw shape \(3, 3\), got \(4, 3\)"):
+        network.reset(0, Ones(extra_rows=1))
+    with pytest.raises(ValueError, match="too large for float32"):
+        network.reset(0, eg.GaussianRandomizer(0, 1e300))
+    with pytest.raises(ValueError, match="high - low must be finite"):
+        network.reset(0, eg.UniformRandomizer(-1e308, 1e308))
+    assert (network.weights == 1).all()

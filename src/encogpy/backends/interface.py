@@ -7,7 +7,7 @@ function changes an array that it is given.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -166,7 +166,7 @@ def nearest(codebook: ArrayLike, rows: ArrayLike) -> tuple[Array, Array]:
 
 
 def _sizes(sizes: Sequence[int]) -> tuple[int, ...]:
-    if not isinstance(sizes, Iterable) or len(sizes) < 2:
+    if not isinstance(sizes, Collection) or len(sizes) < 2:
         raise ValueError(f"sizes must list the input's width and each layer's, got {sizes!r}")
     return tuple(checks.whole_number(size, "each of sizes") for size in sizes)
 

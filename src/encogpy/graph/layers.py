@@ -129,7 +129,10 @@ class Layer(Part):
 
     def draw(self, randomizer: Randomizer, rng: Generator, fan: Fan) -> Array:
         """New values for the matrices that feed the layer, stacked, and then for its own."""
-        return randomizer.draw(rng, fan)
+        drawn = checks.numbers(randomizer.draw(rng, fan), "the drawn weights")
+        if drawn.shape != fan.shape:
+            raise ValueError(f"{randomizer!r} must draw shape {fan.shape}, got {drawn.shape}")
+        return drawn
 
     def clone(self) -> Self:
         """A copy with the same settings and thresholds, and no synapses."""

@@ -36,9 +36,11 @@ class Fan:
 
 
 class Randomizer(ABC):
+    """Draws a layer's starting weights."""
+
     @abstractmethod
     def draw(self, rng: Generator, fan: Fan) -> Array:
-        """A row of weights for each source neuron, and then a row of thresholds."""
+        """Of `fan.shape`: a row of weights for each source neuron, and then one of thresholds."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,8 @@ class UniformRandomizer(Randomizer):
     high: float = 1.0
 
     def __post_init__(self) -> None:
-        checks.number(self.high, "high", least=checks.number(self.low, "low"))
+        low = checks.number(self.low, "low")
+        checks.number(checks.number(self.high, "high", least=low) - low, "high - low")
 
     def draw(self, rng: Generator, fan: Fan) -> Array:
         return rng.uniform(self.low, self.high, fan.shape)
@@ -57,6 +60,8 @@ class UniformRandomizer(Randomizer):
 
 @dataclass(frozen=True)
 class GaussianRandomizer(Randomizer):
+    """Normal, about `mean`."""
+
     mean: float = 0.0
     deviation: float = 1.0
 
@@ -109,6 +114,9 @@ class NguyenWidrowRandomizer(Randomizer):
         weights[varies] = length * directions * (2 / (high - low)[varies, None])
         thresholds = length * places * np.sign(directions[0]) - (high + low) / 2 @ weights
         return np.vstack([weights, thresholds])
+
+    def __repr__(self) -> str:
+        return f"NguyenWidrowRandomizer({self.input_range.squeeze().tolist()})"
 
     def _ranges(self, size: int, activation: Activation | None) -> Array:
         if activation is not None:

@@ -151,7 +151,7 @@ class Structure:
             sources = [synapse.from_layer for synapse in weighted]
             feeds = [(s.neuron_count, s.activation if self._incoming[s] else None) for s in sources]
             fan = Fan(layer.neuron_count, layer.activation, tuple(feeds))
-            values = layer.draw(randomizer, rng, fan)
+            values = checks.finite(layer.draw(randomizer, rng, fan), "weights", self.dtype)
             span = slice(self._offsets[synapses[0]], self._offsets[layer] + layer.weight_count)
             drawn[span] = values.ravel()[: span.stop - span.start]
         np.copyto(self.weights, drawn, where=~self.frozen)

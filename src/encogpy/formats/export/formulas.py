@@ -86,7 +86,9 @@ def activation(kernel: Kernel) -> Term | None:
             return where(apply("at_most", X, 0), -1, where(apply("less", 0, X), 1, X))
         case Formula.STEP, [center, low, high]:
             return where(apply("less", X, center), low, where(apply("at_most", center, X), high, X))
-    return None
+        case Formula.SOFTMAX | Formula.COMPETITIVE, _:
+            return None
+    raise ValueError(f"the export cannot express {Formula(int(formula)).name}")
 
 
 def basis(formula: Formula, widths: Array, peaks: Array) -> Term:
