@@ -53,7 +53,7 @@ def test_json_and_the_seed(report):
     assert result["backend"] == eg.backend_info()["backend"]
     assert result["test"]["accuracy"] > 0.9
     assert report(IRIS) == result
-    assert report(IRIS, "--seed", 1)["training"] != result["training"]
+    assert report(IRIS, "--seed", 1) | {"seed": 0} != result
 
 
 def test_options(report):

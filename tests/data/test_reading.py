@@ -1,14 +1,18 @@
 import csv
 import gzip
 import io
+import os
 from datetime import UTC, date, datetime
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from encogpy.data import reading
+from encogpy.data import batches, reading
+from encogpy.data.notes import Notes
+from encogpy.data.parquet import parquet_batches
 from encogpy.data.reading import read_table
 from encogpy.data.table import MAX_NUMBER
 
@@ -82,6 +86,8 @@ SAVED = {
     "blank rows": "\n" + CLEAN.replace("blue\n", "blue\n\n  \n,,,\n"),
     "separator at the end": CLEAN.replace("\n", ",\n"),
     "separator after the data only": joined(rows=[NAMES] + [[*row, ""] for row in ROWS]),
+    "separator after some rows": CLEAN.replace("blue\n", "blue,\n", 1),
+    "spaces after quotes": joined(",", '"{}" '),
     "no final line end": CLEAN[:-1],
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
@@ -203,6 +209,39 @@ def test_a_path_is_not_a_pattern(read):
 
 
 @pytest.mark.parametrize(
+    "name",
+    ["a[1]", "it's", "~", "x=2/a"] + ["a*", "a?", r"a\[1]", r"b\a1", "s3:/a"] * (os.name != "nt"),
+)
+def test_a_parquet_path_is_only_a_path(name, tmp_path, monkeypatch):
+    polars = pytest.importorskip("polars")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(batches, "_BYTES", 4)
+    for each, value in ("a1", 0), ("b/a1", 0), ("a/1", 0), ("a/[1]", 0), (name, 1):
+        (path := Path(each)).parent.mkdir(exist_ok=True)
+        with path.open("wb") as file:
+            polars.DataFrame({"x": [value]}).write_parquet(file)
+    assert [content(table) for table in batches.read_batches(path, Notes())] == [[[1]]]
+
+
+def test_a_parquet_column_may_have_the_name_of_duckdb_s_row_number(tmp_path):
+    frame = pytest.importorskip("polars").DataFrame({"File_Row_Number": [9, 1, 70]})
+    frame.write_parquet(path := tmp_path / "rows")
+    assert [content(table) for table in parquet_batches(path, 2)] == [[[9, 1]], [[70]]]
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_numbers_keep_their_zeros_as_labels(read, separator):
+    codes = ["1.1", "2.0", "3"] * 150 + ["1.10", "03", "2", ""]
+    text = joined(separator, rows=[("code", "x"), *((code, "0.5") for code in codes)])
+    table = read(text.replace(".", ",") if separator == ";" else text).take(
+        [0, 1, 2, -4, -3, -2, -1]
+    )
+    places, labels = table["code"].labels()
+    assert [labels[place] for place in places] == ["1.1", "2", "3", "1.10", "03", "2", ""]
+    np.testing.assert_array_equal(table["code"].numbers(), [1.1, 2, 3, 1.1, 3, 2, np.nan])
+
+
+@pytest.mark.parametrize(
     ("text", "has_header", "rows"),
     [
         (joined(rows=ROWS), False, 6),
@@ -250,6 +289,8 @@ LONG = "x,y\n" + "1.5,2\n" * 1000
         (LONG + "3\n", "line 1002 has 1 cell where the other rows have 2"),
         (CLEAN.replace("4,7.5,", "4,"), "line 5 has 3 cells"),
         (CLEAN.replace("4,7.5,", "4,7,5,"), "line 5 has 5 cells"),
+        (CLEAN.replace("4,7.5,", "4,7,5,").replace("5.5,8,", "5.5,"), "line 5 has 5 cells"),
+        (CLEAN.replace("4,7.5,Köln", '4,7.5,"Kö"ln'), "line 5.*unmatched"),
         (CLEAN.replace("1.5,1200.25,", ""), "line 2 has 2 cells"),
         (CLEAN.replace("4,7.5,", '4,"7.5,'), "line 5 .*unmatched"),
         (CLEAN.replace("8,Köln,red", '8,Köln,"red'), "line 6.*unmatched"),

@@ -166,8 +166,32 @@ def test_a_masked_value_is_missing():
         (np.zeros((2, 2, 2)), "3 dimensions"),
         (None, "NoneType"),
         (np.array([1j]), "complex"),
+        ([1, 10**400], "too large"),
+        ({"a": ["x", ["y"]]}, "one value in each cell"),
     ],
 )
 def test_what_is_not_a_table_is_refused(data, message):
     with pytest.raises((ValueError, TypeError), match=message):
         as_table(data)
+
+
+@pytest.mark.parametrize("cells", [["b", None, " a", "b", "a"], [None, None], ["b"]])
+@pytest.mark.parametrize("kind", ["str", "string", "category", "String", "Categorical", "Enum"])
+def test_a_frame_s_text_types_give_the_labels_of_a_list(cells, kind):
+    if kind.islower():
+        series = pytest.importorskip("pandas").Series(cells, dtype=object).astype(kind)
+    else:
+        polars = pytest.importorskip("polars")
+        dtype = polars.Enum(["z", "a", " a", "b"]) if kind == "Enum" else getattr(polars, kind)
+        series = polars.Series(cells, dtype=dtype)
+    assert labels_of(as_table({"c": series})[0]) == [(cell or "").strip() for cell in cells]
+
+
+def test_a_lazy_frame_is_collected():
+    frame = pytest.importorskip("polars").LazyFrame({"x": [1.5, 2.5]})
+    assert as_table(frame)["x"].numbers().tolist() == [1.5, 2.5]
+
+
+def test_zeros_tell_codes_apart_unless_they_only_make_a_float_of_one():
+    texts = ["1.1", "1.10", "01", "1", "1", "1.0"]
+    assert labels_of(column(*texts)) == [*texts[:-1], "1"]

@@ -11,6 +11,7 @@ import pytest
 import encogpy as eg
 from encogpy.cli.predict import predict
 from encogpy.data import batches
+from encogpy.data.notes import Notes
 
 NUMBERS = np.random.default_rng(0).normal(size=(400, 2)).round(3)
 ROWS = [f"{a},{b},{'ab'[k % 2]}é,{'yes' if a > b else 'no'}" for k, (a, b) in enumerate(NUMBERS)]
@@ -65,7 +66,7 @@ def test_batches_give_what_the_whole_file_gives(run, model, tmp_path, name):
         json.loads(run(model, path, size=size, json=True, probabilities=True))
         for size in (10**6, 2500)
     )
-    assert len(list(batches.read_batches(path))) > 1
+    assert len(list(batches.read_batches(path, Notes()))) > 1
     np.testing.assert_allclose(streamed.pop("probabilities"), whole.pop("probabilities"), 1e-12)
     assert streamed == whole
     assert whole["rows"] == (1200 if name == "joined" else 400)
@@ -76,7 +77,7 @@ def test_parquet_and_csv_output(run, model, tmp_path):
     duckdb.read_csv(str(path)).write_parquet(str(parquet := tmp_path / "rows[1].parquet"))
     wanted = ["answer", *eg.load(model).predict(path)]
     assert run(model, parquet).split() == run(model, path).split() == wanted
-    assert len(list(batches.read_batches(parquet))) == 4
+    assert len(list(batches.read_batches(parquet, Notes()))) == 4
 
 
 @pytest.mark.parametrize("fault", ["oops,1,aé,no", "1,2", '1,2,"aé,no'])

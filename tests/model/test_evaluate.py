@@ -111,3 +111,16 @@ def test_cross_validation_never_sees_the_rows_that_it_scores():
 def test_cross_validation_refuses_impossible_folds(options):
     with pytest.raises((ValueError, TypeError), match="folds"):
         eg.cross_validate(X, [0, 1] * 3, **options)
+
+
+def test_cross_validation_with_a_rare_class():
+    x, quick = np.linspace(0, 1, 23), {"hidden": 2, "max_epochs": 5, "validation_fraction": 0}
+    with pytest.raises(ValueError, match=r"1 row of class 'rare'.* only 'a' to learn from"):
+        eg.cross_validate(x, ["a"] * 22 + ["rare"], **quick)
+    result = eg.cross_validate(x, ["a", "b"] * 11 + ["rare"], seed=0, **quick)
+    assert "such as 'rare', in 1 row: counted as wrong" in result.notes[0]
+    for seed in range(20):  # two rows are never in one fold
+        result = eg.cross_validate(
+            x[:12], ["a"] * 9 + ["b"] * 2 + ["a"], folds=5, seed=seed, **quick
+        )
+        assert not result.notes

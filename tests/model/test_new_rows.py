@@ -137,3 +137,23 @@ def test_true_and_false_may_come_as_numbers():
     flags = np.random.default_rng(0).random((24, 3)) < 0.5
     model = eg.fit(flags, flags @ [1.5, 2, 4], **QUICK)
     assert model.predict(flags.astype(float)).tolist() == model.predict(flags).tolist()
+
+
+@pytest.mark.parametrize("codes", [("1.1", "1.10"), ("1", "01")])
+def test_codes_that_are_equal_numbers_stay_apart(codes, tmp_path):
+    rows = [(codes[0], codes[0])] * 400 + [(codes[1], codes[1])] * 400
+    (path := tmp_path / "codes.csv").write_text("in,out\n" + "\n".join(map(",".join, rows)))
+    eg.save(eg.fit(path, categories="in", **QUICK), tmp_path / "codes.egz")
+    model = eg.load(tmp_path / "codes.egz")
+    assert model.predict(list(codes)).tolist() == list(codes)
+    assert model.evaluate(path).confusion.tolist() == [[400, 0], [0, 400]]
+    path.write_text(f"in\n{codes[1]}\n")
+    assert model.predict(path).tolist() == [codes[1]]
+
+
+def test_a_number_finds_its_code_only_if_there_is_one_spelling():
+    codes = ["007", "1.50", "02", "002"]
+    model = eg.fit(codes * 6, codes * 6, categories=[0, 1], **QUICK | {"hidden": 8})
+    assert model.predict([7, 1.5]).tolist() == ["007", "1.50"]
+    with pytest.warns(UserWarning, match="not seen in training, such as '2'"):
+        model.predict([2])

@@ -4,7 +4,7 @@ import shutil
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from json import dumps
 from pathlib import Path
@@ -17,7 +17,8 @@ from encogpy.cli import networks
 from encogpy.cli.options import USUAL_READING, Flag, Reading
 from encogpy.cli.outputs import Columns, check_outputs, csv_file, write_csv, written
 from encogpy.cli.terminal import show_fields, show_table
-from encogpy.data.batches import merge_note, read_batches
+from encogpy.data.batches import read_batches
+from encogpy.data.notes import Notes
 from encogpy.data.wording import already_trained, counted
 from encogpy.formats import load
 from encogpy.logic.recurrent import SimpleRecurrentLogic
@@ -64,7 +65,7 @@ def predict(
     classes = saved.classes.tolist() if getattr(saved, "task", None) == "classification" else []
     headings = names + [f"p({label})" for label in classes if probabilities]
     count, shown = 0, []
-    notes: dict[str, str] = {}
+    notes = Notes()
     with already_trained(), ExitStack() as stack:
         table = None if json or sys.stdout.isatty() else sys.stdout
         if out:
@@ -74,9 +75,7 @@ def predict(
             name: stack.enter_context(tempfile.SpooledTemporaryFile(2**22, "w+"))
             for name in ("predictions", "probabilities")[: json * (1 + probabilities)]
         }
-        for predicted, outputs, found in _batches(saved, file, reading):
-            for note in found:
-                merge_note(notes, note)
+        for predicted, outputs in _batches(saved, file, reading, notes):
             if predicted.dtype.kind == "f" and not np.isfinite(predicted).all():
                 row = count + np.argwhere(~np.isfinite(predicted))[0, 0]
                 raise ValueError(f"the prediction for data row {row + 1} is not a finite number")
@@ -91,10 +90,10 @@ def predict(
             for spool, array in zip(lists.values(), (predicted, outputs), strict=False):
                 spool.write(", " * bool(count) + dumps(array.tolist(), allow_nan=False)[1:-1])
             count += len(predicted)
-        for note in notes.values():
+        for note in notes:
             warnings.warn(note, stacklevel=1)
         if json:
-            known = {"rows": count, "target": names, "notes": list(notes.values())}
+            known = {"rows": count, "target": names, "notes": list(notes)}
             _show_json(known | ({"classes": classes} if probabilities else {}), lists)
     if out and not json:
         show_fields([("Predicted", counted(count, "row")), *written(predictions=out)])
@@ -115,15 +114,15 @@ def _unnamed(targets: list[str]) -> list[str]:
 
 
 def _batches(
-    saved: Model | BasicNetwork, file: Path, reading: Reading
-) -> Iterator[tuple[NDArray[Any], NDArray[Any], Sequence[str]]]:
-    """The predictions, the network's outputs and the notes, for some rows at a time."""
+    saved: Model | BasicNetwork, file: Path, reading: Reading, notes: Notes
+) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
+    """The predictions and the network's outputs, for some rows at a time."""
     if isinstance(saved, Model):
         model = reading.applied_to(saved)
-        for outputs, notes in model.outputs_in_batches(
-            file, header=reading.header, sheet=reading.sheet
+        for outputs in model.outputs_in_batches(
+            file, notes, header=reading.header, sheet=reading.sheet
         ):
-            yield model.target.decode(outputs), outputs, notes
+            yield model.target.decode(outputs), outputs
         return
     compute: Callable[[Any], NDArray[Any]] = saved.compute
     if isinstance(saved.logic, SOMLogic):
@@ -132,10 +131,10 @@ def _batches(
         saved.clear_context()
         compute = saved.logic.advance
     for table in read_batches(
-        file, header=reading.header, decimal=reading.decimal, sheet=reading.sheet
+        file, notes, header=reading.header, decimal=reading.decimal, sheet=reading.sheet
     ):
         outputs = compute(networks.rows_of(saved, table, with_ideals=False))
-        yield outputs[:, 0] if outputs.shape[1:] == (1,) else outputs, outputs, table.notes
+        yield outputs[:, 0] if outputs.shape[1:] == (1,) else outputs, outputs
 
 
 def _show_json(known: dict[str, Any], lists: Mapping[str, IO[str]]) -> None:

@@ -25,8 +25,8 @@ from encogpy.data.encoding import Encoding
 from encogpy.data.scaling import Scaling
 from encogpy.formats import save
 from encogpy.model.cross_validation import cross_validate
-from encogpy.model.features import Fill
 from encogpy.model.fitting import fit
+from encogpy.model.learning import Fill
 from encogpy.model.report import Report
 from encogpy.model.targets import Task
 

@@ -6,9 +6,10 @@ which keeps the loop out of Python.
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from itertools import compress, count
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,11 +33,26 @@ SPREADSHEET_ERRORS = (
 
 def factorize(values: Sequence[Value]) -> tuple[Indices, list[Value]]:
     """The distinct values in order of appearance, after each value's place among them."""
-    distinct = dict.fromkeys(values)
-    if len(distinct) == len(values):
-        return np.arange(len(values)), list(values)
-    places = dict(zip(distinct, count()))
+    places = defaultdict[Value, int](count().__next__)
     return np.fromiter(map(places.__getitem__, values), np.intp, len(values)), list(places)
+
+
+def by_column(rows: NDArray[Any]) -> NDArray[Any]:
+    """A transposed copy, made a few rows at a time so that they stay in the cache."""
+    columns = np.empty(rows.shape[::-1], rows.dtype)
+    for start in range(0, len(rows), 512):
+        columns[:, start : start + 512] = rows[start : start + 512].T
+    return columns
+
+
+def largest(numbers: NDArray[Any]) -> float:
+    """The greatest size among the numbers, leaving out NaN."""
+    return float(max(np.fmax.reduce(numbers, initial=0), -np.fmin.reduce(numbers, initial=0)))
+
+
+def inexact(numbers: Floats) -> bool:
+    """Whether any is so large that it may have lost its last digits."""
+    return largest(numbers) >= EXACT
 
 
 def tidy(cells: Sequence[str]) -> list[str]:
@@ -124,8 +140,5 @@ def label_keys(cells: Sequence[str], *, match_case: bool = False) -> list[str]:
     """What is left of tidy labels without their case, spaces and final full stop."""
     text = "\n".join(cells).replace(" ", "")
     text = re.sub(r"(?m)\.(?<=\w\.)$", "", text if match_case else text.casefold())
-    keys = np.array(text.split("\n")[: len(cells)], dtype=object)
-    # A code must be the same label whether it arrives as "02", "2.0" or the number 2.
-    codes = captures(r"(-?\d{1,15}(?:\.\d*)?)", cells)[:, 0] != ""
-    keys[codes] = spell(keys[codes].astype(np.float64))
-    return list(keys)
+    # A frame or a sheet may write the code 2 as 2.0. Other zeros count: 1.10 follows 1.9.
+    return re.sub(r"(?m)^(-?\d+)\.0+$", r"\1", text).split("\n")[: len(cells)]

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from encogpy.data.cells import Floats
 
 MAX_CATEGORIES = 1_000
+_BLOCK_VALUES = 2**18
 
 Encoding = Literal["one-hot", "binary", "equilateral", "ordinal"]
 
@@ -41,24 +42,28 @@ class Encoder(ABC):
     @property
     def codes(self) -> Floats:
         """The row of numbers for each category."""
+        return self.low + (self.high - self.low) * self._unit_codes(self._count)
+
+    @property
+    def _count(self) -> int:
         if not self.categories:
             raise ValueError(f"this {type(self).__name__} has no categories: declare or fit them")
-        return self.low + (self.high - self.low) * self._unit_codes(len(self.categories))
+        return len(self.categories)
 
     @property
     def width(self) -> int:
         """How many numbers stand for one category."""
-        return int(self.codes.shape[1])
+        return int(self._unit_codes(self._count).shape[1])
 
     def transform(self, values: Iterable[Any]) -> Floats:
         """A row of numbers for each value. An unknown value is an error."""
-        codes, listed = self.codes, _listed(values)
-        numbers = {category: number for number, category in enumerate(self.categories)}
+        listed = _listed(values)
+        numbers = dict(zip(self.categories, range(self._count), strict=True))
         places = np.fromiter(map(numbers.get, listed, repeat(-1)), np.intp, len(listed))
         if np.any(places < 0):
             row = int(places.argmin())
             raise ValueError(f"{listed[row]!r} in row {row} is not one of the categories")
-        return codes[places]
+        return self._encode(places)
 
     def fit_transform(self, values: Iterable[Any]) -> Floats:
         """Fit to the values and encode them."""
@@ -67,17 +72,23 @@ class Encoder(ABC):
 
     def inverse(self, outputs: ArrayLike) -> NDArray[Any]:
         """The category whose code is nearest each row; for one-hot, the largest output wins."""
-        codes, rows = self.codes, np.asarray(outputs, dtype=np.float64)
-        if rows.ndim not in (1, 2) or rows.shape[-1] != codes.shape[1]:
-            raise ValueError(f"expected rows of {codes.shape[1]} outputs, got shape {rows.shape}")
+        width, rows = self.width, np.asarray(outputs, dtype=np.float64)
+        if rows.ndim not in (1, 2) or rows.shape[-1] != width:
+            raise ValueError(f"expected rows of {width} outputs, got shape {rows.shape}")
         if not np.isfinite(rows).all():
             raise ValueError("the outputs hold NaN or infinity")
         mixed = len({isinstance(category, str) for category in self.categories}) > 1
         return np.array(self.categories, dtype=object if mixed else None)[self._nearest(rows)]
 
+    def _encode(self, places: NDArray[np.intp]) -> Floats:
+        return self.codes.take(places, axis=0)
+
     def _nearest(self, rows: Floats) -> NDArray[np.intp]:
         codes = self.codes
-        return np.asarray((rows @ codes.T - (codes**2).sum(axis=1) / 2).argmax(axis=-1))
+        halves, table = (codes**2).sum(axis=1) / 2, np.atleast_2d(rows)
+        blocks = np.array_split(table, 1 + len(table) * len(codes) // _BLOCK_VALUES)
+        nearest = [(block @ codes.T - halves).argmax(axis=1) for block in blocks]
+        return np.concatenate(nearest).reshape(rows.shape[:-1])
 
     @staticmethod
     @abstractmethod
@@ -87,6 +98,17 @@ class Encoder(ABC):
 
 class OneHotEncoder(Encoder):
     """One number for each category: ``high`` for its own, ``low`` for the rest."""
+
+    @property
+    def width(self) -> int:
+        return self._count
+
+    def _encode(self, places: NDArray[np.intp]) -> Floats:
+        rows = np.zeros((len(places), self._count))  # whose pages cost nothing until they are used
+        if self.low:
+            rows[:] = self.low
+        rows[np.arange(len(places)), places] = self.low + (self.high - self.low)
+        return rows
 
     @staticmethod
     def _unit_codes(count: int) -> Floats:
@@ -144,7 +166,7 @@ def _listed(values: Iterable[Any]) -> list[Any]:
     array = np.asarray(values)
     if array.ndim != 1:
         raise ValueError(f"expected one column of categories, got shape {array.shape}")
-    return list(array.tolist())
+    return array.tolist()
 
 
 def _checked(categories: list[Any]) -> list[Any]:

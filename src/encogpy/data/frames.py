@@ -15,6 +15,8 @@ from encogpy.data import cells
 from encogpy.data.pairing import check_indexes, index_of
 from encogpy.data.table import Column, Table, check_width, column_names, quote
 
+_NO_VALUE = {"None", *cells.MISSING}
+
 
 def as_table(data: Any, *, flat_is_row: bool = False) -> Table:
     """A table of the data, which is left as it is.
@@ -25,6 +27,8 @@ def as_table(data: Any, *, flat_is_row: bool = False) -> Table:
     """
     if isinstance(data, Table):
         return data
+    if type(data).__name__ == "LazyFrame":
+        data = data.collect()
     names, values = _names_and_values(data, flat_is_row)
     check_width(len(values))
     header = list(map(str, names)) or [""] * len(values)
@@ -62,13 +66,13 @@ def _names_and_values(data: Any, flat_is_row: bool) -> tuple[list[Any], list[Any
     array = np.asarray(data) if hasattr(data, "__array__") else np.array(data, dtype=object)
     if array.dtype.names:
         return list(array.dtype.names), [array[name] for name in array.dtype.names]
-    if np.ma.isMaskedArray(data):
+    if _is_masked(data):
         array = np.ma.asarray(data)
     if array.ndim not in (1, 2):
         what = f"{array.ndim} dimensions" if array.ndim else type(data).__name__
         raise TypeError(f"expected a path, a data frame, or rows and columns; got {what}")
     if array.ndim == 2:
-        return [], list(array.T)
+        return [], list(cells.by_column(array) if type(array) is np.ndarray else array.T)
     if not flat_is_row:
         return [], [array]
     # A row of a pandas frame carries the frame's names.
@@ -77,11 +81,28 @@ def _names_and_values(data: Any, flat_is_row: bool) -> tuple[list[Any], list[Any
 
 
 def _column(name: str, values: Any) -> Column:
-    column = _cells(name, values)
-    categorical = str(getattr(values, "dtype", "")).startswith(("category", "Categorical", "Enum"))
+    dtype = type(getattr(values, "dtype", None)).__name__
+    categorical = dtype.startswith(("Categorical", "Enum"))
+    if (categorical or dtype in ("String", "StringDtype")) and len(values):
+        places, distinct = _factorized(values)
+        column = _cells(name, distinct)
+        column = replace(column, values=column.values[places])
+    else:
+        column = _cells(name, values)
     return (
         replace(column, given_kind="category") if categorical and not column.given_kind else column
     )
+
+
+def _factorized(series: Any) -> tuple[cells.Indices, Any]:
+    """Each cell's place among the distinct ones, found by the frame's own library."""
+    if hasattr(series, "factorize"):  # pandas
+        return series.factorize(use_na_sentinel=False)
+    if not type(series).__module__.startswith("polars"):
+        return np.arange(len(series)), series
+    distinct = series.unique(maintain_order=True)
+    places = series.replace_strict(distinct, range(len(distinct))).to_numpy()
+    return places, distinct.to_list()
 
 
 def _cells(name: str, values: Any) -> Column:
@@ -89,6 +110,11 @@ def _cells(name: str, values: Any) -> Column:
         values = np.asarray(values, dtype="datetime64[us]")  # pandas gives UTC
     array = np.asarray(values) if hasattr(values, "__array__") else np.array(values, dtype=object)
     array = np.atleast_1d(array)
+    is_masked = _is_masked(values)
+    if array.dtype == np.float64 and array.ndim == 1 and not is_masked and not cells.inexact(array):
+        return Column(name, np.ascontiguousarray(array))
+    if not is_masked and (column := _strings(name, array)):
+        return column
     kinds = set(map(type, array.flat)) if array.dtype == object else {array.dtype.type}
     if array.ndim > 1 or kinds & {list, tuple, np.ndarray, dict, set}:
         raise ValueError("expected one value in each cell, and rows of equal length")
@@ -96,7 +122,7 @@ def _cells(name: str, values: Any) -> Column:
         array, kinds = array.astype("timedelta64[us]"), {np.timedelta64}
     if array.dtype.kind == "c":
         raise TypeError(f"column {quote(name)} holds complex numbers")
-    missing = np.ma.getmaskarray(values) if np.ma.isMaskedArray(values) else False
+    missing = np.ma.getmaskarray(values) if is_masked else False
     if array.dtype.kind == "M":
         days = (array.astype("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "D")
         return Column(name, np.where(missing, np.nan, days), given_kind="date")
@@ -104,8 +130,13 @@ def _cells(name: str, values: Any) -> Column:
     if bool not in kinds and all(issubclass(kind, real) for kind in kinds):
         if array.dtype.kind == "m":
             array = array / np.timedelta64(1, "s")
-        numbers = np.where(missing, np.nan, array.astype(np.float64))
-        if (np.abs(numbers) >= cells.EXACT).any() and (texts := _digits(values)):
+        try:
+            numbers = array.astype(np.float64)
+        except OverflowError:
+            raise ValueError(f"column {quote(name)} holds a number too large for a float") from None
+        if is_masked:
+            numbers[missing] = np.nan
+        if cells.inexact(numbers) and (texts := _digits(values)):
             return Column.of_text(name, texts)
         return Column(name, numbers)
     if array.dtype.kind == "S":
@@ -115,8 +146,31 @@ def _cells(name: str, values: Any) -> Column:
     if np.any(missing):
         array = np.where(missing, "", array.astype(object))
     column = Column.of_text(name, list(map(str, array.tolist())))
-    decimal = cells.decimal_mark((column.texts or [])[:1000])
-    return replace(column, decimal=decimal, holds_strings=bool(kinds & {str, np.str_}))
+    return _as_text(column, holds_strings=bool(kinds & {str, np.str_}))
+
+
+def _strings(name: str, array: NDArray[Any]) -> Column | None:
+    """The usual column of text, which needs only its distinct cells looked at."""
+    if array.ndim != 1 or not len(array) or not isinstance(array[0], str):
+        return None
+    try:
+        places, distinct = cells.factorize(array.tolist())
+    except TypeError:  # a cell is a list, say
+        return None
+    if not all(isinstance(cell, str) or str(cell) in _NO_VALUE for cell in distinct):
+        return None
+    texts = ["" if cell is None else str(cell) for cell in distinct]
+    return _as_text(Column.of_distinct(name, places, texts), holds_strings=True)
+
+
+def _as_text(column: Column, *, holds_strings: bool) -> Column:
+    marked = [text for text in (column.texts or [])[:1000] if "." in text or "," in text]
+    decimal = cells.decimal_mark(marked) if marked else "."
+    return replace(column, decimal=decimal, holds_strings=holds_strings)
+
+
+def _is_masked(values: Any) -> bool:
+    return hasattr(type(values), "filled")  # which spares importing numpy.ma
 
 
 def _digits(values: Any) -> list[str] | None:

@@ -50,8 +50,15 @@ class Layout:
     numeric: list[bool]
     sample: list[str]
 
+    @property
+    def above(self) -> list[Record]:
+        """The titles and the header."""
+        return self.titles + ([self.header] if self.header else [])
 
-def records(text: str, separator: str, *, strict: bool = False) -> Iterator[Record]:
+
+def records(
+    text: str, separator: str, skipped: int = 0, *, strict: bool = False
+) -> Iterator[Record]:
     """The rows that are not blank. For the first rows, and for finding the line of a fault."""
     end = 0
 
@@ -62,12 +69,12 @@ def records(text: str, separator: str, *, strict: bool = False) -> Iterator[Reco
             yield match[0]
 
     reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=strict)
-    line = 1
+    line = skipped + 1
     try:
         for row in reader:
             if "".join(row).strip():
                 yield Record(row, line, end)
-            line = reader.line_num + 1
+            line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise ValueError(f"line {line}: a quote is unmatched or a cell is huge ({error})") from None
 
@@ -99,6 +106,8 @@ def split_by(text: str, gap: str) -> tuple[str, str]:
 
 def _fitness(head: str, separator: str) -> float:
     """The share of rows that agree on a width, less the share of cells that look unsplit."""
+    if separator not in head:
+        return -1
     rows: list[list[str]] = []
     with suppress(ValueError):  # a broken quote is reported later, under the right separator
         rows.extend(record.cells for record in records(head, separator))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from encogpy.data.cells import Floats
+from encogpy.data.cells import Floats, factorize
 from encogpy.data.pairing import check_indexes, index_of
 
 
@@ -30,7 +30,14 @@ def accuracy(actual: ArrayLike, predicted: ArrayLike) -> float:
 
 def confusion_matrix(actual: ArrayLike, predicted: ArrayLike) -> ConfusionMatrix:
     """How often each class was predicted as each, with the labels sorted."""
-    labels, places = np.unique(np.stack(_labels(actual, predicted)), return_inverse=True)
+    both = np.concatenate(_labels(actual, predicted))
+    if both.dtype.kind in "OU":  # sorting only the distinct texts is far quicker
+        found, distinct = factorize(both.tolist())
+        labels, order = np.unique(np.array(distinct, both.dtype), return_inverse=True)
+        places = order[found].reshape(2, -1)
+    else:
+        labels = np.unique(both)
+        places = np.searchsorted(labels, both).reshape(2, -1)
     count = len(labels)
     pairs = np.bincount(places[0] * count + places[1], minlength=count**2)
     return ConfusionMatrix(labels, pairs.reshape(count, count))
@@ -85,7 +92,7 @@ def _labels(actual: ArrayLike, predicted: ArrayLike) -> tuple[NDArray[Any], NDAr
 
 
 def _numbers(actual: ArrayLike, predicted: ArrayLike) -> tuple[Floats, Floats]:
-    truth, guess = (array.astype(np.float64) for array in _paired(actual, predicted))
+    truth, guess = (np.asarray(array, np.float64) for array in _paired(actual, predicted))
     if not (np.isfinite(truth).all() and np.isfinite(guess).all()):
         raise ValueError("the values to score hold NaN or infinity")
     return truth, guess

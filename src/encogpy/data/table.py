@@ -19,6 +19,7 @@ Kind = Literal["number", "date", "category"]
 MAX_COLUMNS = 10_000
 MAX_NUMBER = 1e100  # far enough from overflow to be squared and summed
 
+_MISSING = frozenset(cells.MISSING)
 _SAMPLE = 2_000
 _WORDS = 20  # the most distinct words that can be mistakes among few numbers
 _TOO_MANY_TO_JOIN = 50_000  # so far past any limit on categories that spellings do not matter
@@ -48,6 +49,7 @@ class Column:
     holds the numbers themselves, and NaN for a missing one. ``locate`` says where a row came from.
     ``holds_strings`` marks cells that came typed as text, whose labels stay text even if digits.
     ``given_kind`` is the kind that a frame's own type gave; such dates are days since 1970.
+    ``spelled`` gives numbers that were read from a text as the labels that they were there.
     """
 
     name: str
@@ -57,17 +59,19 @@ class Column:
     locate: Callable[[int], str] = row_number
     holds_strings: bool = False
     given_kind: Kind | None = None
+    spelled: Callable[[], "Column"] | None = None
 
     @classmethod
     def of_text(cls, name: str, texts: Sequence[str]) -> "Column":
         """A column of text cells. All the spellings of a missing cell become the empty text."""
-        places, distinct = cells.factorize(texts)
-        tidied = np.array(cells.tidy(distinct), dtype=object)
-        tidied[cells.among(tidied.tolist(), cells.MISSING)] = ""
-        if tidied.tolist() == distinct:
-            return cls(name, places, distinct)
-        merged, distinct = cells.factorize(tidied.tolist())
-        return cls(name, merged[places], distinct)
+        return cls.of_distinct(name, *cells.factorize(texts))
+
+    @classmethod
+    def of_distinct(cls, name: str, places: Indices, distinct: list[str]) -> "Column":
+        """The same, from each cell's place among some texts."""
+        tidied = ["" if text in _MISSING else text for text in cells.tidy(distinct)]
+        merged, texts = cells.factorize(tidied)
+        return cls(name, places if len(texts) == len(distinct) else merged[places], texts)
 
     @cached_property
     def kind(self) -> Kind:
@@ -106,17 +110,17 @@ class Column:
     def missing_count(self, kind: Kind) -> int:
         """How many cells are missing, if the column is read as that kind."""
         if self.texts is None:
-            return int(np.isnan(self.values).sum())
+            return int(np.count_nonzero(np.isnan(self.values)))
         missing = cells.among(self.texts, [""]) if kind == "category" else self._blank
-        return int(missing[self.values].sum())
+        return int(np.count_nonzero(missing[self.values])) if missing.any() else 0
 
     def numbers(self) -> Floats:
         """The cells as numbers, with NaN for a missing one."""
         if self._holds_days:
             return self._as_text().numbers()
         numbers = self.values if self.texts is None else self._parse_numbers(self.texts)
-        if (huge := np.abs(numbers) > MAX_NUMBER).any():
-            row = int(huge.argmax())
+        if cells.largest(numbers) > MAX_NUMBER:
+            row = int((np.abs(numbers) > MAX_NUMBER).argmax())
             raise ValueError(
                 f"{self.locate(row)}: column {quote(self.name)} holds {numbers[row]}, "
                 f"and numbers must be within ±{MAX_NUMBER}"
@@ -132,7 +136,7 @@ class Column:
         rows = np.flatnonzero(~np.isnan(numbers))
         if np.any(numbers[rows] != np.round(numbers[rows])):
             return numbers, rows
-        if not (np.abs(numbers) >= cells.EXACT).any():
+        if not cells.inexact(numbers):
             return np.nan_to_num(numbers).astype(np.int64), rows
         digits = cells.captures(r"([+-]?\d+)", self.texts or [])[:, 0]
         if self.texts is None or ((digits == "") & ~self._blank).any():
@@ -193,15 +197,17 @@ class Column:
         its commonest spelling.
         """
         if self.texts is None:
-            column = self._as_text()
+            column = self.spelled() if self.spelled else self._as_text()
             return column.values, column.texts or []
         if len(self.texts) > _TOO_MANY_TO_JOIN:
             return self.values, self.texts
         groups, keys = cells.factorize(cells.label_keys(self.texts, match_case=bool(match_case)))
+        if len(keys) == len(self.texts):
+            return self.values, self.texts
         counts = np.bincount(self.values, minlength=len(self.texts))
         order = np.lexsort((-counts, groups))
         commonest = order[np.searchsorted(groups[order], np.arange(len(keys)))]
-        if match_case is None and len(keys) < len(self.texts) and max(map(len, keys)) <= 2:
+        if match_case is None and max(map(len, keys)) <= 2:
             # In short codes, such as a and A or Aa and AA, a second common spelling may be meant.
             cased = np.array(cells.label_keys(self.texts, match_case=True))
             usual = commonest[groups]
@@ -310,8 +316,13 @@ class Table:
             if column.texts is not None:
                 used, values = np.unique(values, return_inverse=True)
                 texts = list(map(column.texts.__getitem__, used.tolist()))
+            spelled = column.spelled
             return replace(
-                column, values=values, texts=texts, locate=lambda row: column.locate(int(rows[row]))
+                column,
+                values=values,
+                texts=texts,
+                locate=lambda row: column.locate(int(rows[row])),
+                spelled=spelled and (lambda: part(spelled())),
             )
 
         index = None if self.pandas_index is None else self.pandas_index[rows]
@@ -320,7 +331,7 @@ class Table:
     def find(self, name: str) -> int | None:
         """The place of the column of that name, in any case or spacing if none is exact."""
         exact, loose = self._places
-        return exact.get(name, loose.get(cells.label_keys(cells.tidy([name]))[0]))
+        return exact[name] if name in exact else loose.get(cells.label_keys(cells.tidy([name]))[0])
 
     @cached_property
     def _places(self) -> tuple[dict[str, int], dict[str, int | None]]:

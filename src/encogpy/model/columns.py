@@ -14,7 +14,8 @@ from encogpy.data.pairing import check_indexes
 from encogpy.data.reading import read_table
 from encogpy.data.table import Column, Table, column_names, quote
 from encogpy.data.wording import counted, option
-from encogpy.model.features import ColumnOptions, Feature, learn_feature
+from encogpy.model.features import Feature
+from encogpy.model.learning import ColumnOptions, learn_feature
 from encogpy.model.report import ColumnDecision
 
 Columns = str | int | Iterable[str | int]
@@ -81,7 +82,8 @@ def choose_features(
     ideals: NDArray[Any] | None = None,
 ) -> tuple[list[Feature], list[ColumnDecision]]:
     """The features that those rows give, and what became of every column."""
-    candidates = [c for c in table.columns if c not in targets and c.name not in ignored]
+    unused = {*ignored, *(column.name for column in targets)}
+    candidates = [column for column in table.columns if column.name not in unused]
     if not candidates:
         raise ValueError(
             f"there is no column to learn from besides the target, {quote(targets[0].name)}"

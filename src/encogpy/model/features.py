@@ -1,60 +1,30 @@
-"""How each column of a table becomes network inputs, learned from the training rows alone."""
+"""How each column of a table becomes network inputs.
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+A feature reads its column as one value for each row, and writes those values into its inputs.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import repeat
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from encogpy.data import cells
 from encogpy.data.cells import Floats, Indices
-from encogpy.data.encoding import ENCODERS, MAX_CATEGORIES, Encoder, Encoding
-from encogpy.data.frames import as_table
-from encogpy.data.scaling import SCALINGS, HavLogScaler, Scaler, ScalerChain, Scaling, ZScoreScaler
+from encogpy.data.encoding import Encoder, OneHotEncoder
+from encogpy.data.notes import Notes
+from encogpy.data.scaling import Scaler
 from encogpy.data.table import Column, Kind, quote
-from encogpy.data.wording import counted, option
-from encogpy.model.identifiers import is_identifier, mostly_distinct
+from encogpy.data.wording import counted
 
 Rows = Indices | slice
-Fill = Literal["mean", "median", "zero"]
 
-_FILLS: dict[str, Any] = {"mean": np.mean, "median": np.median, "zero": lambda values: 0.0}
 FARTHEST = 1e30  # the largest input, so that float32 sums stay finite
-_SQUEEZED = 30  # a deviation of this many interquartile ranges
-_QUARTILE_SAMPLE = 10_007
-_PERIODS = (365.2425, 7.0, 1.0)  # a year, a week and a day, in days
-
-
-@dataclass(frozen=True)
-class ColumnOptions:
-    """The user's word on columns, each given by its name in the table."""
-
-    encoding: Encoding = "one-hot"
-    categories: Mapping[str, Sequence[Any] | None] = field(default_factory=dict)
-    numbers: frozenset[str] = frozenset()
-    day_first: bool | None = None
-    match_case: bool | None = None
-    scaling: Scaling | None = "z-score"
-    fill: Fill = "mean"
-    dates: frozenset[str] = frozenset()
-
-    def kind(self, column: Column) -> Kind:
-        """What the column is taken to hold."""
-        if column.name in self.categories:
-            return "category"
-        if column.name in self.dates:
-            return "date"
-        return "number" if column.name in self.numbers else column.kind
-
-    def declared(self, column: Column) -> list[str] | None:
-        """The column's declared categories as labels, if it has any."""
-        declared = self.categories.get(column.name)
-        if declared is None:
-            return None
-        places, labels = as_table(list(declared))[0].labels(bool(self.match_case))
-        return [labels[place] for place in places]
+_CODE = re.compile(r"-?\d{1,15}(\.\d*)?", re.ASCII)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,12 +41,19 @@ class NumberFeature:
     def width(self) -> int:
         return 1 + self.marks_missing
 
-    def encode(self, column: Column, rows: Rows, notes: list[str]) -> Floats:
-        numbers = column.numbers()[rows]
+    def read(self, column: Column, rows: Rows, notes: Notes) -> Floats:
+        return column.numbers()[rows]
+
+    def write(self, numbers: Floats, inputs: NDArray[Any]) -> None:
         missing = np.isnan(numbers)
-        scaled = self.scaler.transform(np.where(missing, self.fill, numbers))
-        scaled.clip(-FARTHEST, FARTHEST, out=scaled)
-        return np.column_stack([scaled, missing]) if self.marks_missing else scaled[:, None]
+        filled = np.where(missing, self.fill, numbers) if missing.any() else numbers
+        inputs[:, 0] = self.scale(filled)
+        if self.marks_missing:
+            inputs[:, 1] = missing
+
+    def scale(self, numbers: Floats) -> Floats:
+        scaled = self.scaler.transform(numbers)
+        return scaled.clip(-FARTHEST, FARTHEST, out=scaled)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,11 +71,14 @@ class DateFeature:
     def width(self) -> int:
         return 1 + 2 * len(self.periods)
 
-    def encode(self, column: Column, rows: Rows, notes: list[str]) -> Floats:
-        days = column.dates(self.day_first)[rows]
+    def read(self, column: Column, rows: Rows, notes: Notes) -> Floats:
+        return column.dates(self.day_first)[rows]
+
+    def write(self, days: Floats, inputs: NDArray[Any]) -> None:
         angles = 2 * np.pi * days[:, None] / np.array(self.periods)
-        inputs = np.column_stack([self.scaler.transform(days), np.sin(angles), np.cos(angles)])
-        return np.nan_to_num(inputs)
+        inputs[:, 0] = self.scaler.transform(days)
+        inputs[:, 1:] = np.hstack([np.sin(angles), np.cos(angles)])
+        inputs[np.isnan(days)] = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,17 +99,45 @@ class CategoryFeature:
     def marks_missing(self) -> bool:
         return "" in self.encoder.categories
 
-    def encode(self, column: Column, rows: Rows, notes: list[str]) -> Floats:
+    def read(self, column: Column, rows: Rows, notes: Notes) -> Indices:
+        """Each row's place among the categories, or -1."""
         places, labels = column.labels(self.match_case)
         places = places[rows]
-        numbers = label_numbers(labels, self.encoder.categories, self.match_case)[places]
-        unseen = places[(numbers < 0) & ~cells.among(labels, [""])[places]]
-        if len(unseen):
-            notes.append(
+        numbers = label_numbers(labels, self.encoder.categories, self.match_case)
+        is_unseen = (numbers < 0) & ~cells.among(labels, [""])
+        if is_unseen.any() and len(unseen := places[is_unseen[places]]):
+            start = (
                 f"column {quote(self.name)} has a category not seen in training, such as "
-                f"{quote(labels[unseen[0]])}, in {counted(len(unseen), 'row')}: read as unknown"
+                f"{quote(labels[unseen[0]])}, in "
             )
-        return np.vstack([self.encoder.codes, self.mean_code])[numbers]
+            notes.tally(
+                (self.name, "unseen"),
+                len(unseen),
+                lambda count: f"{start}{counted(count, 'row')}: read as unknown",
+            )
+        return numbers[places]
+
+    def write(self, numbers: Indices, inputs: NDArray[Any]) -> None:
+        """Into inputs that are zero."""
+        if self._codes is None:
+            inputs[np.arange(len(numbers)), numbers] = 1
+            inputs[numbers < 0] = self.mean_code
+        else:
+            inputs[:] = self._codes.take(numbers, axis=0)
+
+    def write_one(self, number: int, inputs: Floats) -> None:
+        if self._codes is None and number >= 0:
+            inputs[number] = 1
+        else:
+            inputs[:] = self.mean_code if self._codes is None else self._codes[number]
+
+    @cached_property
+    def _codes(self) -> Floats | None:
+        """With the mean code last. None where a code is a single 1, which needs no table."""
+        encoder = self.encoder
+        if isinstance(encoder, OneHotEncoder) and (encoder.low, encoder.high) == (0, 1):
+            return None
+        return np.vstack([encoder.codes, self.mean_code])
 
 
 Feature = NumberFeature | DateFeature | CategoryFeature
@@ -137,90 +145,24 @@ Feature = NumberFeature | DateFeature | CategoryFeature
 
 def label_numbers(labels: Sequence[str], known: Sequence[str], match_case: bool) -> Indices:
     """Each label's place among the known ones, or -1."""
-    places = {key: i for i, key in enumerate(cells.label_keys(known, match_case=match_case))}
+    exact = {label: place for place, label in enumerate(known)}
+    numbers = np.fromiter(map(exact.get, labels, repeat(-1)), np.intp, len(labels))
+    if not len(left := np.flatnonzero(numbers < 0)):
+        return numbers
+    known_keys = cells.label_keys(known, match_case=match_case)
+    places = {key: place for place, key in enumerate(known_keys)}
     truths = {key.casefold(): place for key, place in places.items() if key}
     if truths.keys() <= {"true", "false"}:  # an array of numbers holds these as 1 and 0
         places |= {str(int(truth == "true")): place for truth, place in truths.items()}
-    keys = cells.label_keys(labels, match_case=match_case)
-    return np.fromiter(map(places.get, keys, repeat(-1)), np.intp, len(keys))
+    # A frame or a sheet drops the zeros from 007 and 1.50, so a number finds its only spelling.
+    values: dict[float | None, int] = {None: -1}
+    for key, place in places.items():
+        value = _code_value(key)
+        values[value] = -1 if value in values else place
+    keys = cells.label_keys([labels[place] for place in left.tolist()], match_case=match_case)
+    numbers[left] = [places.get(key, values.get(_code_value(key), -1)) for key in keys]
+    return numbers
 
 
-def learn_feature(
-    column: Column, rows: Indices, options: ColumnOptions, ideals: NDArray[Any] | None = None
-) -> Feature | str:
-    """The column's feature, or the reason to leave it out. ``ideals`` are those of the rows."""
-    kind = options.kind(column)
-    if kind == "category":
-        return _learn_category(column, rows, options)
-    day_first = column.day_first(options.day_first) if kind == "date" else None
-    values = (column.dates(day_first) if kind == "date" else column.numbers())[rows]
-    present = values[~np.isnan(values)]
-    if not len(present):
-        return "empty"
-    span = np.ptp(present)
-    if span == 0 and (kind == "date" or len(present) == len(values)):
-        return "constant"
-    if kind == "date":
-        periods = [p for p in _PERIODS if span >= 1.5 * p and np.ptp(present % p) > 0]
-        return DateFeature(column.name, ZScoreScaler().fit(present), periods, day_first)
-    if column.name not in options.numbers and is_identifier(column.name, values, rows, ideals):
-        return "identifier"
-    marks_missing = bool(span == 0 or len(present) <= 0.95 * len(values))
-    scaler = SCALINGS[options.scaling]().fit(present) if options.scaling else _scaler_for(present)
-    return NumberFeature(column.name, scaler, marks_missing, float(_FILLS[options.fill](present)))
-
-
-def _scaler_for(values: Floats) -> Scaler:
-    """A z-score, unless a few far values would squeeze the rest into a point: then havlog first."""
-    scaler = ZScoreScaler().fit(values)
-    quartiles = np.quantile(values[:: 1 + len(values) // _QUARTILE_SAMPLE], [0.25, 0.5, 0.75])
-    if not 0 < _SQUEEZED * np.ptp(quartiles) < scaler.unit[0]:
-        return scaler
-    steps = ZScoreScaler().fit(quartiles), HavLogScaler()
-    return ScalerChain(*steps, ZScoreScaler().fit(ScalerChain(*steps).transform(values)))
-
-
-def _learn_category(column: Column, rows: Indices, options: ColumnOptions) -> CategoryFeature | str:
-    places, labels = column.labels(options.match_case)
-    counts = np.bincount(places[rows], minlength=len(labels))
-    match_case = bool(options.match_case)
-    categories = options.declared(column)
-    if categories is None:
-        seen = int(np.count_nonzero(counts))
-        if seen == 1:
-            return "constant" if labels[counts.argmax()] else "empty"
-        filled = counts[~cells.among(labels, [""])].sum()
-        if column.name not in options.categories and mostly_distinct(seen, filled):
-            return "identifier"
-        check_category_count(column, seen, f"leave it out with {option('ignore')}")
-        categories = sorted(labels[place] for place in np.flatnonzero(counts))
-    else:
-        check_declared(column, places, labels, categories, match_case)
-    encoder = ENCODERS[options.encoding](categories)
-    numbers = label_numbers(labels, categories, match_case)
-    known = numbers >= 0
-    mean_code = counts[known] @ encoder.codes[numbers[known]] / max(counts[known].sum(), 1)
-    return CategoryFeature(column.name, encoder, mean_code, match_case)
-
-
-def check_category_count(column: Column, count: int, advice: str) -> None:
-    """Refuse a column with more categories than the limit."""
-    if count > MAX_CATEGORIES:
-        raise ValueError(
-            f"column {quote(column.name)} has {count:,} categories, and the limit is "
-            f"{MAX_CATEGORIES:,}: {advice}"
-        )
-
-
-def check_declared(
-    column: Column, places: Indices, labels: list[str], declared: list[str], match_case: bool
-) -> None:
-    """Refuse a label that is neither declared nor missing."""
-    unknown: NDArray[np.bool_] = label_numbers(labels, declared, match_case) < 0
-    unknown = (unknown & ~cells.among(labels, [""]))[places]
-    if unknown.any():
-        row = int(unknown.argmax())
-        raise ValueError(
-            f"{column.locate(row)}: {quote(labels[places[row]])} is not among the categories "
-            f"declared for column {quote(column.name)}"
-        )
+def _code_value(key: str) -> float | None:
+    return float(key) if _CODE.fullmatch(key) else None

@@ -10,14 +10,16 @@ from encogpy import checks
 from encogpy.backends.activations import Activation
 from encogpy.data.cells import DecimalMark, Indices
 from encogpy.data.encoding import Encoding
+from encogpy.data.notes import Notes
 from encogpy.data.pairing import check_indexes, index_of
 from encogpy.data.scaling import ScalerChain, Scaling
 from encogpy.data.table import Table, quote
 from encogpy.data.wording import counted
 from encogpy.model.columns import Columns, choose_features, load_table, names_of, with_targets
 from encogpy.model.evaluation import Evaluation
-from encogpy.model.features import ColumnOptions, Fill
-from encogpy.model.model import Model, check_size, encode
+from encogpy.model.inputs import check_size, encode
+from encogpy.model.learning import ColumnOptions, Fill
+from encogpy.model.model import Model
 from encogpy.model.recipe import Recipe, train_network
 from encogpy.model.report import Report
 from encogpy.model.splitting import split_rows
@@ -146,7 +148,7 @@ def fit(
     )
     task, task_reason = (task, "as asked") if task else choose_task(targets, options)
     actual, usable = target_values(targets, task, options)
-    notes = list(table.notes)
+    notes = Notes(table.notes)
     note_missing_targets(targets[0], usable, notes)
     if len(usable) < 2:
         raise ValueError(
@@ -165,18 +167,19 @@ def fit(
         if len(train) < 2:
             raise ValueError(f"test_rows leaves {counted(len(train), 'row')} to train on")
     if test_fraction and not len(test):
-        notes.append("no rows could be held out for testing, since each is needed for its class")
-    output = learn_target([column.name for column in targets], task, actual[train], target_scaling)
+        notes.add("no rows could be held out for testing, since each is needed for its class")
+    names = [column.name for column in targets]
+    output = learn_target(names, task, actual[train], actual[test], target_scaling)
     if isinstance(output, Classes):
         check_size(len(train), len(output.labels), "classes", "use fewer rows or classes")
+        output.note_unknown(targets[0], actual[test], notes)
     ideals = output.encode(actual[train]).astype(dtype, copy=False)
     ignored = names_of(table, ignore)
     features, decisions = choose_features(table, targets, ignored, train, options, ideals)
-    notes += (
-        f"column {quote(feature.name)} has a few values that dwarf the rest, so havlog scales it"
-        for feature in features
-        if not scaling and isinstance(getattr(feature, "scaler", None), ScalerChain)
-    )
+    for feature in features:
+        if not scaling and isinstance(getattr(feature, "scaler", None), ScalerChain):
+            name = quote(feature.name)
+            notes.add(f"column {name} has a few values that dwarf the rest, so havlog scales it")
     columns = [table[feature.name] for feature in features]
     inputs = encode(features, columns, train, dtype, notes)
     network, training, history = train_network(inputs, ideals, task, recipe, random, notes)
@@ -197,7 +200,7 @@ def fit(
         training=training,
         train=evaluate(train, inputs).to_dict(),
         test=None if tested is None else tested.to_dict(),
-        notes=notes,
+        notes=list(notes),
     )
     return Model(
         network, features, output, table.names, table.has_header, decimal, report, history, tested

@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 
 from encogpy import checks
 from encogpy.data.cells import Floats
+from encogpy.data.notes import Notes
 from encogpy.data.table import Column, Table, quote
 from encogpy.data.wording import counted, option
 from encogpy.model import naming
-from encogpy.model.features import ColumnOptions, Feature, NumberFeature, learn_feature
-from encogpy.model.model import encode
+from encogpy.model.features import Feature, NumberFeature
+from encogpy.model.inputs import encode, spans
+from encogpy.model.learning import ColumnOptions, learn_feature
 from encogpy.network import BasicNetwork
 from encogpy.patterns.competitive import SOMPattern
 from encogpy.training.competitive import CompetitiveTraining
@@ -102,13 +104,13 @@ def map_table(
         raise ValueError(
             f"no column is left to map; {option('numbers')} or {option('categories')} keeps one"
         )
-    notes = list(table.notes)
+    notes = Notes(table.notes)
     rows = _encode(table, features, notes)
     pattern = SOMPattern(input_count=rows.shape[1], shape=shape, topology=topology)
     network = pattern.generate(seed=checks.whole_number(seed, "seed", least=0))
     CompetitiveTraining(network, rows).run(max_epochs=epochs)
     name = None if shown is None else shown.name
-    return TableMap(network, rows, features, left_out, name, labels, notes)
+    return TableMap(network, rows, features, left_out, name, labels, list(notes))
 
 
 def _usual_shape(rows: int) -> tuple[int, int]:
@@ -126,18 +128,18 @@ def _learn(column: Column, options: ColumnOptions) -> Feature | str:
 
 def _numbers(features: list[Feature]) -> list[tuple[int, NumberFeature]]:
     """The features that are numbers, each after its place among the inputs."""
-    places = np.cumsum([0, *(feature.width for feature in features)]).tolist()
-    return [(p, f) for p, f in zip(places, features, strict=False) if isinstance(f, NumberFeature)]
+    placed = zip(spans(features), features, strict=True)
+    return [(span.start, f) for span, f in placed if isinstance(f, NumberFeature)]
 
 
-def _encode(table: Table, features: list[Feature], notes: list[str]) -> Floats:
+def _encode(table: Table, features: list[Feature], notes: Notes) -> Floats:
     columns = [table[feature.name] for feature in features]
     rows = encode(features, columns, slice(None), np.float64, notes)
     for place, feature in _numbers(features):
         rows[np.isnan(table[feature.name].numbers()), place] = np.nan
     if (empty := np.isnan(rows).all(axis=1)).any():
         rows[empty] = 0
-        notes.append(
+        notes.add(
             f"placed {counted(int(empty.sum()), 'row')} with no values at the mean, starting at "
             + columns[0].locate(int(empty.argmax()))
         )

@@ -2,34 +2,36 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from encogpy import checks
 from encogpy.data import metrics
 from encogpy.data.batches import read_batches
 from encogpy.data.cells import DecimalMark, Indices
 from encogpy.data.frames import as_table
+from encogpy.data.notes import Notes
 from encogpy.data.pairing import check_indexes
 from encogpy.data.reading import read_table
 from encogpy.data.table import Column, Table, quote
-from encogpy.data.wording import already_trained, counted, either, in_training, option
+from encogpy.data.wording import already_trained, counted, either
 from encogpy.model.evaluation import Evaluation
 from encogpy.model.features import DateFeature, Feature, Rows
+from encogpy.model.inputs import encode, encode_in_blocks, spans
+from encogpy.model.matching import match_columns
 from encogpy.model.report import Report
+from encogpy.model.shortcut import Shortcut
 from encogpy.model.targets import Classes, Quantities, Task, note_missing_targets
 from encogpy.network import BasicNetwork
 from encogpy.progress import Progress
 from encogpy.training.history import History
-
-MAX_ENCODED_VALUES = 10**9
-_BATCH_VALUES = 2**22
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,43 +73,40 @@ class Model:
         A category that was not seen in training is read as unknown, with a warning. A column
         that is wholly empty, or has gaps where training had none, is filled in with a warning too.
         """
-        return self.target.decode(self._outputs(rows))
+        return self._answers(rows, self.target.decode)
 
     def predict_proba(self, rows: Any) -> NDArray[Any]:
         """The probability of each of `classes`, for each row."""
         _ = self.classes
-        return self._outputs(rows)
+        return self._answers(rows, np.asarray)
 
     def outputs_in_batches(
-        self, path: Path, *, header: bool | None = None, sheet: str | None = None
-    ) -> Iterator[tuple[NDArray[Any], list[str]]]:
-        """The network's outputs and any notes, some rows at a time, for a file of any length."""
+        self, path: Path, notes: Notes, *, header: bool | None = None, sheet: str | None = None
+    ) -> Iterator[NDArray[Any]]:
+        """The network's outputs, some rows at a time, for a file of any length."""
         options: dict[str, Any] = self._reading | ({} if header is None else {"header": header})
-        step = max(1, _BATCH_VALUES // self.network.input_count)
         orders: dict[str, bool | None] = {}
-        tables = chain(read_batches(path, sheet=sheet, **options), [None])
+        tables = chain(read_batches(path, notes, sheet=sheet, **options), [None])
         for number, (table, following) in enumerate(pairwise(tables)):
             assert table is not None
-            notes, columns = list(table.notes), self._columns(table, self._input_names, path)
+            columns = self._columns(table, self._input_names, path)
             for feature, column in zip(self.features, columns, strict=True):
                 if isinstance(feature, DateFeature) and column.texts is not None:
                     _keep_date_order(column, column.day_first(feature.day_first), orders)
             self._note_gaps(columns, notes, is_whole=not number and following is None)
-            for start in range(0, max(1, len(table)), step):
-                rows = slice(start, start + step)
-                inputs = encode(self.features, columns, rows, self.network.dtype, notes)
-                yield self.network.compute(inputs), notes
-                notes = []
+            yield from self._compute(columns, slice(None), notes)
 
     def evaluate(self, rows: Any, targets: Any = None) -> Evaluation:
         """Score the predictions for rows that hold their targets, or that come with ``targets``.
 
         Rows without a target are left out, with a warning.
         """
-        notes: list[str] = []
-        inputs, actual, usable = self._labelled(rows, targets, notes)
+        notes = Notes()
+        with already_trained():
+            columns, actual, usable = self._labelled(rows, targets, notes)
+            blocks = map(self.target.decode, self._compute(columns, usable, notes))
+            predicted = np.concatenate(list(blocks))
         _warn(notes, stacklevel=3)
-        predicted = self.target.decode(self.network.compute(inputs))
         return self.target.evaluate(actual, predicted, usable)
 
     def importance(
@@ -120,8 +119,10 @@ class Model:
         """
         checks.whole_number(repeats, "repeats")
         random = np.random.default_rng(seed)
-        notes: list[str] = []
-        inputs, actual, usable = self._labelled(rows, targets, notes)
+        notes = Notes()
+        with already_trained():
+            columns, actual, usable = self._labelled(rows, targets, notes)
+            inputs = encode(self.features, columns, usable, self.network.dtype, notes)
         _warn(notes, stacklevel=3)
 
         def score() -> float:
@@ -133,8 +134,7 @@ class Model:
         if np.isnan(whole := score()) or len(usable) < 2:
             raise ValueError("importance needs several rows, among which the target varies")
         falls = {}
-        ends = np.cumsum([feature.width for feature in self.features])
-        blocks = np.split(inputs, ends[:-1], axis=1)
+        blocks = [inputs[:, span] for span in spans(self.features)]
         with Progress(len(blocks), "Shuffling inputs") as bar:
             for feature, block in zip(self.features, blocks, strict=True):
                 original, fall = block.copy(), 0.0
@@ -149,22 +149,30 @@ class Model:
     def __repr__(self) -> str:
         return str(self.report)
 
-    def _outputs(self, rows: Any) -> NDArray[Any]:
+    def _answers(self, rows: Any, decode: Callable[[Any], NDArray[Any]]) -> NDArray[Any]:
+        outputs = self._shortcut.outputs(self.network, rows, self._flat_is_row)
+        if outputs is not None:
+            return decode(outputs)
         with already_trained():
             table = self._table(rows)
-            notes = list(table.notes)
+            notes = Notes(table.notes)
             columns = self._columns(table, self._input_names, rows)
-            inputs = self._encode(columns, slice(None), notes)
+            self._note_gaps(columns, notes, is_whole=True)
+            answers = np.concatenate(list(map(decode, self._compute(columns, slice(None), notes))))
         _warn(notes, stacklevel=4)
-        return np.asarray(self.network.compute(inputs))
+        return answers
 
-    @already_trained()
+    def _compute(self, columns: list[Column], rows: Rows, notes: Notes) -> Iterator[NDArray[Any]]:
+        blocks = encode_in_blocks(self.features, columns, rows, self.network.dtype, notes)
+        return map(self.network.compute, blocks)
+
     def _labelled(
-        self, rows: Any, targets: Any, notes: list[str]
-    ) -> tuple[NDArray[Any], NDArray[Any], Indices]:
-        """The network's inputs, the actual values and the numbers of the rows with a target."""
+        self, rows: Any, targets: Any, notes: Notes
+    ) -> tuple[list[Column], NDArray[Any], Indices]:
+        """The input columns, the actual values and the numbers of the rows with a target."""
         table, names = self._table(rows), self.target.names
-        notes += table.notes
+        for note in table.notes:
+            notes.add(note)
         if targets is None:
             columns = self._columns(table, self._input_names + names, rows)
             columns, wanted = columns[: -len(names)], columns[-len(names) :]
@@ -185,26 +193,38 @@ class Model:
         note_missing_targets(wanted[0], usable, notes)
         if isinstance(self.target, Classes):
             self.target.note_unknown(wanted[0], actual[usable], notes)
-        return self._encode(columns, usable, notes), actual[usable], usable
-
-    def _encode(self, columns: list[Column], rows: Rows, notes: list[str]) -> NDArray[Any]:
-        inputs = encode(self.features, columns, rows, self.network.dtype, notes)
         self._note_gaps(columns, notes, is_whole=True)
-        return inputs
+        return columns, actual[usable], usable
 
-    def _note_gaps(self, columns: list[Column], notes: list[str], *, is_whole: bool) -> None:
+    def _note_gaps(self, columns: list[Column], notes: Notes, *, is_whole: bool) -> None:
         """Unless they are of a kind that training met. The columns may be a batch of the rows."""
-        had_gaps = {column.name for column in self.report.columns if column.missing}
         for feature, column in zip(self.features, columns, strict=True):
-            missing, name = column.missing_count(feature.kind), quote(feature.name)
-            expected = feature.name in had_gaps or feature.marks_missing
+            missing, name = column.missing_count(feature.kind), feature.name
             if is_whole and missing == len(column.values) > 1:
-                notes.append(f"column {name} is empty in every row: predicted without it")
-            elif missing and not expected:
-                notes.append(
-                    f"column {name} was never empty in training, but is in "
-                    f"{counted(missing, 'row')}: predicted without it there"
-                )
+                notes.add(f"column {quote(name)} is empty in every row: predicted without it")
+            elif missing and name not in self._gappy:
+                notes.tally((name, "gaps"), missing, partial(_new_gaps, name))
+
+    @cached_property
+    def _gappy(self) -> set[str]:
+        """The columns that had gaps in training."""
+        marked = {feature.name for feature in self.features if feature.marks_missing}
+        return marked | {column.name for column in self.report.columns if column.missing}
+
+    @cached_property
+    def _shortcut(self) -> Shortcut:
+        orders = [self._other_names, self.column_names]
+        return Shortcut(self.features, orders, self.has_header, self._gappy)
+
+    @cached_property
+    def _other_names(self) -> list[str]:
+        """Every column but the targets, whether it is used or not."""
+        targets = set(self.target.names)
+        return [name for name in self.column_names if name not in targets]
+
+    @cached_property
+    def _flat_is_row(self) -> bool:
+        return len(self._other_names) > 1
 
     @property
     def _input_names(self) -> list[str]:
@@ -221,47 +241,12 @@ class Model:
     def _table(self, rows: Any) -> Table:
         if isinstance(rows, str | os.PathLike):
             return read_table(rows, **self._reading)
-        return as_table(rows, flat_is_row=len(self.column_names) - len(self.target.names) > 1)
+        return as_table(rows, flat_is_row=self._flat_is_row)
 
     def _columns(self, table: Table, used: list[str], source: Any) -> list[Column]:
-        """The table's column for each of those names."""
-        inputs = [name for name in self.column_names if name not in self.target.names]
-        # A frame's columns 0, 1, 2 are no header, but they do name those of a frame with 2, 0, 1.
-        same_numbers = table.integer_names and set(table.names) in (
-            set(inputs),
-            set(self.column_names),
-        )
-        if (self.has_header and table.has_header) or same_numbers:
-            places = [table.find(name) for name in used]
-            if None in places:
-                absent = [quote(n) for n, place in zip(used, places, strict=True) if place is None]
-                raise ValueError(f"the rows lack columns that the model needs: {', '.join(absent)}")
-            return [table.columns[place] for place in places if place is not None]
-        # An empty last column in a file may be only a separator at the end of each line.
-        widths = [len(table.columns)]
-        if isinstance(source, str | os.PathLike) and table.columns[-1].is_empty:
-            widths.append(widths[0] - 1)
-        readings = {
-            tuple(map({name: place for place, name in enumerate(names)}.__getitem__, used))
-            for names in (inputs, self.column_names)
-            if len(names) in widths and set(used) <= set(names)
-        }
-        if len(readings) > 1:
-            raise ValueError(
-                "the last column is empty, so it is unclear whether the rows include the target: "
-                "remove the target column, or the separator at the end of each line"
-            )
-        if readings:
-            return [table.columns[place] for place in readings.pop()]
-        if len(inputs) in widths:
-            raise ValueError(
-                f"the rows have {counted(len(inputs), 'column')}, so they lack the target: "
-                f"expected {len(self.column_names)}"
-            )
-        raise ValueError(
-            f"expected {counted(len(inputs), 'column')}, or {len(self.column_names)} with the "
-            f"target, but got {len(table.columns)}"
-        )
+        is_file = isinstance(source, str | os.PathLike)
+        orders = self._other_names, self.column_names
+        return match_columns(table, used, *orders, by_name=self.has_header, is_file=is_file)
 
 
 def _keep_date_order(column: Column, day_first: bool | None, seen: dict[str, bool | None]) -> None:
@@ -273,36 +258,13 @@ def _keep_date_order(column: Column, day_first: bool | None, seen: dict[str, boo
         )
 
 
-def _warn(notes: list[str], stacklevel: int) -> None:
+def _new_gaps(name: str, count: int) -> str:
+    return (
+        f"column {quote(name)} was never empty in training, but is in {counted(count, 'row')}: "
+        "predicted without it there"
+    )
+
+
+def _warn(notes: Notes, stacklevel: int) -> None:
     for note in notes:
         warnings.warn(note, stacklevel=stacklevel)
-
-
-def check_size(rows: int, width: int, what: str, advice: str) -> None:
-    """Refuse an encoded table that is past the limit."""
-    if rows * width > MAX_ENCODED_VALUES:
-        raise ValueError(
-            f"{rows:,} rows of {width:,} {what} are past the limit of {MAX_ENCODED_VALUES:,} "
-            f"values: {advice}"
-        )
-
-
-def encode(
-    features: Sequence[Feature],
-    columns: Sequence[Column],
-    rows: Rows,
-    dtype: DTypeLike,
-    notes: list[str],
-) -> NDArray[Any]:
-    """The network's inputs for those rows. Whatever the user should hear is added to ``notes``."""
-    count, width = len(columns[0].values[rows]), sum(feature.width for feature in features)
-    advice = "use fewer rows" + in_training(
-        f", {option('encoding', 'binary')}, or {option('ignore')}"
-    )
-    check_size(count, width, "inputs", advice)
-    inputs = np.empty((count, width), dtype)
-    start = 0
-    for feature, column in zip(features, columns, strict=True):
-        inputs[:, start : start + feature.width] = feature.encode(column, rows, notes)
-        start += feature.width
-    return inputs

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -13,6 +12,7 @@ import numpy as np
 from encogpy import checks
 from encogpy.backends.activations import Activation, as_activation, describe
 from encogpy.backends.plan import Array
+from encogpy.data.notes import Notes
 from encogpy.data.wording import option
 from encogpy.model.targets import Task
 from encogpy.model.tuning import (
@@ -21,7 +21,6 @@ from encogpy.model.tuning import (
     check_run,
     choose_decay,
     choose_epochs,
-    divergence_unlogged,
     is_light,
     stage_epochs,
 )
@@ -78,7 +77,7 @@ def train_network(
     task: Task,
     recipe: Recipe,
     random: np.random.Generator,
-    notes: list[str],
+    notes: Notes,
 ) -> tuple[BasicNetwork, Training, History]:
     """Let validation choose L-BFGS's weight decay, or else the epochs; then train on all rows."""
     name = checks.one_of(recipe.trainer or "lbfgs", "trainer", *TRAINERS)
@@ -101,17 +100,16 @@ def train_network(
     folds = []
     if guarded and len(inputs) >= _FEWEST_ROWS_TO_VALIDATE:
         folds = lesson.folds(recipe.validation_fraction, len(network.weights), random)
-    with divergence_unlogged():
-        if folds and picks_decay:
-            # The search needs no more than single precision, which is twice as fast.
-            scout = generate(dtype=np.float32 if np.abs(ideals).max() < 1e10 else inputs.dtype)
-            history, decay = _train_with_best_decay(network, scout, lesson, folds, recipe, notes)
-        else:
-            folds, (epochs, target) = folds[:1], recipe.limits
-            if folds:
-                epochs = choose_epochs(network.clone(), lesson, folds[0], epochs, target)
-            decay = {"weight_decay": _SMALL_TABLE_STRENGTH / len(inputs)} if picks_decay else {}
-            history = lesson.make_trainer(network, inputs, ideals, **decay).run(epochs, target)
+    if folds and picks_decay:
+        # The search needs no more than single precision, which is twice as fast.
+        scout = generate(dtype=np.float32 if np.abs(ideals).max() < 1e10 else inputs.dtype)
+        history, decay = _train_with_best_decay(network, scout, lesson, folds, recipe, notes)
+    else:
+        folds, (epochs, target) = folds[:1], recipe.limits
+        if folds:
+            epochs = choose_epochs(network.clone(), lesson, folds[0], epochs, target)
+        decay = {"weight_decay": _SMALL_TABLE_STRENGTH / len(inputs)} if picks_decay else {}
+        history = lesson.make_trainer(network, inputs, ideals, **decay).run(epochs, target)
     check_run(history)
     training = Training(
         trainer=name,
@@ -131,7 +129,7 @@ def _train_with_best_decay(
     lesson: Lesson,
     folds: list[Fold],
     recipe: Recipe,
-    notes: list[str],
+    notes: Notes,
 ) -> tuple[History, dict[str, float]]:
     """Search with the scout, a twin of the network; then go on from its best, on all the rows."""
     rows, weights = len(lesson.inputs), len(network.weights)
@@ -153,7 +151,7 @@ def _train_with_best_decay(
         errors = np.concatenate([found.history.errors, history.errors])
         history = replace(history, errors=errors, seconds=found.history.seconds + history.seconds)
     if not found.learned:
-        notes.append(
+        notes.add(
             "no pattern in the inputs held on the validation rows, so the predictions say little; "
             f"{option('validation_fraction', 0)} fits the training rows regardless"
         )
@@ -166,16 +164,16 @@ def _trainer_maker(name: str, task: Task, recipe: Recipe) -> Callable[..., Super
     options |= recipe.trainer_options
     if by_row := options.keys() & {"row_weights", "validation"}:
         raise ValueError(f"fit divides the rows itself, so it cannot pass on {min(by_row)}")
+    taken = {argument.name for argument in checks.arguments_of(TRAINERS[name])}
+    if unknown := options.keys() - taken:
+        raise TypeError(
+            f"the trainer {name} has no {min(unknown).replace('_', ' ')}: "
+            f"pick another with {option('trainer')}"
+        )
 
     def make(network: BasicNetwork, inputs: Array, ideals: Array, **more: Any) -> SupervisedTrainer:
-        try:
-            return TRAINERS[name](network, inputs, ideals, **options, **more)
-        except TypeError as error:
-            if unknown := re.search(r"unexpected keyword argument '(\w+)'", str(error)):
-                raise TypeError(
-                    f"the trainer {name} has no {unknown[1].replace('_', ' ')}: "
-                    f"pick another with {option('trainer')}"
-                ) from None
-            raise
+        trainer = TRAINERS[name](network, inputs, ideals, **options, **more)
+        trainer.logs_divergence = False  # `check_run` reports it
+        return trainer
 
     return make

@@ -35,5 +35,8 @@ def deal_folds(values: NDArray[Any], folds: int, random: np.random.Generator) ->
     order = random.permutation(len(values))
     order = order[np.argsort(values[order], kind="stable")]
     rounds = np.tile(np.arange(folds), (-(-len(values) // folds), 1))
-    dealt = random.permuted(rounds, axis=1).ravel()[: len(values)]
+    # Dealing every round in one order keeps the few rows of a rare class in different folds.
+    repeats = 2 * len(np.unique(values)) <= len(values)
+    rounds = random.permutation(folds)[rounds] if repeats else random.permuted(rounds, axis=1)
+    dealt = rounds.ravel()[: len(values)]
     return [np.sort(order[dealt == fold]) for fold in range(folds)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -9,17 +10,15 @@ from numpy.typing import NDArray
 
 from encogpy.data import cells
 from encogpy.data.cells import Floats, Indices
+from encogpy.data.encoding import OneHotEncoder
+from encogpy.data.notes import Notes
 from encogpy.data.scaling import SCALINGS, Scaler, Scaling
 from encogpy.data.table import Column, quote
 from encogpy.data.wording import counted, option
 from encogpy.model.evaluation import Evaluation
-from encogpy.model.features import (
-    ColumnOptions,
-    check_category_count,
-    check_declared,
-    label_numbers,
-)
+from encogpy.model.features import label_numbers
 from encogpy.model.identifiers import mostly_distinct
+from encogpy.model.learning import ColumnOptions, check_category_count, check_declared
 
 Task = Literal["classification", "regression"]
 
@@ -35,19 +34,19 @@ class Classes:
     labels: NDArray[Any]
 
     def encode(self, values: NDArray[Any]) -> Floats:
-        return np.equal(values[:, None], self.labels).astype(np.float64)
+        return OneHotEncoder(self.labels).transform(values)
 
     def decode(self, outputs: NDArray[Any]) -> NDArray[Any]:
-        return np.asarray(self.labels[outputs.argmax(axis=1)])
+        return self.labels[outputs.argmax(1)]
 
     def evaluate(self, actual: NDArray[Any], predicted: NDArray[Any], rows: Indices) -> Evaluation:
         return Evaluation.of_classes(self.names, rows, actual, predicted, self.labels)
 
-    def note_unknown(self, column: Column, actual: NDArray[Any], notes: list[str]) -> None:
+    def note_unknown(self, column: Column, actual: NDArray[Any], notes: Notes) -> None:
         """Say how many rows have a class that cannot be predicted, if any."""
         unknown = actual[~cells.among(actual.tolist(), self.labels.tolist())]
         if len(unknown):
-            notes.append(
+            notes.add(
                 f"column {quote(column.name)} has a class not seen in training, such as "
                 f"{quote(str(unknown[0]))}, in {counted(len(unknown), 'row')}: counted as wrong"
             )
@@ -144,7 +143,8 @@ def target_values(
     spelled = column.holds_strings or cells.zero_padded(column.texts or []).any()
     if written_as_numbers and not spelled and column.given_kind != "date":
         numbers, rows = _numeric_labels(column, f"try {option('task', 'regression')}")
-        if numbers.dtype != object:  # past 64 bits, their digits are the labels
+        # Past 64 bits the digits are the labels, and so they are if 1.1 and 1.10 both occur.
+        if numbers.dtype != object and not _has_twin_codes(column):
             return numbers, rows
     if written_as_numbers and column.texts and column.given_kind is None:
         column.numbers()  # a stray word among numbers is a mistake, not one more class
@@ -157,6 +157,14 @@ def target_values(
     if {label.casefold() for label in labels} - {""} == {"true", "false"}:
         values = np.array([label.casefold() == "true" for label in labels])
     return values[places], np.flatnonzero(named[places])
+
+
+def _has_twin_codes(column: Column) -> bool:
+    """Whether two codes in the column are the same number."""
+    labels = column.labels(match_case=False)[1]
+    codes = cells.captures(r"(-?\d+(?:[.,]\d+)?)", labels)[:, 0]
+    written = [code.replace(",", ".") for code in codes if code]
+    return len(set(map(Decimal, written))) < len(set(written))
 
 
 def _quantities(columns: Sequence[Column]) -> tuple[Floats, Indices]:
@@ -174,24 +182,28 @@ def _pick_another() -> str:
     return f"pick another with {option('target')}"
 
 
-def note_missing_targets(column: Column, usable: Indices, notes: list[str]) -> None:
+def note_missing_targets(column: Column, usable: Indices, notes: Notes) -> None:
     """Say how many rows have no target, if any."""
-    lost = np.setdiff1d(np.arange(len(column.values)), usable, assume_unique=True)
-    if len(lost):
+    if len(usable) < len(column.values):
+        lost = np.delete(np.arange(len(column.values)), usable)
         first = column.locate(int(lost[0]))
-        notes.append(f"left out {counted(len(lost), 'row')} with no target, starting at {first}")
+        notes.add(f"left out {counted(len(lost), 'row')} with no target, starting at {first}")
 
 
 def learn_target(
-    names: list[str], task: Task, values: NDArray[Any], scaling: Scaling
+    names: list[str], task: Task, values: NDArray[Any], held_out: NDArray[Any], scaling: Scaling
 ) -> Classes | Quantities:
     """The target's encoding, from its values in the training rows."""
     if task == "regression":
         return Quantities(names, SCALINGS[scaling]().fit(values))
     labels = np.array(sorted(set(values.tolist())))
-    if len(labels) < 2:
+    if len(labels) > 1:
+        return Classes(names, labels)
+    name, only = quote(names[0]), quote(str(labels[0]))
+    if others := held_out[held_out != labels[0]].tolist():
         raise ValueError(
-            f"the target, column {quote(names[0])}, is always {quote(str(labels[0]))}: "
-            + _pick_another()
+            f"column {name} has {counted(others.count(others[0]), 'row')} of class "
+            f"{quote(str(others[0]))}, and testing on that leaves only {only} to learn from: "
+            "a class needs rows in both the training and the test"
         )
-    return Classes(names, labels)
+    raise ValueError(f"the target, column {name}, is always {only}: {_pick_another()}")

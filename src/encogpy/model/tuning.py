@@ -8,10 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
-from threading import get_ident
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +26,8 @@ _STRENGTHS = (30, 10, 3, 1, 0.3, 0.1, 0.03, 0.01, 1e-3, 1e-4, 1e-5)
 _REVIVAL = 0.3  # the share of the starting weights that wakes the units a stronger decay silenced
 _BETTER, _WORSE = 0.995, 1.2  # validation errors, as multiples of the best
 _CERTAIN = 5e-3  # a log loss with nothing left to gain
+# Classes gain nothing from the rest of a stage once so many epochs move the error by this share.
+_STRETCH, _SETTLED = 10, 0.03
 _DOUBT = 0.01  # added to probabilities, so that one confident mistake cannot decide
 
 _MOST_ROWS = 50_000
@@ -86,7 +85,7 @@ def is_light(rows: int, weights: int) -> bool:
 
 
 def stage_epochs(rows: int, weights: int) -> int:
-    """The epochs at each strength."""
+    """The most epochs at each strength."""
     return 100 if is_light(rows, weights) else 50
 
 
@@ -122,15 +121,17 @@ def _path(
     epochs = stage_epochs(len(fold.kept) + len(fold.held), len(start))
     errors, seconds = np.empty(0), 0.0
 
-    def show(stage: int, _: object) -> None:
-        bar.update(0.8 * stage / len(_STRENGTHS), "choosing the weight decay")
-
     for stage, strength in enumerate(_STRENGTHS):
         if stage:
             network.weights += min(1, 100 * strength) * _REVIVAL * start
         trainer = lesson.trainer(network, fold.kept, weight_decay=strength / len(fold.kept))
-        run = trainer.run(epochs, callback=partial(show, stage))
-        errors, seconds = np.concatenate([errors, run.errors]), seconds + run.seconds
+        for _ in range(epochs // _STRETCH):
+            bar.update(0.8 * stage / len(_STRENGTHS), "choosing the weight decay")
+            run = trainer.run(_STRETCH)
+            errors, seconds = np.concatenate([errors, run.errors]), seconds + run.seconds
+            settled = lesson.classify and np.ptp(run.errors) < _SETTLED * run.errors[-1]
+            if settled or run.epochs < _STRETCH:
+                break
         error = lesson.error(network.compute(lesson.inputs[fold.held]), fold.held)
         yield error, network.weights.copy(), History(errors, run.stop_reason, seconds)
 
@@ -150,24 +151,6 @@ def choose_epochs(
 
     check_run(lesson.trainer(network, fold.kept).run(most, target, callback=watch))
     return best_epoch
-
-
-@contextmanager
-def divergence_unlogged() -> Iterator[None]:
-    """`check_run` reports a divergence, so a trainer's own warning would say it twice."""
-    import logging
-
-    thread = get_ident()
-
-    def is_wanted(record: logging.LogRecord) -> bool:
-        return record.thread != thread or "diverged" not in record.getMessage()
-
-    logger = logging.getLogger("encogpy")
-    logger.addFilter(is_wanted)
-    try:
-        yield
-    finally:
-        logger.removeFilter(is_wanted)
 
 
 class DivergedError(ValueError):

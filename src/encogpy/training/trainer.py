@@ -31,6 +31,7 @@ class Trainer(ABC):
         That of the last `run`, even one that Ctrl-C ended.
     """
 
+    logs_divergence = True  # off for a caller that reports it in its own way
     _validation: Validation | None = None
     _ceiling = math.inf  # an error that is not below this has diverged
     _can_settle = False  # whether an error that no longer changes never will
@@ -116,7 +117,9 @@ class Trainer(ABC):
                 reason = self._loop(limits, callbacks, record, bar)
         finally:
             if reason == StopReason.DIVERGED or not np.isfinite(self.network.weights).all():
-                _report(self._recover(record.safe_weights))
+                message = self._recover(record.safe_weights)
+                if self.logs_divergence:
+                    _report(message)
                 reason = StopReason.DIVERGED
             if validation is not None and restore_best and reason != StopReason.TARGET_ERROR:
                 validation.restore_best()

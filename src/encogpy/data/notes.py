@@ -1,0 +1,27 @@
+"""What the user should hear about rows that were read all the same."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+
+
+class Notes:
+    """Messages in the order of their first mention, one for each topic.
+
+    A file that is read in batches thus gives the notes that it would give whole.
+    """
+
+    def __init__(self, texts: Iterable[str] = ()) -> None:
+        self._texts: dict[Hashable, str] = {text: text for text in texts}
+        self._tallies: dict[Hashable, tuple[int, Callable[[int], str]]] = {}
+
+    def add(self, text: str, topic: Hashable = None) -> None:
+        """Say this, unless its topic has been raised."""
+        self._texts.setdefault(topic or text, text)
+
+    def tally(self, topic: Hashable, count: int, words: Callable[[int], str]) -> None:
+        """Add to the topic's count. The first ``words`` that it was given tell the total."""
+        before, words = self._tallies.get(topic, (0, words))
+        self._tallies[topic] = before + count, words
+        self._texts[topic] = words(before + count)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._texts.values())
