@@ -18,6 +18,7 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.datasets import load_iris
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.linear_model import LinearRegression
+from sklearn.metrics import r2_score
 from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, Normalizer, StandardScaler
@@ -230,6 +231,59 @@ def test_the_short_way_hides_no_mistake():
         regressor().fit(pd.DataFrame(X, columns=list("abcd")), Y).predict(X)
 
 
+NAMES = np.array(["setosa", "versicolor", "virginica", "never used, and longer"])
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        *(LABELS, LABELS.astype(np.uint8), LABELS > 0, LABELS * 1.0, LABELS.tolist(), LABELS * 0),
+        *(NAMES[LABELS], NAMES[LABELS].astype(object), pd.Series(NAMES[LABELS]), pd.Series(LABELS)),
+        pd.Series(NAMES[LABELS], dtype="category"),
+        np.eye(3, dtype=int)[LABELS],
+    ],
+)
+def test_the_short_way_codes_and_scores_labels_as_scikit_learn_does(y):
+    ours, theirs = (
+        kind(4, max_iter=3, random_state=0).fit(RAW.astype(int), y)
+        for kind in (MLPClassifier, neural_network.MLPClassifier)
+    )
+    np.testing.assert_array_equal(ours.classes_, theirs.classes_, strict=True)
+    np.testing.assert_array_equal(ours.predict(X), theirs.predict(X), strict=True)
+    assert repr(sorted(vars(ours._label_binarizer).items())) == repr(
+        sorted(vars(theirs._label_binarizer).items())
+    )
+    assert ours.loss_curve_ == pytest.approx(theirs.loss_curve_)
+    assert ours.score(X, y) == theirs.score(X, y)
+
+
+@pytest.mark.parametrize("y", [Y, Y.tolist(), LABELS, np.ones(150), X[:, :2], Y[:, None]])
+def test_a_regression_is_scored_as_scikit_learn_does(y):
+    model = regressor().fit(X, np.squeeze(y))
+    assert model.score(X, y) == pytest.approx(r2_score(y, model.predict(X)), rel=1e-12)
+
+
+@pytest.mark.parametrize("count", [1, 150])
+@pytest.mark.parametrize("last", ["float64", "float32", "int8", "bool", "Float64", "object"])
+def test_the_short_way_reads_a_frame_as_scikit_learn_does(last, count):
+    frame = pd.DataFrame(RAW.astype(np.float32), columns=list("abcd")).astype({"d": last})
+    ours = regressor(max_iter=2).fit(frame, Y)
+    theirs = neural_network.MLPRegressor(**ours.get_params()).fit(frame, Y)
+    found, expected = (each.predict(frame[:count]) for each in (ours, theirs))
+    np.testing.assert_allclose(found, expected, 1e-4, strict=True)
+    with pytest.raises(ValueError, match="same order"):
+        ours.predict(frame[list("bacd")][:count])
+    with pytest.raises(ValueError, match="NaN"):
+        ours.predict(frame.assign(a=np.nan)[:count])
+    assert not hasattr(ours.fit(X, Y), "feature_names_in_")
+
+
+def test_br_takes_small_sample_weights_as_relative():
+    weights = np.tile([0.5, 1.5], 75)
+    shares, whole = (regressor(solver="br").fit(X, Y, w) for w in (weights / 150, weights))
+    np.testing.assert_allclose(shares.predict(X), whole.predict(X), atol=1e-6)
+
+
 def test_a_grid_search_shares_out_the_cores(monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     scoring = {"accuracy": "accuracy", "threads": lambda *_: eg.backend_info()["threads"]}
@@ -266,6 +320,14 @@ def test_scalers_in_a_pipeline(scaler, expected):
     np.testing.assert_allclose(scaled, expected, atol=1e-12)
     if not isinstance(scaler, face.UnitLengthScaler):
         np.testing.assert_allclose(pipeline.inverse_transform(scaled), RAW)
+
+
+def test_the_log_scaler_puts_zero_below_the_least_value_and_brings_it_back(dtype):
+    values = np.array([[0, 0], [0.01, 0], [np.nan, 0], [5, 0]], dtype)
+    scaled = (scaler := face.LogScaler()).fit_transform(values)
+    expected = np.log([[0.01 / np.e, 0.01, np.nan, 5], [1 / np.e] * 4]).T
+    np.testing.assert_allclose(scaled, expected, 1e-6)
+    np.testing.assert_allclose(scaler.inverse_transform(scaled), values, 1e-6, strict=True)
 
 
 def test_a_scaler_on_the_target():

@@ -58,7 +58,7 @@ class LevenbergMarquardt(SearchTrainer):
             raise ValueError(
                 f"{type(self).__name__} needs the squared error and no context layer; use LBFGS"
             )
-        self._count = self._source.survey.counted * network.output_count  # of the errors
+        self._count: float = self._source.survey.counted * network.output_count  # of the errors
         self._start_afresh()
 
     def _check_size(self) -> None:

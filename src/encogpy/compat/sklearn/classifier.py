@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from sklearn import neural_network
+from sklearn.metrics import accuracy_score
 from sklearn.preprocessing import LabelBinarizer
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import is_multilabel, unique_labels
@@ -13,6 +14,7 @@ from sklearn.utils.multiclass import is_multilabel, unique_labels
 from encogpy.backends.plan import Array
 from encogpy.compat.sklearn import stochastic
 from encogpy.compat.sklearn.perceptron import MORE_SOLVERS, Perceptron
+from encogpy.compat.sklearn.rows import plain_targets
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -65,15 +67,33 @@ class MLPClassifier(Perceptron, neural_network.MLPClassifier):
         outputs = self._outputs(X)
         return outputs if outputs.shape[1] > 1 else np.concatenate([1 - outputs, outputs], axis=1)
 
+    def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
+        """The share of rows that are predicted right."""
+        predicted = self.predict(X)
+        actual = plain_targets(y, len(predicted))
+        plain = sample_weight is None and not self._is_multilabel
+        if (
+            plain
+            and actual is not None
+            and actual.ndim == 1
+            and predicted.dtype.kind == actual.dtype.kind != "f"
+        ):
+            return float(np.mean(predicted == actual))
+        return accuracy_score(y, predicted, sample_weight=sample_weight)
+
     @property
     def _is_multilabel(self) -> bool:
         return self._label_binarizer.y_type_ == "multilabel-indicator"
 
     def _ideals(self, y: Any, fresh: bool) -> Array:
+        if y.dtype == object and set(map(type, y.flat)) == {str}:
+            y = y.astype(str)  # which sorts many times faster
         if fresh:
-            self._label_binarizer = LabelBinarizer().fit(y)
+            self._label_binarizer = _plain_coding(y) or LabelBinarizer().fit(y)
             self.classes_ = self._label_binarizer.classes_
-        else:
+        if (fresh or not self.warm_start) and (places := self._places(y)) is not None:
+            return self._one_hot(places)
+        if not fresh:
             found, known = set(unique_labels(y)), set(self.classes_)
             detail = f"it has {unique_labels(y)}, and classes_ is {self.classes_}"
             if self.warm_start and found != known:
@@ -84,14 +104,13 @@ class MLPClassifier(Perceptron, neural_network.MLPClassifier):
             return self._label_binarizer.transform(y).astype(bool)
         return self._one_hot(self.classes_.searchsorted(y))
 
-    def _plain_ideals(self, y: Array) -> Array | None:
+    def _places(self, y: Any) -> Array | None:
+        """Of labels among `classes_`, if they are all there and of the same type."""
         classes = self.classes_
-        if self.warm_start or self._is_multilabel or y.ndim != 1:
-            return None
-        if y.dtype.kind != classes.dtype.kind or y.dtype.kind == "O":
+        if self._is_multilabel or y.ndim != 1 or not y.dtype.kind == classes.dtype.kind != "O":
             return None
         places = classes.searchsorted(y)
-        return self._one_hot(places) if (classes.take(places, mode="clip") == y).all() else None
+        return places if (classes.take(places, mode="clip") == y).all() else None
 
     def _one_hot(self, places: Array) -> Array:
         """Two classes share one output, which stands for the second."""
@@ -110,6 +129,16 @@ class MLPClassifier(Perceptron, neural_network.MLPClassifier):
         else:
             right = (_choices(outputs) == _choices(ideals)) | (len(self.classes_) == 1)
         return float((right * row_weights).sum() / row_weights.sum())
+
+
+def _plain_coding(y: Any) -> LabelBinarizer | None:
+    """What fitting one would give, for whole numbers or text that it would not warn about."""
+    if y.ndim != 1 or y.dtype.kind not in "biuU" or 2 * len(classes := np.unique(y)) > len(y):
+        return None
+    coding = LabelBinarizer()
+    coding.classes_, coding.sparse_input_ = np.array(list(classes)), False
+    coding.y_type_ = "multiclass" if len(classes) > 2 else "binary"
+    return coding
 
 
 def _choices(outputs: Array) -> Array:

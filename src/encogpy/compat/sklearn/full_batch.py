@@ -14,6 +14,7 @@ from encogpy.training.catalogue import TRAINERS
 from encogpy.training.gradient import Point
 from encogpy.training.history import StopReason
 from encogpy.training.lbfgs import LBFGS
+from encogpy.training.levenberg import BayesianRegularization
 
 SOLVERS = "lbfgs", "rprop", "lm", "br", "scg"
 
@@ -30,6 +31,19 @@ class _CountingLBFGS(LBFGS):
     def _probe(self, weights: Array) -> Point:
         self.evaluations += 1
         return super()._probe(weights)
+
+
+class _RepeatingBayes(BayesianRegularization):
+    """Takes a row's weight for a number of rows, as scikit-learn does, in judging the evidence."""
+
+    def __init__(self, *arguments: Any, repeats: float, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._repeats = repeats
+        self._count *= repeats
+
+    def _regularise(self, here: Point, matrix: Array) -> tuple[Array | None, float]:
+        matrix *= self._repeats
+        return super()._regularise(here, matrix)
 
 
 class _Search:
@@ -51,8 +65,9 @@ class _Search:
         if estimator.solver == "lbfgs":
             kind, options["memory"] = _CountingLBFGS, _MEMORY
         if estimator.solver == "lm":  # the trainer's sums take the mean row weight as 1
-            mean = samples.row_weights.mean(where=samples.row_weights > 0)
-            options["damping"] = min(_DAMPING / mean, 1.0)
+            options["damping"] = min(_DAMPING / samples.mean_weight, 1.0)
+        if estimator.solver == "br":  # weights that sum to 1 do not mean that there is one row
+            kind, options["repeats"] = _RepeatingBayes, max(samples.mean_weight, 1.0)
         inputs, ideals, row_weights = samples
         if not isinstance(inputs, np.ndarray):
             inputs = SparseRows(inputs) if len(pieces(inputs.shape)) > 1 else inputs.toarray()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import threading
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
@@ -21,13 +22,32 @@ from encogpy.backends.plan import Array
 from encogpy.compat.sklearn import full_batch, stochastic
 from encogpy.compat.sklearn.course import Course, clear_records
 from encogpy.compat.sklearn.layers import Layers, first_weights
-from encogpy.compat.sklearn.rows import FLOATS, SPARSE_FORMATS, Samples, plain_rows
+from encogpy.compat.sklearn.rows import (
+    FLOATS,
+    SPARSE_FORMATS,
+    Samples,
+    plain_rows,
+    plain_table,
+    plain_targets,
+)
 from encogpy.network import BasicNetwork
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 MORE_SOLVERS = {"solver": [StrOptions({*stochastic.SOLVERS, *full_batch.SOLVERS})]}
+
+_kept = threading.local()
+
+
+def _generator(random_state: Any) -> np.random.RandomState:
+    """As `check_random_state` gives. Making one costs more than a step; seeding one is cheap."""
+    if type(random_state) is not int:
+        return check_random_state(random_state)
+    if not hasattr(_kept, "generator"):
+        _kept.generator = np.random.RandomState()
+    _kept.generator.seed(random_state)
+    return _kept.generator
 
 
 class Perceptron(BaseEstimator, ABC):
@@ -41,10 +61,6 @@ class Perceptron(BaseEstimator, ABC):
     @abstractmethod
     def _ideals(self, y: Any, fresh: bool) -> Array:
         """The targets as rows of numbers. A `fresh` fit learns how to code them."""
-
-    @abstractmethod
-    def _plain_ideals(self, y: Array) -> Array | None:
-        """The same for targets that nothing has validated, if they need no validation."""
 
     @abstractmethod
     def _output_activation(self) -> str: ...
@@ -86,16 +102,19 @@ class Perceptron(BaseEstimator, ABC):
         return (self._layers or Layers(self)).outputs_of(self, rows)
 
     def _samples(self, X: Any, y: Any, weights: Any, fresh: bool, recode: bool = True) -> Samples:
-        rows, ideals = None if fresh else plain_rows(self, X), None
-        if rows is not None and type(y) in (list, np.ndarray) and np.shape(y)[:1] == (len(rows),):
-            ideals = self._plain_ideals(np.asarray(y))
-        if rows is None or ideals is None:
+        rows = plain_table(X) if fresh else plain_rows(self, X)
+        if rows is not None and (targets := plain_targets(y, len(rows))) is not None:
+            rows, y = rows if rows.dtype in FLOATS else rows.astype(np.float64), targets
+            if fresh:
+                self.n_features_in_ = rows.shape[1]
+                self.__dict__.pop("feature_names_in_", None)
+        else:
             rows, y = validate_data(
                 self, X, y, accept_sparse="csr", multi_output=True, dtype=FLOATS, reset=fresh
             )
             if y.shape[1:] == (1,):
                 y = column_or_1d(y, warn=True)
-            ideals = self._ideals(y, fresh and recode)
+        ideals = self._ideals(y, fresh and recode)
         if weights is None:
             return Samples(rows, ideals, np.ones(len(ideals)))
         weights = _check_sample_weight(weights, rows, dtype=np.float64, ensure_non_negative=True)
@@ -104,9 +123,7 @@ class Perceptron(BaseEstimator, ABC):
         return Samples(rows, ideals, weights)
 
     def _train(self, samples: Samples, fresh: bool, incremental: bool) -> Self:
-        # Seeding costs more than a step does, and one row has only one order.
-        needs_chance = fresh or len(samples.ideals) > 1 or self.early_stopping
-        rng = check_random_state(self.random_state if needs_chance else None)
+        rng = _generator(self.random_state)
         try:
             if fresh:
                 self._start(samples, rng)

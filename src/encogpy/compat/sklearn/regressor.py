@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from sklearn import neural_network
+from sklearn.metrics import r2_score
 
 from encogpy import checks
 from encogpy.backends.plan import Array
 from encogpy.compat.sklearn.perceptron import MORE_SOLVERS, Perceptron
-from encogpy.compat.sklearn.rows import are_finite, as_dense
+from encogpy.compat.sklearn.rows import are_finite, as_dense, plain_targets
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -34,6 +35,16 @@ class MLPRegressor(Perceptron, neural_network.MLPRegressor):
         outputs = self._outputs(X)
         return outputs.ravel() if outputs.shape[1] == 1 else outputs
 
+    def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
+        """R², averaged over the targets."""
+        predicted = self.predict(X)
+        actual = plain_targets(y, len(predicted))
+        plain = sample_weight is None and predicted.shape[1:] == () and are_finite(predicted)
+        if plain and actual is not None and actual.ndim == 1 < len(actual) and are_finite(actual):
+            ideals = actual[:, None].astype(np.float64)
+            return self._agreement(predicted[:, None], ideals, np.ones(len(ideals)))
+        return r2_score(y, predicted, sample_weight=sample_weight)
+
     def _validate_params(self) -> None:
         super()._validate_params()
         if self.loss == "poisson" and self.solver in ("lm", "br"):
@@ -45,10 +56,6 @@ class MLPRegressor(Perceptron, neural_network.MLPRegressor):
         if self.loss == "poisson" and y.min() < 0:
             raise ValueError(f"loss='poisson' needs y of at least 0, got {y.min()}")
         return checks.finite(y, "y", np.result_type(y, np.float32)).reshape(len(y), -1)
-
-    def _plain_ideals(self, y: Array) -> Array | None:
-        plain = (y.ndim == 1 or (y.ndim == 2 and y.shape[1] > 1)) and are_finite(y)
-        return self._ideals(y, False) if plain else None
 
     def _output_activation(self) -> str:
         return "exp" if self.loss == "poisson" else "identity"

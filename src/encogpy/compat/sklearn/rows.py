@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,12 +12,18 @@ from encogpy.backends.plan import Array
 FLOATS = np.dtype(np.float64), np.dtype(np.float32)
 SPARSE_FORMATS = "csr", "csc"
 DENSE_VALUES = 2**22  # of sparse rows that are made dense at one time
+_FEW_ROWS = 100
 
 
 class Samples(NamedTuple):
     inputs: Any  # an array, or sparse rows
     ideals: Array
     row_weights: Array
+
+    @property
+    def mean_weight(self) -> float:
+        """Of the rows that have any."""
+        return float(self.row_weights.mean(where=self.row_weights > 0))
 
     def take(self, rows: Array | slice) -> Samples:
         return Samples(self.inputs[rows], self.ideals[rows], self.row_weights[rows])
@@ -45,16 +52,42 @@ def plain_rows(estimator: Any, rows: Any) -> Array | None:
 
     That validation costs many times more than a small prediction does.
     """
+    names = getattr(estimator, "feature_names_in_", None)
+    if names is not None:
+        has_them = _is_pandas(rows, "DataFrame") and rows.columns.tolist() == names.tolist()
+        rows = _values(rows) if has_them else None
+    rows = plain_table(rows)
+    fits = rows is not None and rows.shape[1] == getattr(estimator, "n_features_in_", None)
+    return rows if fits else None
+
+
+def plain_table(rows: Any) -> Array | None:
+    """The same for an array or a list of any width."""
     if type(rows) is list:
         rows = np.array(rows)
-    plain = (
-        type(rows) is np.ndarray
-        and rows.ndim == 2
-        and rows.shape[1] == getattr(estimator, "n_features_in_", None)
-        and not hasattr(estimator, "feature_names_in_")
-        and are_finite(rows)
-    )
-    return rows if plain else None
+    return rows if type(rows) is np.ndarray and rows.ndim == 2 and are_finite(rows) else None
+
+
+def plain_targets(y: Any, count: int) -> Array | None:
+    """Numbers or text for that many rows, as an array."""
+    if type(y) is list or (_is_pandas(y, "Series") and isinstance(y.dtype, np.dtype)):
+        y = np.asarray(y)
+    plain = type(y) is np.ndarray and y.shape[:1] == (count,) and y.shape[1:] != (1,)
+    return y if plain and y.ndim <= 2 and (y.dtype.kind in "bU" or are_finite(y)) else None
+
+
+def _is_pandas(thing: Any, kind: str) -> bool:
+    return type(thing) is getattr(sys.modules.get("pandas"), kind, None)
+
+
+def _values(frame: Any) -> Array | None:
+    # Asking for the columns' types costs more than trying a few rows does.
+    if len(frame) <= _FEW_ROWS and (values := frame.to_numpy()).dtype == np.float64:
+        return values
+    types = set(frame.dtypes)
+    if all(isinstance(each, np.dtype) and each.kind in "fiub" for each in types):
+        return frame.to_numpy(np.result_type(*types))
+    return None
 
 
 def are_finite(values: Array) -> bool:
