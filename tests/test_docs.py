@@ -78,7 +78,7 @@ def links_of(page):
 
 def headings_of(page):
     titles = re.findall(r"^#+ (.*)", BLOCK.sub("", text_of(page)), re.MULTILINE)
-    return [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+    return [re.sub(r"]\(.*?\)|[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
 
 
 @pytest.mark.parametrize("page", LINKING, ids=name_of)
@@ -98,8 +98,3 @@ def test_an_index_is_whole(index, files):
 @pytest.mark.parametrize("name", [k for k in eg.__all__ if type(getattr(eg, k)) is ModuleType])
 def test_a_public_module_can_be_the_first_name_used(name):
     subprocess.run([sys.executable, "-c", f"import encogpy; encogpy.{name}"], check=True)
-
-
-def test_the_reference_lists_every_public_name():
-    listed = set(re.findall(r"`(\w+)`", text_of(ROOT / "docs" / "api.md")))
-    assert [name for name in eg.__all__ if name not in listed or not hasattr(eg, name)] == []

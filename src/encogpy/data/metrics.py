@@ -8,6 +8,17 @@ from numpy.typing import ArrayLike, NDArray
 from encogpy.data.cells import Floats, factorize
 from encogpy.data.pairing import check_indexes, index_of
 
+__all__ = [
+    "ConfusionMatrix",
+    "PercentError",
+    "accuracy",
+    "confusion_matrix",
+    "mean_absolute_error",
+    "percent_absolute_error",
+    "r_squared",
+    "rmse",
+]
+
 
 class ConfusionMatrix(NamedTuple):
     """``counts[i, j]`` rows of class ``labels[i]`` were predicted as ``labels[j]``."""
