@@ -1,5 +1,6 @@
 import copy
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -224,3 +225,10 @@ def test_a_long_loop_is_copied():
 
 def test_a_pattern_lays_its_network_out_as_often_at_any_depth():
     assert layered(*[1] * 200).structure.version == layered(1, 1).structure.version
+
+
+def test_the_first_releases_pickles_load(backend):
+    path = Path(__file__).parents[1] / "reference" / "networks-0.1.0.pickle"
+    elman, radial = pickle.loads(path.read_bytes())
+    for network, rows, outputs in (elman, radial):
+        np.testing.assert_allclose(network.compute(rows), outputs, rtol=1e-12)
