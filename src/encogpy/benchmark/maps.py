@@ -3,11 +3,12 @@
 import math
 import re
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 import encogpy as eg
-from encogpy.benchmark.feedforward import Array
+from encogpy.benchmark.feedforward import Array, between
 from encogpy.benchmark.job import Job
 
 MOST_NARROW_INPUTS = 64
@@ -71,10 +72,8 @@ class MapJob(Job[MapShape, MapProblem]):
         return MapShape(rows, inputs, (height, width))
 
     def draw(self, rng: np.random.Generator) -> list[MapShape]:
-        def between(low: int, high: int) -> int:
-            return round(math.exp(rng.uniform(math.log(low), math.log(high))))
-
+        size = partial(between, rng)
         return [
-            MapShape(between(200, 20_000), between(*inputs), (between(3, 40), between(3, 40)))
+            MapShape(size(200, 20_000), size(*inputs), (size(3, 40), size(3, 40)))
             for inputs in ((2, MOST_NARROW_INPUTS), (MOST_NARROW_INPUTS + 1, 300))
         ]

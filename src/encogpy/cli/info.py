@@ -13,11 +13,12 @@ from encogpy.backends import available_backends, backend_info
 from encogpy.backends.activations import describe
 from encogpy.cli.options import Flag
 from encogpy.cli.outputs import check_outputs, save_plot, written
-from encogpy.cli.terminal import in_a_line, show_fields, show_json, show_table
+from encogpy.cli.terminal import show_fields, show_json, show_table
 from encogpy.formats import load
 from encogpy.graph.layers import Layer
 from encogpy.graph.radial import RadialBasisFunctionLayer
 from encogpy.model.model import Model
+from encogpy.model.report import in_a_line
 from encogpy.network import BasicNetwork
 
 

@@ -12,9 +12,10 @@ from cyclopts import Parameter
 from encogpy.backends import backend_info
 from encogpy.cli.options import USUAL_READING, USUAL_USE, ColumnUse, Flag, Reading
 from encogpy.cli.outputs import check_outputs, save_csv, save_plot, written
-from encogpy.cli.terminal import in_a_line, show_fields, show_json
+from encogpy.cli.terminal import show_fields, show_json
 from encogpy.data.wording import counted
 from encogpy.model.mapping import TableMap, map_table
+from encogpy.model.report import in_a_line
 
 _WIDEST_SHOWN = 30
 

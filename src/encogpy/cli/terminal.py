@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from encogpy.model.report import printable
+from encogpy.model.report import in_a_line, printable
 
 _MOST_CLASSES_IN_MATRIX = 12
 
@@ -49,11 +49,6 @@ def show_confusion(labels: Sequence[object], counts: Sequence[Sequence[int]]) ->
         rows = ([name, *map(str, row)] for name, row in zip(names, counts, strict=True))
         print()
         show_table(["actual \\ predicted", *names], rows)
-
-
-def in_a_line(items: Sequence[object]) -> str:
-    """The first 30 items, and how many more there are."""
-    return ", ".join(map(str, items[:30])) + f" and {len(items) - 30:,} more" * (len(items) > 30)
 
 
 def column_list(names: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """What `fit` decided and found, as plain data and as text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,11 +53,11 @@ class Report:
         ways = {"number": f" ({self.scaling})", "date": "", "category": f" ({self.encoding})"}
         for use, heading in uses.items():
             if names := [column.name for column in self.columns if column.use == use]:
-                lines.append((heading, _listed(names) + ways[use]))
+                lines.append((heading, in_a_line(names) + ways[use]))
         if left_out := [f"{c.name} ({c.reason})" for c in self.columns if c.reason]:
-            lines.append(("Left out", _listed(left_out)))
+            lines.append(("Left out", in_a_line(left_out)))
         if gaps := [f"{c.name} ({counted(c.missing, 'cell')})" for c in self.columns if c.missing]:
-            lines.append(("Missing", _listed(gaps)))
+            lines.append(("Missing", in_a_line(gaps)))
         training = self.training
         run = f"{training.trainer}, {counted(training.epochs, 'epoch')}"
         if training.weight_decay:
@@ -83,5 +84,6 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
-def _listed(items: list[str], most: int = 30) -> str:
-    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" * (len(items) > most))
+def in_a_line(items: Sequence[object]) -> str:
+    """The first 30 items, and how many more there are."""
+    return ", ".join(map(str, items[:30])) + f" and {len(items) - 30:,} more" * (len(items) > 30)
