@@ -29,24 +29,12 @@ class Backend:
         self.name = "compiled" if instruction_set else "numpy"
         self.package = f"{_CORE}.{instruction_set}" if instruction_set else f"{__package__}.numpy"
 
-    if TYPE_CHECKING:  # whichever backend this is, its modules have the types of numpy's
-        from encogpy.backends.numpy import (
-            algebra,
-            boltzmann,
-            distances,
-            hopfield,
-            maps,
-            nearest,
-            propagation,
-        )
-    else:
-
-        def __getattr__(self, name):  # noqa: ANN001, ANN204
-            if name.startswith("_"):
-                raise AttributeError(name)
-            module = import_module(f"{self.package}.{name}")
-            setattr(self, name, module)
-            return module
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        module = import_module(f"{self.package}.{name}")
+        setattr(self, name, module)
+        return module
 
 
 NUMPY = Backend(None)
@@ -120,8 +108,7 @@ def backend_info() -> dict[str, Any]:
 
 def peak_flops(dtype: DTypeLike) -> float:
     """The measured rate of bare multiply-adds on the threads in use, in operations a second."""
-    backend = _find("compiled") if active is NUMPY else active
-    burn = import_module(f"{backend.package}.peak").burn
+    burn = (_find("compiled") if active is NUMPY else active).peak.burn
     rates = []
     for _ in range(5):
         start = time.perf_counter()
