@@ -92,7 +92,7 @@ def test_a_full_disk_leaves_the_old_file(run, species, monkeypatch, command):
 def test_a_missing_plot_extra_is_named_before_any_work(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     monkeypatch.delitem(sys.modules, "encogpy.plots", raising=False)
-    assert 'pip install "encogpy[plot]"' in run.error("train absent.csv --plot p.png")
+    assert "pip install matplotlib" in run.error("train absent.csv --plot p.png")
 
 
 def test_letters_that_the_font_lacks_are_one_note(run):

@@ -297,7 +297,7 @@ def test_a_grid_search_shares_out_the_cores(monkeypatch):
 def test_a_missing_extra_names_its_install_command():
     code = "import sys; sys.modules['sklearn'] = None; import encogpy.compat.sklearn"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert 'pip install "encogpy[sklearn]"' in result.stderr
+    assert "pip install scikit-learn" in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -312,4 +312,4 @@ assert not {"msgspec", "onnx", "zipfile", "xml", "encogpy.formats.text"} & set(s
 sys.modules["onnx"] = None
 eg.save(eg.BasicNetwork(), sys.argv[1])"""
     run = subprocess.run([sys.executable, "-c", code, tmp_path / "a.onnx"], capture_output=True)
-    assert b"pip install 'encogpy[onnx]'" in run.stderr
+    assert b"pip install onnx" in run.stderr

@@ -20,7 +20,7 @@ IRIS = Path(__file__).parents[2] / "examples" / "data" / "iris.csv"
 def test_a_missing_extra_names_its_install_command():
     code = "import sys; sys.modules['matplotlib'] = None; import encogpy; import encogpy.plots"
     error = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
-    assert error.splitlines()[-1].endswith('pip install "encogpy[plot]"')
+    assert error.splitlines()[-1].endswith("pip install matplotlib")
 
 
 def test_given_axes_are_drawn_on_and_no_figure_is_made():

@@ -2,13 +2,12 @@
 
 import platform
 from dataclasses import asdict
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from encogpy import __version__
+from encogpy import __version__, extras
 from encogpy.backends import available_backends, backend_info
 from encogpy.backends.activations import describe
 from encogpy.cli.options import Flag
@@ -68,7 +67,7 @@ def _installation() -> dict[str, Any]:
         "python": platform.python_version(),
         "numpy": np.__version__,
         "system": f"{platform.system()} {platform.machine()}",
-        "plots": find_spec("matplotlib") is not None,
+        "plots": extras.installed("plot"),
     }
 
 
@@ -80,7 +79,7 @@ def _show_installation(facts: dict[str, Any]) -> None:
             ("Available", ", ".join(facts["available_backends"])),
             ("Threads", str(facts["threads"])),
             ("Python", f"{facts['python']} with numpy {facts['numpy']} on {facts['system']}"),
-            ("Plots", "installed" if facts["plots"] else 'need pip install "encogpy[plot]"'),
+            ("Plots", "installed" if facts["plots"] else f"need {extras.install_command('plot')}"),
         ]
     )
 

@@ -3,12 +3,10 @@
 They need the `plot` extra.
 """
 
-try:
-    import matplotlib  # noqa: F401
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(
-        'plots need matplotlib: pip install "encogpy[plot]"', name=error.name
-    ) from error
+# ruff: noqa: E402
+from encogpy import extras
+
+extras.require("plot", "plotting")
 
 from encogpy.plots.curves import learning_curves
 from encogpy.plots.diagram import network

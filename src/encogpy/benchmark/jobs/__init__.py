@@ -1,8 +1,8 @@
 """The jobs, one to a file. Each one's peers are in `benchmarks/peers/`, under the job's name."""
 
-from importlib.util import find_spec
 from typing import Any
 
+from encogpy import extras
 from encogpy.benchmark.job import Job
 from encogpy.benchmark.jobs.aforge import AForgeEpoch, AForgeMap, AForgeRun
 from encogpy.benchmark.jobs.cluster import TwoWorkers
@@ -42,7 +42,7 @@ JOBS: tuple[Job[Any, Any], ...] = (
     TrainerEpoch(),
     TimeToError(),
     TrainingMemory(),
-    *((EstimatorFit(), EstimatorRow(), EstimatorStep()) if find_spec("sklearn") else ()),
+    *((EstimatorFit(), EstimatorRow(), EstimatorStep()) if extras.installed("sklearn") else ()),
     ElmanEpoch(),
     HopfieldRecall(),
     HopfieldRecallEach(),

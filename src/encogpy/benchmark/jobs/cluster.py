@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from importlib.util import find_spec
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 
 import encogpy as eg
+from encogpy import extras
 from encogpy.benchmark.feedforward import Array, FeedforwardJob, NetworkShape, Problem
 from encogpy.benchmark.job import OURS, Entry, Target
 from encogpy.benchmark.jobs.rprop import INITIAL_STEP
@@ -58,8 +58,7 @@ class TwoWorkers(FeedforwardJob):
     on_request = True
 
     def pose(self, shape: NetworkShape, precision: str, seed: int) -> Problem:
-        if find_spec("distributed") is None:
-            raise ValueError("the cluster job needs Dask: pip install 'encogpy[dask]'")
+        extras.require("dask", "the cluster job")
         # The workers repeat these few rows, so that no time goes into sending them.
         few = replace(shape, rows=min(shape.rows, _SENT_ROWS))
         return replace(super().pose(few, precision, seed), shape=shape)

@@ -1,11 +1,9 @@
 """scikit-learn estimators that run on encogpy's kernels. They need the `sklearn` extra."""
 
-try:
-    import sklearn  # noqa: F401
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(
-        'these estimators need scikit-learn: pip install "encogpy[sklearn]"', name=error.name
-    ) from error
+# ruff: noqa: E402
+from encogpy import extras
+
+extras.require("sklearn", "the scikit-learn face")
 
 from encogpy.compat.sklearn.classifier import MLPClassifier
 from encogpy.compat.sklearn.maps import SelfOrganizingMap

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Sequence
-from importlib.util import find_spec
 from itertools import count
 from typing import IO, Any
 
 import numpy as np
 
-from encogpy import __version__, checks
+from encogpy import __version__, checks, extras
 from encogpy.backends.plan import Array, LinkKind
 from encogpy.formats.base import Saved, network_of
 from encogpy.formats.export.formulas import Operand, Term, X, apply, where
@@ -19,10 +18,9 @@ from encogpy.formats.export.spellings import forms_of, pattern_of, usual_spellin
 from encogpy.model.model import Model
 from encogpy.model.targets import Classes
 
-if find_spec("onnx") is None:
-    raise ImportError("the ONNX export needs one more package: pip install 'encogpy[onnx]'")
+extras.require("onnx", "the ONNX export")
 
-from onnx import helper, numpy_helper
+from onnx import helper, numpy_helper  # noqa: E402
 
 MAX_WEIGHT_BYTES = 2**31 - 2**27  # an ONNX file holds 2 GiB
 
