@@ -50,6 +50,14 @@ def number(
     return result
 
 
+def spells_a_number(word: str) -> bool:
+    """A finite one."""
+    try:
+        return math.isfinite(float(word))
+    except ValueError:
+        return False
+
+
 def flag(value: object, name: str) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise TypeError(f"{name} must be True or False, got {value!r}")

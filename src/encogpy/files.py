@@ -62,4 +62,4 @@ def decode(content: bytes) -> str:
     text = "" if match is None else str(match)
     if match is None or "\0" in text[:4]:
         raise ValueError("the file is not text in UTF-8, Windows-1252, or UTF-16 with its mark")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

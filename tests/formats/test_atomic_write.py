@@ -18,7 +18,9 @@ def old(tmp_path):
 
 
 def run(code, path):
-    return subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True)
+    # Without -B, a limit on file sizes would also cut short the bytecode that Python caches.
+    command = [sys.executable, "-B", "-c", code, path]
+    return subprocess.run(command, capture_output=True, text=True)
 
 
 def test_the_file_changes_only_at_the_end(old):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from encogpy import checks
 from encogpy.backends.plan import Array
 from encogpy.files import decode
 
@@ -31,14 +32,7 @@ def read_fann_data(path: str | PathLike[str]) -> tuple[Array, Array]:
     except ValueError:
         table = np.array(np.nan)
     if not np.isfinite(table).all():
-        lines = enumerate(text.splitlines(), 1)
-        number, word = next((n, w) for n, line in lines for w in line.split() if not _is_finite(w))
+        placed = ((n, word) for n, line in enumerate(text.split("\n"), 1) for word in line.split())
+        number, word = next(each for each in placed if not checks.spells_a_number(each[1]))
         raise ValueError(f"{path}, line {number}: {word!r:.40} is not a finite number")
     return table[:, :inputs].copy(), table[:, inputs:].copy()
-
-
-def _is_finite(word: str) -> bool:
-    try:
-        return bool(np.isfinite(float(word)))
-    except ValueError:
-        return False

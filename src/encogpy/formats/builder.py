@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from encogpy.backends.activations import Activation
 from encogpy.backends.plan import Array
 from encogpy.formats.base import check_graph_size
@@ -41,6 +43,7 @@ class Builder:
     def weighted(self, source: Layer, target: Layer, weights: ArrayLike = 0) -> WeightedSynapse:
         synapse = self.join(source, target, "weighted")
         assert isinstance(synapse, WeightedSynapse)
+        synapse._start_from(np.zeros((source.neuron_count, target.neuron_count)))
         synapse.weights = weights
         return synapse
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import IO
 
 import msgspec
@@ -32,6 +33,10 @@ def check_weight_count(count: int) -> None:
 def parse_numbers(text: str, name: str, count: int | None, separator: str | None = ",") -> Array:
     """Finite numbers, and just `count` of them if that is given."""
     most = 2 * MAX_WEIGHTS if count is None else min(max(count, 0), 2 * MAX_WEIGHTS)
+    if separator == "," and count == most == text.count(",") + 1 > 1:
+        # Nearly every list is valid JSON, whose reader is as exact and several times faster.
+        with suppress(msgspec.DecodeError):
+            return np.fromiter(msgspec.json.decode(f"[{text}]", type=list[float]), float, count)
     words = text.split(separator, most) if text.strip() else []
     if len(words) > most:
         raise ValueError(f"{name} holds more than {most:,} numbers")
@@ -42,16 +47,9 @@ def parse_numbers(text: str, name: str, count: int | None, separator: str | None
     except ValueError:
         values = np.array([math.nan])
     if not np.isfinite(values).all():
-        stray = next(word for word in words if not _is_finite(word))
+        stray = next(word for word in words if not checks.spells_a_number(word))
         raise ValueError(f"{name} holds {quote(stray.strip())}, which is not a finite number")
     return values
-
-
-def _is_finite(word: str) -> bool:
-    try:
-        return math.isfinite(float(word))
-    except ValueError:
-        return False
 
 
 def as_counts(values: Array, name: str, least: int = 0) -> Array:
@@ -67,11 +65,10 @@ def spell_numbers(values: Array) -> str:
     Java's number formats stop reading at a lower-case e.
     """
     flat = checks.finite(values.ravel(), "weights", np.float64)
-    words = msgspec.json.encode(flat.tolist())[1:-1].decode().split(",")
-    sizes = np.abs(flat)
+    numbers, sizes = flat.tolist(), np.abs(flat)
     for place in np.flatnonzero(((sizes < 1e-4) & (sizes > 0)) | (sizes > 1e15)).tolist():
-        words[place] = np.format_float_positional(flat[place], trim="0")
-    return ",".join(words)
+        numbers[place] = msgspec.Raw(np.format_float_positional(flat[place], trim="0"))
+    return msgspec.json.encode(numbers)[1:-1].decode()
 
 
 class Settings:

@@ -130,6 +130,10 @@ class WeightedSynapse(_MatrixSynapse):
     def weights(self, values: ArrayLike) -> None:
         assign(self.weights, values, "weights")
 
+    def _start_from(self, matrix: Array) -> None:
+        """For file readers: a new synapse takes this very array, and draws no random start."""
+        self._matrix.values, self._matrix.frozen = matrix, np.zeros(matrix.shape, bool)
+
 
 class WeightlessSynapse(Synapse):
     """Gives every target neuron the sum of the source neurons."""

@@ -17,7 +17,9 @@ from encogpy.compat.matlab.trainers import DEFAULTS, parameters_of
 from encogpy.compat.matlab.values import Cell, Strict, Struct, matrix
 from encogpy.graph.layers import BasicLayer
 from encogpy.graph.randomizers import NguyenWidrowRandomizer
+from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT
 from encogpy.network import BasicNetwork
+from encogpy.training.gradient import dot
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -203,11 +205,13 @@ class Network(Strict):
         last._size, last._built = len(outputs.kept), None
         if last.size == 1 and last.transferFcn == "softmax":
             last.transferFcn = "logsig"
-        self._network = BasicNetwork()
-        self._network.add_layer(BasicLayer(len(inputs.kept), "linear", has_threshold=False))
+        first = end = BasicLayer(len(inputs.kept), "linear", has_threshold=False)
         for layer in self._layers:
             layer._built = BasicLayer(layer.size, TRANSFERS[layer.transferFcn])
-            self._network.add_layer(layer._built)
+            end.add_next(layer._built)
+            end = layer._built
+        self._network = BasicNetwork()
+        self._network.structure.retag({TAG_INPUT: first, TAG_OUTPUT: end})
         self._ranges = inputs.apply(minmax(p))
         self._initialise()
 
@@ -285,7 +289,7 @@ def perform(net: Network, t: ArrayLike, y: ArrayLike) -> float:
 def performance(function: str, targets: Array, outputs: Array) -> float:
     if function != "crossentropy":
         misses = (targets - outputs).ravel("K")
-        return float(np.einsum("i,i", misses, misses)) / (misses.size if function == "mse" else 1)
+        return dot(misses, misses) / (misses.size if function == "mse" else 1)
     size, tiny = targets.size, np.finfo(np.float64).tiny
     if len(targets) == 1:
         targets, outputs = np.vstack([targets, 1 - targets]), np.vstack([outputs, 1 - outputs])

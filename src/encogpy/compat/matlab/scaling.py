@@ -27,12 +27,23 @@ class Settings:
     yoffset: Array
 
     def apply(self, x: ArrayLike) -> Array:
-        y = (matrix(x, "x", len(self.gain)) - self.xoffset) * self.gain + self.yoffset
-        return y.reshape(np.shape(x))
+        return self._forward(matrix(x, "x", len(self.gain))).reshape(np.shape(x))
 
     def reverse(self, y: ArrayLike) -> Array:
-        x = (matrix(y, "y", len(self.gain)) - self.yoffset) / self.gain + self.xoffset
-        return x.reshape(np.shape(y))
+        return self._back(matrix(y, "y", len(self.gain))).reshape(np.shape(y))
+
+    # These work in place, since fresh memory costs more than the arithmetic does.
+    def _forward(self, x: Array) -> Array:
+        y = x - self.xoffset
+        y *= self.gain
+        y += self.yoffset
+        return y
+
+    def _back(self, y: Array) -> Array:
+        x = y - self.yoffset
+        x /= self.gain
+        x += self.xoffset
+        return x
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,11 +75,11 @@ def minmax(p: ArrayLike) -> Array:
     return np.column_stack([np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)])
 
 
-def _bounds(x: ArrayLike) -> list[Array]:
+def _bounds(x: ArrayLike) -> tuple[Array, Array]:
     ranges = minmax(x)
     if not (sound := np.isfinite(ranges).all(axis=1)).all():
         raise ValueError(f"row {sound.argmin()} has an infinite value, or none but NaN")
-    return np.hsplit(ranges, 2)
+    return ranges[:, :1], ranges[:, 1:]
 
 
 def _ranged(low: Array, high: Array, ymin: float = -1, ymax: float = 1) -> RangeSettings:
@@ -97,11 +108,15 @@ def mapstd(x: Any, ymean: Any = 0, ystd: Any = 1) -> Any:
     """As `mapminmax`, to a mean and a standard deviation (with the divisor N - 1)."""
     if isinstance(x, str):
         return _again(x, ymean, ystd)
+    settings = _standardised(x, ymean, ystd)
+    return settings.apply(x), settings
+
+
+def _standardised(x: ArrayLike, ymean: float = 0, ystd: float = 1) -> DeviationSettings:
     (low, high), fitted = _bounds(x), ZScoreScaler().fit(matrix(x, "x").T)
     mean, deviation = fitted.origin[:, None], fitted.unit[:, None] * (high > low)
     goal = checks.number(ymean, "ymean"), checks.number(ystd, "ystd", above=0)
-    settings = DeviationSettings(*_line(mean, deviation, *goal), mean, deviation, *goal)
-    return settings.apply(x), settings
+    return DeviationSettings(*_line(mean, deviation, *goal), mean, deviation, *goal)
 
 
 def _between(least: Any, most: Any) -> RangeSettings:
@@ -140,8 +155,8 @@ def postmnmx(pn: ArrayLike, minp: ArrayLike, maxp: ArrayLike, *targets: ArrayLik
 
 PROCESSES: Mapping[str, Any] = {
     "removeconstantrows": None,
-    "mapminmax": mapminmax,
-    "mapstd": mapstd,
+    "mapminmax": lambda x: _ranged(*_bounds(x)),
+    "mapstd": _standardised,
 }
 
 
@@ -163,15 +178,20 @@ class Processing:
         # Each scaling undoes any before it, so only the last one counts.
         scalings = [PROCESSES[name] for name in names if PROCESSES[name]]
         zeros = np.zeros((np.count_nonzero(varies), 1))
-        line = scalings[-1](x[varies])[1] if scalings else Settings(zeros, zeros + 1, zeros)
+        kept = x if varies.all() else x[varies]
+        line = scalings[-1](kept) if scalings else Settings(zeros, zeros + 1, zeros)
         return cls(names, np.flatnonzero(varies), line, low * ~varies[:, None])
 
     def apply(self, x: Array) -> Array:
-        return self.line.apply(x[self.kept]) if self.names else x
+        if not self.names:
+            return x
+        return self.line._forward(x if len(x) == len(self.kept) else x[self.kept])
 
     def reverse(self, y: Array) -> Array:
         if not self.names:
             return y
+        if len(self.constants) == len(self.kept):
+            return self.line._back(y)
         x = self.constants.repeat(y.shape[1], axis=1)
-        x[self.kept] = self.line.reverse(y)
+        x[self.kept] = self.line._back(y)
         return x

@@ -59,8 +59,9 @@ class _Session:
         if net.trainFcn == "trainbr" and not self._max_fail:  # it needs no validation samples
             self._parts[:2] = np.union1d(*self._parts[:2]), np.arange(0)
         inputs = net._processing()[0].apply(inputs)
-        (rows, ideals), *self._held_out = (
-            (inputs.T[part], targets.T[part]) for part in self._parts
+        (rows, ideals), self._held_out = (
+            (inputs.T[part], targets.T[part])
+            for part in (self._parts[0], np.concatenate(self._parts[1:]))
         )
         is_entropy = net.performFcn == "crossentropy"
         if is_entropy and net.output.processFcns:
@@ -107,12 +108,12 @@ class _Session:
 
     def _observe(self, trainer: Any) -> bool:
         """Record an epoch, and say whether to stop."""
-        net, gradient = self._net, trainer.gradient
+        net, function, gradient = self._net, self._net.trainFcn, trainer.gradient
         perf, length = self._scale * trainer.error, self._scale * math.sqrt(dot(gradient, gradient))
-        vperf, tperf = (self._measure(*each) for each in self._held_out)
+        vperf, tperf = self._held_out_performances()
         validates = len(self._parts[1]) > 0
         score = vperf if validates else perf
-        if score < self._best_score or (net.trainFcn == "trainbr" and not validates):
+        if score < self._best_score or (function == "trainbr" and not validates):
             self._best_score, self._best_epoch, self._failures = score, trainer.epoch, 0
             self._best = trainer.network.weights[: self._best.size].copy()
         elif validates and score > self._best_score:
@@ -126,26 +127,33 @@ class _Session:
             "gradient": length,
             "val_fail": self._failures,
         }
-        if net.trainFcn.startswith("traingd"):
+        if function.startswith("traingd"):
             entry["lr"] = trainer.learning_rate / self._scale
-        elif net.trainFcn in ("trainlm", "trainbr"):
+        elif function in ("trainlm", "trainbr"):
             entry["mu"] = trainer.damping
-        if net.trainFcn == "trainbr":
+        if function == "trainbr":
             entry["gamk"] = trainer.effective_parameters if trainer.epoch else self._best.size
         for name, value in entry.items():
             self._series[name].append(value)
         self._stop = self._reason(entry)
         if self._show and (self._stop or trainer.epoch % self._show == 0):
             print(
-                f"{net.trainFcn}: epoch {trainer.epoch}/{self._epochs:g}, {net.performFcn} "
+                f"{function}: epoch {trainer.epoch}/{self._epochs:g}, {net.performFcn} "
                 f"{perf:g}/{self._goal:g}, gradient {length:g}/{self._min_grad:g}"
             )
         return bool(self._stop)
 
-    def _measure(self, rows: Array, ideals: Array) -> float:
+    def _held_out_performances(self) -> tuple[float, float]:
+        """On the validation and the test samples, which share one pass."""
+        (rows, ideals), network = self._held_out, self._trainer.network
         if not len(rows):
-            return math.nan
-        return performance(self._net.performFcn, ideals.T, self._trainer.network.compute(rows).T)
+            return math.nan, math.nan
+        outputs = network.engine.forward(network.weights, rows)
+        function, cut = self._net.performFcn, len(self._parts[1])
+        return (
+            performance(function, ideals[:cut].T, outputs[:cut].T) if cut else math.nan,
+            performance(function, ideals[cut:].T, outputs[cut:].T) if cut < len(rows) else math.nan,
+        )
 
     def _reason(self, entry: dict[str, Any]) -> str:
         tests = (

@@ -11,6 +11,7 @@ from itertools import accumulate
 from textwrap import indent
 from typing import IO, Any
 
+import msgspec
 import numpy as np
 
 from encogpy import __version__, checks
@@ -309,8 +310,10 @@ def _suffix(dtype: Any) -> str:
 
 
 def _literals(array: Array) -> list[str]:
-    form = "{:.8e}f".format if array.dtype == np.float32 else repr
-    return list(map(form, array.ravel().tolist()))
+    numbers = checks.finite(array, "a table", array.dtype).ravel().tolist()
+    if array.dtype == np.float32:
+        return list(map("{:.8e}f".format, numbers))
+    return msgspec.json.encode(numbers)[1:-1].decode().split(",")  # as repr does, but faster
 
 
 def _string(text: str) -> str:

@@ -45,9 +45,8 @@ class _Net:
 
 
 def read(file: IO[bytes]) -> Saved:
-    header, *lines = [text for line in read_text(file).split("\n") if (text := line.strip())] or [
-        ""
-    ]
+    lines = filter(None, map(str.strip, read_text(file).split("\n")))
+    header = next(lines, "")
     if header.startswith("FANN_FIX"):
         raise ValueError("it is in fixed point, which rounds every sum; save it with fann_save")
     if not header.startswith("FANN_FLO_2."):
@@ -94,8 +93,8 @@ def _records(settings: Settings, name: str, count: int, width: int) -> Array:
     text, short = settings.text(name), name.split()[0]
     if not text.count("(") == text.count(")") == count:
         raise ValueError(f"it must list {count:,} {short}; the file may be cut short")
-    spaced = text.replace("(", " ").replace(")", " ").replace(",", " ")
-    return parse_numbers(spaced, short, count * width, None).reshape(count, width)
+    listed = text.removesuffix(")").replace(")", ",").replace("(", " ")
+    return parse_numbers(listed, short, count * width).reshape(count, width)
 
 
 def _build(net: _Net) -> BasicNetwork:

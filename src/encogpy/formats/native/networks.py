@@ -17,7 +17,7 @@ from encogpy.graph.context import ContextLayer
 from encogpy.graph.layers import BasicLayer, Layer
 from encogpy.graph.parts import Part
 from encogpy.graph.radial import RadialBasisFunctionLayer
-from encogpy.graph.synapses import Synapse, make_synapse
+from encogpy.graph.synapses import Synapse, WeightedSynapse, make_synapse
 from encogpy.logic.art1 import ART1Logic
 from encogpy.logic.bam import BAMLogic
 from encogpy.logic.base import NeuralLogic
@@ -108,7 +108,10 @@ def build_network(record: schema.Network, archive: Reader) -> BasicNetwork:
             raise ValueError(f"{part!r} {'lacks its' if part.weight_count else 'takes no'} matrix")
         if numbers is not None:
             frozen = False if numbers.frozen is None else archive.flags(numbers.frozen, *shape)
-            contents.append((part, archive.floats(numbers.values, *shape), frozen, numbers.unset))
+            values = archive.floats(numbers.values, *shape)
+            contents.append((part, values, frozen, numbers.unset))
+            if isinstance(part, WeightedSynapse):
+                part._start_from(values)
 
     def layer_at(place: int) -> Layer:
         return layers[checks.whole_number(place, "a layer's number", 0, len(layers) - 1)]
