@@ -14,8 +14,6 @@ from functools import cache, partial
 from itertools import groupby, islice, permutations, product
 from typing import NamedTuple
 
-import numpy as np
-
 from encogpy.data import cells
 from encogpy.data.table import quote
 from encogpy.model.features import CategoryFeature, label_numbers
@@ -55,29 +53,28 @@ def usual_spellings(feature: CategoryFeature) -> dict[str, int]:
 def forms_of(feature: CategoryFeature) -> list[Form]:
     """Every spelling fits one of these, and the first that it fits is its meaning."""
     known, cased = feature.encoder.categories, feature.match_case
-    keys = [
-        key for key in dict.fromkeys(cells.label_keys([*known, "0", "1"], match_case=cased)) if key
-    ]
-    # Each form, whether it is loose, and a text that has it.
-    guesses = [(text, False, text.replace(ZEROS, "")) for key in keys for text in _as_code(key)]
-    guesses += [(key + stop, True, f" {key}{stop}") for key in keys for stop in ("", ".")]
-    rows = label_numbers([sample for *_, sample in guesses], known, cased).tolist()
+    # 0 and 1 may stand for False and True.
+    keys = dict.fromkeys(cells.label_keys([*filter(None, known), "0", "1"], match_case=cased))
+    guesses = [key + ending for key in keys for ending in ("", f".0{ZEROS}")]
+    guesses += [text for key in keys for text in _by_value(key)]
+    guesses = [guess + stop for guess in guesses for stop in ("", ".")]
+    rows = label_numbers([guess.replace(ZEROS, "000") for guess in guesses], known, cased).tolist()
     forms = [Form(known.index("") if "" in known else -1, text) for text in cells.MISSING]
-    for (text, loose, _), row in zip(guesses, rows, strict=True):
+    for guess, row in zip(guesses, rows, strict=True):
         if row >= 0:
-            forms += (Form(row, each, loose, cased or not loose) for each in _orders(text))
+            forms += (Form(row, text, True, cased) for text in _orders(guess))
     return forms
 
 
-def _as_code(key: str) -> Iterator[str]:
-    """The forms of a number that has needless zeros, as in 02 and 2.0."""
-    if re.fullmatch(r"-?\d{1,15}(\.\d+)?(e-\d+)?", key, re.ASCII):
-        whole, _, rest = np.format_float_positional(abs(float(key))).partition(".")
-        for sign in ["", "-"] if key == "0" else ["-" * key.startswith("-")]:
-            head = sign + (f"0{ZEROS}" if whole == "0" else ZEROS + whole)
-            yield f"{head}.{rest}{ZEROS}"
+def _by_value(key: str) -> Iterator[str]:
+    """A number with any needless zeros, as in 02 and 2.50."""
+    if found := re.fullmatch(r"(-?)0*(\d+)(?:\.(\d*?)0*)?", key, re.ASCII):
+        sign, whole, rest = found.groups("")
+        digits = f"0{ZEROS}" if whole == "0" else ZEROS + whole
+        for each in ["", "-"] if whole + rest == "0" else [sign]:
+            yield f"{each}{digits}.{rest or 0}{ZEROS}"
             if not rest:
-                yield head
+                yield each + digits
 
 
 def _orders(text: str) -> list[str]:
