@@ -1,10 +1,14 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
 
 import encogpy as eg
 from encogpy.backends import available_backends
+
+# A shell's background job starts with Ctrl-C ignored, and the tests that press it would hang.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
