@@ -206,6 +206,7 @@ def test_measures_of_a_map(client):
     assert_array_equal(logic.unit_labels(spread(inputs), labels), logic.unit_labels(inputs, labels))
 
 
+@pytest.mark.filterwarnings("ignore:Running on a single-machine scheduler")  # as in Dask 2025.1
 def test_copies_and_a_scheduler_without_a_client(client):
     import dask
 

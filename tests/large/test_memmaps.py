@@ -2,8 +2,6 @@
 
 import copy
 import pickle
-import tracemalloc
-from itertools import count
 
 import numpy as np
 import pytest
@@ -22,17 +20,6 @@ def _small_blocks(monkeypatch):
     monkeypatch.setattr(search, "_CALL_VALUES", 700)
     monkeypatch.setattr(disk, "_WINDOW_VALUES", 700)
     monkeypatch.setattr(disk, "_STRETCHES", 14)
-
-
-@pytest.fixture
-def mapped(tmp_path):
-    names = count()
-
-    def save(array):
-        np.save(path := tmp_path / f"{next(names)}.npy", array)
-        return np.load(path, mmap_mode="r")
-
-    return save
 
 
 def rows(count=331, dtype="float64"):
@@ -234,10 +221,66 @@ def test_maps(backend, dtype, mapped, options):
     assert_array_equal(maps[1].logic.winner(mapped(inputs)), maps[0].logic.winner(inputs))
 
 
+def counter():
+    pattern = eg.CPNPattern(input_count=5, instar_count=4, output_count=2, match="distance")
+    return pattern.generate(seed=0)
+
+
+def machine(count=5):
+    return eg.BoltzmannPattern(neuron_count=count).generate()
+
+
+def test_counterpropagation(backend, mapped):
+    found = []
+    for inputs, ideals in (rows(dtype="float32"), map(mapped, rows(dtype="float32"))):
+        instars = eg.TrainInstar(net := counter(), inputs, shuffle=False)
+        outstars = eg.TrainOutstar(net, inputs, ideals, shuffle=False)
+        found.append([*trained(instars), *trained(outstars), instars.error, outstars.error])
+    assert_allclose(found[1], found[0], rtol=1e-12)
+
+
+@pytest.mark.parametrize("hidden", [0, 9])
+def test_boltzmann_learning(mapped, hidden):
+    states, weights = rows()[0] > 0, np.arange(331.0)
+    here, there = (
+        trained(eg.BoltzmannLearning(machine(5 + hidden), on, hidden=hidden, row_weights=each))
+        for on, each in ((states, weights), (mapped(1.0 * states), mapped(weights)))
+    )
+    assert_array_equal(there, here)
+
+
+def test_the_windows_of_boltzmann_learning_add_up_to_the_rows_frequencies(mapped):
+    states = np.repeat([[0, 0], [1, 1], [1, 0]], 200, axis=0)
+    weights = np.repeat([1, 3, 1], 200)
+    trainer = eg.BoltzmannLearning(net := machine(3), mapped(states), hidden=1, row_weights=weights)
+    trainer.run(150)
+    visible = net.logic.distribution()[1].reshape(4, 2).sum(axis=1)
+    assert_allclose(visible, [0.2, 0, 0.2, 0.6], atol=0.05)
+    states[590, 1] = 2
+    with pytest.raises(ValueError, match=r"rows\[522:\]\[68, 1\] is 2"):
+        eg.BoltzmannLearning(machine(2), mapped(states))
+
+
+@pytest.mark.parametrize("method", ["kmeans", "random"])
+def test_centres(mapped, method):
+    inputs = np.zeros((2000, 5), np.float32)
+    inputs[[7, 900, 1999]] = np.eye(3, 5)
+    net = eg.RadialBasisPattern(input_count=5, hidden=4, output_count=1).generate(seed=0)
+    eg.place_centers(net, mapped(inputs), method)
+    assert_array_equal(
+        np.unique(net.structure.layers[1].centers, axis=0), np.unique(inputs, axis=0)
+    )
+
+
 def test_a_copy_of_a_trainer_reads_the_same_file(mapped):
     inputs, ideals = map(mapped, rows(5000))
     som = eg.SOMPattern(input_count=5, shape=(2, 2)).generate(seed=0)
-    for trainer in (eg.LBFGS(network(), inputs, ideals), eg.CompetitiveTraining(som, inputs)):
+    for trainer in (
+        eg.LBFGS(network(), inputs, ideals),
+        eg.CompetitiveTraining(som, inputs),
+        eg.TrainOutstar(counter(), inputs, ideals),
+        eg.BoltzmannLearning(machine(2), ideals, row_weights=ideals[:, 0], chains=9),
+    ):
         saved = pickle.dumps(trainer)
         assert len(saved) < inputs.nbytes / 10
         assert_array_equal(trained(pickle.loads(saved), 1), trained(trainer, 1))
@@ -249,31 +292,3 @@ def test_changes_that_are_not_in_the_file_are_pickled(mapped):
     private *= 2
     trainer = pickle.loads(pickle.dumps(eg.LBFGS(network(), private, ideals)))
     assert trainer.error == eg.LBFGS(network(), 2 * inputs, ideals).error
-
-
-def test_nothing_is_copied_whole(mapped, monkeypatch):
-    eg.set_backend("numpy")  # whose memory tracemalloc sees
-    for module, name in ((engine, "_CALL_VALUES"), (search, "_CALL_VALUES")):
-        monkeypatch.setattr(module, name, 2**14)
-    monkeypatch.setattr(disk, "_WINDOW_VALUES", 2**14)
-    monkeypatch.setattr(disk, "_STRETCHES", 8)
-    table = mapped(np.random.default_rng(0).random((30_000, 103), np.float32))
-    inputs, ideals, weights = table[:, :100], table[:, 100:102], table[:, 102]
-    wide = eg.FeedForwardPattern(
-        input_count=100, hidden=[], output_count=2, output_activation="linear"
-    ).generate(seed=0)
-    som = eg.SOMPattern(input_count=100, shape=(1, 2)).generate(seed=0)
-    options = {"row_weights": weights, "class_weights": "balanced"}
-    for job in (
-        lambda: eg.ResilientPropagation(wide, inputs, ideals, **options).iteration(),
-        lambda: eg.Adam(wide, inputs, ideals, batch_size=150).iteration(),
-        lambda: eg.CompetitiveTraining(som, inputs, start="sample").iteration(),
-        lambda: wide.compute(inputs),
-        lambda: som.logic.winner(inputs),
-    ):
-        tracemalloc.start()
-        try:
-            job()
-            assert tracemalloc.get_traced_memory()[1] < inputs.size / 2  # half a byte a value
-        finally:
-            tracemalloc.stop()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import mmap
 import os
 from bisect import bisect_left, bisect_right
@@ -11,10 +12,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from encogpy import checks
 from encogpy.backends.plan import Array
 
 if TYPE_CHECKING:
     from numpy.random import Generator
+    from numpy.typing import DTypeLike
 
 _WINDOW_VALUES = 2**20  # held at once; with more, benchmarks/large_file.py loses speed to the cache
 _WINDOW_ROWS = 2**18
@@ -40,6 +43,23 @@ def window_rows(width: int) -> int:
     return max(1, min(_WINDOW_VALUES // width, _WINDOW_ROWS))
 
 
+def slices(rows: int, width: int) -> Iterator[slice]:
+    """That many rows of `width` values, in order, a window at a time."""
+    size = window_rows(width)
+    return (slice(start, min(start + size, rows)) for start in range(0, rows, size))
+
+
+def require_finite(array: Array, name: str, dtype: DTypeLike) -> None:
+    """`checks.finite`, a window at a time."""
+    for rows in slices(len(array), math.prod(array.shape[1:])):
+        checks.finite(array[rows], name, dtype, rows.start)
+
+
+def owned(array: Array, dtype: DTypeLike | None = None) -> Array:
+    """The array if it is in a file, and else a copy, which the caller's changes cannot reach."""
+    return array if is_mapped(array) else np.array(array, dtype, order="C")
+
+
 def windows(rows: int, size: int, rng: Generator | None) -> Iterator[tuple[Array, Array]]:
     """Every row number once, `size` at a time, with the order to take them in; `rng` shuffles.
 
@@ -59,8 +79,11 @@ def windows(rows: int, size: int, rng: Generator | None) -> Iterator[tuple[Array
 
 def take(array: Array, rows: Array) -> Array:
     """`array[rows]`. numpy's `take` is quicker, but first copies an array that has gaps."""
-    is_plain = array.flags.c_contiguous and array.flags.aligned
-    return array.take(rows, axis=0) if is_plain else array[rows]
+    if array.flags.c_contiguous and array.flags.aligned:
+        return array.take(rows, axis=0)
+    if array.ndim == 2 and array.strides[1] == array.itemsize:  # each row moves as one item
+        return array.view(f"V{array[0].nbytes}")[:, 0][rows, None].view(array.dtype)
+    return array[rows]
 
 
 def join(arrays: Sequence[Array]) -> Array:
@@ -72,7 +95,7 @@ class Joined:
     """Arrays end to end, without a copy until a slice of several is asked for."""
 
     def __init__(self, arrays: list[Array]) -> None:
-        self._arrays = [each if is_mapped(each) else each.copy() for each in arrays]
+        self._arrays = list(map(owned, arrays))
         self._starts = list(accumulate(map(len, arrays), initial=0))
 
     def __len__(self) -> int:

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import copy
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from encogpy import checks
-from encogpy.backends import cluster
+from encogpy.backends import cluster, disk
 from encogpy.backends.plan import Array
 from encogpy.logic.boltzmann import BoltzmannLogic
 from encogpy.logic.memory import store
 from encogpy.network import BasicNetwork
-from encogpy.training.examples import checked_weights
 from encogpy.training.trainer import Trainer
+from encogpy.training.weighting import RowShares
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class _Chains:
-    clamped: Array
+    hidden: Array  # the hidden neurons of the clamped chains, as packed bits
     free: Array
     rng: Generator
     # For each free chain: the log of how much it counts, and its energy over the temperature.
@@ -62,7 +64,8 @@ class BoltzmannLearning(Trainer):
     Parameters
     ----------
     rows
-        States of the visible neurons: 0 and 1, or booleans.
+        States of the visible neurons: 0 and 1, or booleans. They are copied, but a `numpy.memmap`
+        is read from its file.
     hidden
         How many neurons, at the end of the layer, the rows leave out.
     row_weights
@@ -97,24 +100,45 @@ class BoltzmannLearning(Trainer):
         visible = count - hidden
         if cluster.is_dask(rows):
             raise cluster.refuse("BoltzmannLearning", "take a sample")
-        on = logic.read_states(checks.table(rows, "rows", visible), "rows", visible)
-        if not len(on):
+        table = checks.table(rows, "rows", visible)
+        if not len(table):
             raise ValueError("there are no rows to train on")
-        shares = checked_weights(row_weights, len(on))
+        shares = RowShares(row_weights, len(table))
+        for _ in self._states(table):
+            pass
         self._temperature()
         weights = logic.weights_to_learn_on()
 
+        # A few rows are each clamped in several chains.
+        self._copies = -(-chains // len(table)) if hidden else 1
+        self._rows, self._shares = disk.owned(table, bool), shares
         rng = np.random.default_rng(checks.generator(seed).integers(2**63))
-        copies = -(-chains // len(on)) if hidden else 1
-        clamped = rng.integers(2, size=(copies * len(on), count), dtype=bool)
-        clamped[:, :visible] = np.tile(on, (copies, 1))
-        self._hidden = np.arange(visible, count)
-        self._shares = np.tile(shares, copies) / (copies * shares.sum())
-        # With nothing hidden, the clamped phase is the same in every epoch.
-        self._known = None if hidden else _agreement(clamped, self._shares)
+        bits = rng.integers(256, size=(self._copies * len(table), -(-hidden // 8)), dtype=np.uint8)
         logic.keep_weights(weights)
         free = rng.integers(2, size=(chains, count), dtype=bool)
-        self._chains = _Chains(clamped, free, rng, np.zeros(chains), self._levels(free))
+        self._chains = _Chains(bits, free, rng, np.zeros(chains), self._levels(free))
+        # With nothing hidden, the clamped phase is the same in every epoch.
+        self._known = None if hidden else self._clamped_phase(self._chains)
+
+    def _states(self, rows: Array) -> Iterator[tuple[slice, Array]]:
+        """The rows as booleans, a window at a time, each with its place."""
+        for place in disk.slices(len(rows), 4 * self._logic.neuron_count):  # small, for the cache
+            name = f"rows[{place.start}:]" if place.start else "rows"
+            yield place, self._logic.read_states(rows[place], name, rows.shape[1])
+
+    def _clamped_phase(self, chains: _Chains) -> Array:
+        """Advance the hidden neurons of each row's chains, and give their agreement."""
+        count, copies = self._logic.neuron_count, self._copies
+        hidden, total = np.arange(self._rows.shape[1], count), np.zeros((count, count))
+        for place, on in self._states(self._rows):
+            if len(hidden):
+                bits = chains.hidden[copies * place.start : copies * place.stop]
+                unpacked = np.unpackbits(bits, axis=1, count=len(hidden)).view(bool)
+                on = np.hstack([on.repeat(copies, axis=0), unpacked])
+                self._logic.advance(on, self._cycles, chains.rng, free=hidden, in_order=True)
+                bits[:] = np.packbits(on[:, hidden[0] :], axis=1)
+            total += _agreement(on, self._shares.of(place).repeat(copies) / copies)
+        return total
 
     def _levels(self, on: Array) -> Array:
         return self._logic.calculate_energy(on) / self._temperature()
@@ -128,12 +152,7 @@ class BoltzmannLearning(Trainer):
         self._logic.advance(chains.free, self._cycles, chains.rng, in_order=True)
         chains.levels = self._levels(chains.free)
         free = _agreement(chains.free, shares)
-        if self._known is not None:
-            return self._known - free
-        self._logic.advance(
-            chains.clamped, self._cycles, chains.rng, free=self._hidden, in_order=True
-        )
-        return _agreement(chains.clamped, self._shares) - free
+        return (self._clamped_phase(chains) if self._known is None else self._known) - free
 
     def _measure(self) -> float:
         # On copies, so that looking at the error does not change what is learned.
@@ -157,15 +176,20 @@ class BoltzmannLearning(Trainer):
             self._chains = chains
         return error
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_rows": disk.by_reference(self._rows)}
+
 
 def _agreement(on: Array, shares: Array) -> Array:
     """The mean product of each two states of ±1, with the mean of each on the diagonal."""
     roots = np.sqrt(shares)
-    scaled = (2.0 * on - 1) * roots[:, None]
+    scaled = (2 * on.view(np.int8) - 1) * roots[:, None]
     products = scaled.T @ scaled
     np.fill_diagonal(products, roots @ scaled)
     return products
 
 
 def _error(differences: Array) -> float:
-    return float(np.sqrt(np.mean(differences[np.triu_indices_from(differences)] ** 2)))
+    """The root mean square over the diagonal and one triangle."""
+    squares = np.square(differences)
+    return math.sqrt((squares.sum() + squares.trace()) / (squares.size + len(squares)))

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from encogpy import checks
+from encogpy.backends import disk
 from encogpy.backends.plan import Array
+from encogpy.data.columns import Summary
 from encogpy.graph.radial import RadialBasisFunctionLayer
 from encogpy.network import BasicNetwork, require_network
 from encogpy.training.kmeans import kmeans
@@ -37,7 +40,8 @@ def place_centers(
     require_network(network)
     place = checks.choice(method, "method", {"kmeans": kmeans, "random": _random_rows})
     overlap = checks.number(overlap, "overlap", above=0)
-    rows = checks.finite(checks.table(inputs, "inputs", network.input_count), "inputs", np.float64)
+    rows = checks.table(inputs, "inputs", network.input_count)
+    disk.require_finite(rows, "inputs", np.float64)
     fed = network.get_layer(network.TAG_INPUT).next_layers
     layers = [layer for layer in fed if isinstance(layer, RadialBasisFunctionLayer)]
     if not layers:
@@ -49,12 +53,18 @@ def place_centers(
         centers = np.where(
             layer.synapse.frozen.T, layer.centers, place(rows, layer.neuron_count, rng)
         )
+        centers = centers.astype(np.float64)
         widths = overlap * _spacing(centers, rows)
         layer.centers, layer.widths = centers, np.where(layer.frozen[0], layer.widths, widths)
 
 
 def _random_rows(rows: Array, count: int, rng: Generator) -> Array:
-    return np.resize(rng.permutation(np.unique(rows, axis=0)), (count, rows.shape[1]))
+    """Distinct ones, unless there are too few."""
+    found = np.unique(disk.take(rows, rng.choice(len(rows), count, replace=False)), axis=0)
+    windows = disk.windows(len(rows), disk.window_rows(rows.shape[1]), rng)
+    while len(found) < count and (window := next(windows, None)):
+        found = np.unique(np.vstack([found, disk.take(rows, window[0])]), axis=0)
+    return np.resize(rng.permutation(found), (count, rows.shape[1]))
 
 
 def _spacing(centers: Array, rows: Array) -> Array:
@@ -62,9 +72,12 @@ def _spacing(centers: Array, rows: Array) -> Array:
 
     Moody and Darken (1989). A centre that has none gets the spread of the rows.
     """
-    spacing = np.full(len(centers), np.sqrt(rows.var(axis=0).sum()) or 1.0)
+    spacing = np.zeros(len(centers))
     for index, center in enumerate(centers):
-        squares = np.square(centers - center).sum(axis=1)
-        if squares.any():
-            spacing[index] = np.sqrt(np.sort(squares[squares > 0])[:2].mean())
+        gaps = centers - center
+        squares = np.einsum("ci,ci->c", gaps, gaps)
+        if len(nearest := np.sort(squares[squares > 0])[:2]):
+            spacing[index] = math.sqrt(nearest.sum() / len(nearest))
+    if not spacing.all():
+        spacing[spacing == 0] = math.hypot(*Summary.of(rows).deviation) or 1.0
     return spacing

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Never
 
 import numpy as np
 
 from encogpy import checks
-from encogpy.backends import cluster, search, selection
+from encogpy.backends import cluster, disk, search, selection
 from encogpy.backends.activations import ActivationCompetitive, ActivationLinear
 from encogpy.backends.plan import Array
+from encogpy.data.columns import Summary
 from encogpy.graph.structure import TAG_INPUT
 from encogpy.graph.synapses import WeightedSynapse
 from encogpy.logic.grid import Grid
@@ -28,7 +30,8 @@ if TYPE_CHECKING:
 _LEARNING_RATE = (0.1, 0.001)
 _LENGTH_RATIO = 1.1  # of the longest row to the shortest, for winners by dot product
 _ROUNDING_SHARE = 1e-3  # of the rows' variance, for winners by distance
-_BLOCK_VALUES = 2**17
+_BLOCK_VALUES = 2**15  # of the instars' sums at one time; they stay in the cache
+_LEAST_ROWS = 64
 
 
 class _StarTrainer(PrototypeTrainer):
@@ -61,15 +64,19 @@ class _StarTrainer(PrototypeTrainer):
         if cluster.is_dask(inputs):
             raise cluster.refuse(type(self).__name__, "take a sample")
         rows = checks.table(inputs, "inputs", network.input_count)
-        self._rows, _ = own_rows(checks.finite(rows, "inputs", network.dtype), network.dtype)
+        disk.require_finite(rows, "inputs", network.dtype)
+        self._rows, _ = own_rows(rows, network.dtype)
 
-    def _winners(self) -> Array:
-        """The instar that each row excites most."""
+    def _blocks(self, rows: Array) -> Iterator[tuple[slice, Array, Array]]:
+        """Each block's place among the rows, its rows, and the instar that each excites most."""
         weights, thresholds = self._instars.weights, self._instars.to_layer.threshold
-        offsets = 0 if thresholds is None else thresholds
-        calls = min(len(self._rows), 1 + len(self._rows) * weights.shape[1] // _BLOCK_VALUES)
-        blocks = np.array_split(self._rows, calls)
-        return np.concatenate([(block @ weights + offsets).argmax(axis=1) for block in blocks])
+        step = max(_LEAST_ROWS, _BLOCK_VALUES // max(weights.shape))
+        for place in (slice(start, start + step) for start in range(0, len(rows), step)):
+            block = checks.cast(rows[place], weights.dtype)
+            sums = block @ weights
+            if thresholds is not None:
+                sums += thresholds
+            yield place, block, sums.argmax(axis=1)
 
 
 class TrainInstar(_StarTrainer):
@@ -85,14 +92,15 @@ class TrainInstar(_StarTrainer):
     def __init__(self, network: BasicNetwork, inputs: ArrayLike, **options: Any) -> None:
         super().__init__(network, inputs, **options)
         self._by_product = not self._instars.to_layer.has_threshold
-        (_require_one_length if self._by_product else _require_near_origin)(self._rows)
+        if self._by_product:
+            _require_one_length(self._rows)
+        else:
+            _require_near_origin(self._rows, network.dtype)
 
     def _measure(self) -> float:
-        codebook, winners = self._instars.weights.T, self._winners()
-        return max(
-            float(np.linalg.norm(block - codebook[winners[place]], axis=1).max())
-            for place, block in search.blocks(self._rows, 1)
-        )
+        codebook = np.ascontiguousarray(self._instars.weights.T)
+        gaps = (block - codebook.take(won, axis=0) for _, block, won in self._blocks(self._rows))
+        return float(np.max([_lengths(each).max() for each in gaps]))
 
     def _starting_weights(self) -> Array:
         return spread_rows(self._rows, self._instars.to_neuron_count, self._rng).T
@@ -134,55 +142,90 @@ class TrainOutstar(_StarTrainer):
         layer = network.get_layer(TAG_OUTSTAR)
         if layer.has_threshold or layer.activation != ActivationLinear():
             raise ValueError(f"the OUTSTAR layer must be linear with no thresholds, got {layer!r}")
+        if cluster.is_dask(ideals):
+            raise cluster.refuse(type(self).__name__, "take a sample")
         answers = checks.table(ideals, "ideals", layer.neuron_count)
         if len(answers) != len(self._rows):
             raise ValueError(f"inputs have {len(self._rows)} rows, but ideals have {len(answers)}")
-        self._ideals = checks.finite(answers, "ideals", network.dtype).copy()
+        disk.require_finite(answers, "ideals", network.dtype)
+        self._ideals = disk.owned(answers, network.dtype)
+
+    def _examples(self, rng: Generator | None = None) -> Iterator[tuple[Array, Array, Array]]:
+        """The ideals and winners of a window of rows at a time, and the order to take them in."""
+        count = len(self._rows)
+        in_file = disk.is_mapped(self._rows) or disk.is_mapped(self._ideals)
+        size = disk.window_rows(self._rows.shape[1] + self._ideals.shape[1]) if in_file else count
+        for listed, order in disk.windows(count, size, rng):
+            rows, ideals = (
+                disk.take(each, listed) if in_file else each for each in (self._rows, self._ideals)
+            )
+            winners = np.concatenate([won for *_, won in self._blocks(rows)])
+            yield checks.cast(ideals, self.network.dtype), winners, order
 
     def _measure(self) -> float:
-        return self._error_for(self._winners())
+        return sum(self._error_of(ideals, winners) for ideals, winners, _ in self._examples())
 
-    def _error_for(self, winners: Array) -> float:
-        return float(np.square(self._matrix.values[winners] - self._ideals, dtype=float).mean())
+    def _error_of(self, ideals: Array, winners: Array) -> float:
+        """Their share of the whole."""
+        misses = self._matrix.values.take(winners, axis=0) - ideals
+        return float(np.einsum("ro,ro->", misses, misses, dtype=float)) / self._ideals.size
 
     def _starting_weights(self) -> Array:
-        codebook = self._instars.weights.T
-        sums, counts = selection.active.nearest.tally(self._ideals, self._winners(), len(codebook))
+        codebook, tally = self._instars.weights.T, selection.active.nearest.tally
+        sums, counts = np.zeros((2, *self._matrix.values.shape))
+        for ideals, winners, _ in self._examples():
+            gained, hits = tally(ideals, winners, len(codebook))
+            sums, counts = sums + gained, counts + hits
         busy = np.flatnonzero(counts[:, 0])
         return (sums[busy] / counts[busy])[search.nearest_among(codebook, busy)]
 
     def _learn(self) -> float:
-        # The winners stay as they are, so a pass has a closed form: each move keeps 1 - rate of
-        # all that came before it.
-        winners, units = self._winners(), len(self._matrix.values)
-        error, rate = self._error_for(winners), self._rate.at(self._progress(0, 1))
-        order = self._order(len(winners))
-        order = order[np.argsort(winners[order], kind="stable")]
-        hits = np.bincount(winners, minlength=units)
-        later_moves = np.cumsum(hits)[winners[order]] - 1 - np.arange(len(order))
-        pulls = self._ideals[order] * (rate * (1 - rate) ** later_moves)[:, None]
-        gained = selection.active.nearest.tally(pulls, winners[order], units)[0]
-        self._set_weights(self._matrix.values * ((1 - rate) ** hits)[:, None] + gained)
+        error, rate, answers = 0.0, self._rate.at(self._progress(0, 1)), self._matrix.values
+        for ideals, winners, order in self._examples(self._rng if self._shuffle else None):
+            error += self._error_of(ideals, winners)
+            answers = _moved(answers, ideals, winners, order, rate)
+        self._set_weights(answers)
         return error
+
+
+def _moved(answers: Array, ideals: Array, winners: Array, order: Array, rate: float) -> Array:
+    """The answers after a move for each row in turn.
+
+    The winners stay as they are, so this has a closed form: each move keeps 1 - rate of all that
+    came before it.
+    """
+    units = len(answers)
+    narrow = winners.astype(np.min_scalar_type(units))  # which numpy sorts in linear time
+    order = order[np.argsort(narrow[order], kind="stable")]
+    hits = np.bincount(winners, minlength=units)
+    kept, shares = (1 - rate) ** np.arange(hits.max() + 1), np.empty(len(order))
+    shares[order] = kept[np.repeat(np.cumsum(hits) - 1, hits) - np.arange(len(order))]
+    gained = selection.active.nearest.tally(ideals * shares[:, None], winners, units)[0]
+    return answers * kept[hits, None] + rate * gained
+
+
+def _lengths(rows: Array) -> Array:
+    return np.sqrt(np.einsum("ri,ri->r", rows, rows))
 
 
 def _require_one_length(rows: Array) -> None:
     """Otherwise the longest instars would win nearly every row."""
-    lengths = np.sqrt(np.einsum("ri,ri->r", rows, rows))
-    if lengths.max() > _LENGTH_RATIO * lengths.min():
+    found = (_lengths(block) for _, block in search.blocks(rows, 1))
+    ends = np.array([(each.min(), each.max()) for each in found])
+    if ends.max() > _LENGTH_RATIO * ends.min():
         raise ValueError(
             "instars that match by dot product need rows of one length, but these run from "
-            f"{lengths.min():.3g} to {lengths.max():.3g}; divide each by its length, or build the "
+            f"{ends.min():.3g} to {ends.max():.3g}; divide each by its length, or build the "
             'network with CPNPattern(..., match="distance")'
         )
 
 
-def _require_near_origin(rows: Array) -> None:
+def _require_near_origin(rows: Array, dtype: np.dtype[Any]) -> None:
     """The instar layer's sums cancel, so far from the origin rounding would pick the winner."""
-    rounding = np.finfo(rows.dtype).eps * np.square(rows.mean(axis=0, dtype=np.float64)).sum()
-    variance = sum(column.var(dtype=np.float64) for column in rows.T)
-    if rounding > _ROUNDING_SHARE * variance and np.ptp(rows, axis=0).any():
+    columns = Summary.of(rows)
+    rounding = np.finfo(dtype).eps * np.square(columns.mean).sum()
+    if rounding > _ROUNDING_SHARE * np.square(columns.deviation).sum() > 0:
         raise ValueError(
-            f"the inputs lie too far from the origin for instars in {rows.dtype} to tell them "
+            f"the inputs lie too far from the origin for instars in {dtype} to tell them "
             "apart; subtract their mean"
         )

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from abc import abstractmethod
 from collections.abc import Callable
+from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 Score = Callable[[BasicNetwork], float]
+Cost = Callable[[Array], float]
 
 
 class ScoreTrainer(SupervisedTrainer):
@@ -66,38 +69,47 @@ class ScoreTrainer(SupervisedTrainer):
         # An infinite score only rules those weights out, and the search goes on.
         return super()._has_diverged(error) if self._score is None else math.isnan(error)
 
-    def _cost(self, genes: Array) -> float:
-        """Try these free weights, and remember them unless they are worse than the best."""
-        weights = self.network.weights
-        weights[~self.network.frozen] = genes
-        cost = error = self._measure()
-        if (decay := self._decay) is not None:
-            cost += float((decay * weights * weights).sum()) / 2
-        cost = math.inf if math.isnan(cost) else cost
-        if self._best is None or cost <= self._best[0]:  # a tie moves on, to cross plateaus
-            self._best = cost, error, genes.copy()
-        return cost
+    def _cost_function(self, free: Array | slice) -> Cost:
+        """What tries some free weights, and keeps them, uncopied, unless they are worse."""
+        weights, decay = self.network.weights, self._decay
+        measure: Callable[[], float] = self._measure
+        if self._score is None:
+            measure = partial(self._source.evaluate, weights, self._objective)
+
+        def cost_of(genes: Array) -> float:
+            weights[free] = genes
+            cost = error = measure()
+            if decay is not None:
+                cost += float((decay * weights * weights).sum()) / 2
+            cost = math.inf if math.isnan(cost) else cost
+            if self._best is None or cost <= self._best[0]:  # a tie moves on, to cross plateaus
+                self._best = cost, error, genes
+            return cost
+
+        return cost_of
 
     def _train_epoch(self, target: float) -> float:
         structure = self.network.structure
-        free = ~structure.frozen
+        weights, frozen = structure.weights, structure.frozen
+        free = np.flatnonzero(~frozen) if frozen.any() else slice(None)
+        cost_of = self._cost_function(free)
         if self._left_at != fingerprint(structure):
             self._best = None
             self._start_afresh()
-            self._cost(structure.weights[free].astype(np.float64))
+            cost_of(weights[free].astype(np.float64))
         assert self._best is not None
         try:
-            self._is_stuck = not free.any()
-            if not self._best[1] <= target and free.any():
-                self._explore(self._best[2], self._best[0])
+            self._is_stuck = bool(frozen.all())
+            if not self._best[1] <= target and not self._is_stuck:
+                self._explore(cost_of, self._best[2], self._best[0])
         finally:
-            structure.weights[free] = self._best[2]
+            weights[free] = self._best[2]
             self._left_at = fingerprint(structure)
         return self._best[1]
 
     @abstractmethod
-    def _explore(self, best: Array, cost: float) -> None:
-        """One epoch's calls of `_cost`."""
+    def _explore(self, cost_of: Cost, best: Array, cost: float) -> None:
+        """One epoch's calls of `cost_of`."""
 
 
 class SimulatedAnnealing(ScoreTrainer):
@@ -123,20 +135,25 @@ class SimulatedAnnealing(ScoreTrainer):
         start = checks.number(start_temperature, "start_temperature", above=0)
         stop = checks.number(stop_temperature, "stop_temperature", above=0, most=start)
         cycles = checks.whole_number(cycles, "cycles", most=10**7)
-        self._temperatures = np.geomspace(start, stop, cycles).tolist()
+        self._temperatures = np.geomspace(start, stop, cycles)
         self._step = checks.number(step, "step", above=0)
         super().__init__(network, inputs, ideals, **options)
 
-    def _explore(self, best: Array, cost: float) -> None:
+    def _explore(self, cost_of: Cost, best: Array, cost: float) -> None:
         rng, walker, typical = self._rng, best, 0.0
-        for temperature in self._temperatures:
+        sizes = rng.geometric(0.4, len(self._temperatures))  # how many weights each move changes
+        deviations = self._step * np.sqrt(self._temperatures).repeat(sizes)
+        noise = deviations * rng.standard_normal(len(deviations))
+        changes = zip(rng.integers(len(best), size=len(noise)), noise, strict=True)
+        allowances = self._temperatures * rng.standard_exponential(len(sizes))
+        for size, allowance in zip(sizes, map(float, allowances), strict=True):
             moved = walker.copy()
-            chosen = rng.integers(len(moved), size=rng.geometric(0.4))
-            moved[chosen] += rng.normal(0, self._step * math.sqrt(temperature), len(chosen))
-            new_cost = self._cost(moved)
+            for place, change in islice(changes, size):
+                moved[place] += change
+            new_cost = cost_of(moved)
             if 0 < (rise := new_cost - cost) < math.inf:
                 typical = math.sqrt(typical * rise) if typical else rise
-            if new_cost <= cost or rise < temperature * typical * rng.exponential():
+            if new_cost <= cost or rise < typical * allowance:
                 walker, cost = moved, new_cost
 
 
@@ -170,7 +187,7 @@ class GeneticAlgorithm(ScoreTrainer):
         self._genes: Array = np.empty((0, 0))  # the fittest first
         self._costs: Array = np.empty(0)
 
-    def _explore(self, best: Array, cost: float) -> None:
+    def _explore(self, cost_of: Cost, best: Array, cost: float) -> None:
         if len(self._genes):
             survivors = max(1, self._size // 10)
             kept, costs = self._genes[:survivors], self._costs[:survivors]
@@ -178,14 +195,19 @@ class GeneticAlgorithm(ScoreTrainer):
         else:
             kept, costs = best[None], np.array([cost])
             children = best + self._rng.normal(0, self._step / 2, (self._size - 1, len(best)))
-        costs = np.concatenate([[self._cost(child) for child in children], costs])
+        costs = np.concatenate([[cost_of(child) for child in children], costs])
         ranking = np.argsort(costs, kind="stable")
         self._genes, self._costs = np.vstack([children, kept])[ranking], costs[ranking]
 
     def _breed(self, count: int) -> Array:
         rng, length = self._rng, self._genes.shape[1]
-        first, second = self._genes[rng.integers(self._size, size=(3, 2, count)).min(axis=0)]
-        start, end = np.sort(rng.integers(length + 1, size=(2, count, 1)), axis=0)
-        children = np.where((start <= np.arange(length)) & (np.arange(length) < end), second, first)
-        noise = rng.normal(size=children.shape) * self._step * 1000 ** -rng.random((count, 1))
-        return children + noise * (rng.random(children.shape) < self._mutation_rate)
+        first, second = rng.integers(self._size, size=(3, 2, count)).min(axis=0)
+        starts, ends = np.sort(rng.integers(length + 1, size=(2, count)), axis=0).tolist()
+        children = self._genes[first]
+        for child, parent, start, end in zip(children, second, starts, ends, strict=True):
+            child[start:end] = self._genes[parent, start:end]
+        mutated = np.flatnonzero(rng.random(children.size, np.float32) < self._mutation_rate)
+        deviations = self._step * 1000 ** -rng.random(count)
+        noise = deviations[mutated // length] * rng.standard_normal(len(mutated))
+        children.reshape(-1)[mutated] += noise
+        return children

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -45,7 +45,7 @@ class Examples(NamedTuple):
             raise ValueError(f"inputs have {rows} rows, but ideals have {len(ideals)}")
         if not rows:
             raise ValueError("there are no rows to train on")
-        weights = None if row_weights is None else _vector(row_weights, rows, "row_weights")
+        weights = None if row_weights is None else vector(row_weights, rows, "row_weights")
         return cls(inputs, ideals, weights, np.array([rows]) if plan.memories else None)
 
     @property
@@ -90,25 +90,11 @@ def _stays(array: object) -> bool:
     return isinstance(array, disk.Joined | disk.SparseRows) or disk.is_mapped(array)
 
 
-def checked_weights(values: ArrayLike | None, count: int, name: str = "row_weights") -> Array:
-    """Scaled so that the largest is 1, which any precision can hold."""
-    if values is None:
-        return np.broadcast_to(1.0, count)
-    weights = checks.finite(_vector(values, count, name), name, np.float64)
-    if weights.min() < 0 or weights.max() == 0:
-        refuse_weights(name)
-    return weights / weights.max()
-
-
-def refuse_weights(name: str) -> NoReturn:
-    raise ValueError(f"{name} must not be negative, nor all zero")
-
-
-def _vector(values: ArrayLike, count: int, name: str) -> Array:
-    vector = checks.numbers(values, name)
-    if vector.shape != (count,):
-        raise ValueError(f"{name} must have shape ({count},), got {vector.shape}")
-    return vector
+def vector(values: ArrayLike, count: int, name: str) -> Array:
+    array = checks.numbers(values, name)
+    if array.shape != (count,):
+        raise ValueError(f"{name} must have shape ({count},), got {array.shape}")
+    return array
 
 
 def _join(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from encogpy import checks
-from encogpy.backends import search, selection
+from encogpy.backends import disk, search, selection
 from encogpy.backends.plan import Array
 
 if TYPE_CHECKING:
@@ -25,24 +25,37 @@ def kmeans(rows: ArrayLike, count: int, seed: int | Generator | None = None) -> 
 
     They are float32 if the rows are. With fewer distinct rows than centres, some centres repeat.
     """
-    given = checks.numbers(rows, "rows")
-    if given.ndim != 2 or not given.size:
-        raise ValueError(f"rows must be a 2-D array that is not empty, got shape {given.shape}")
+    values = checks.numbers(rows, "rows")
+    if values.ndim != 2 or not values.size:
+        raise ValueError(f"rows must be a 2-D array that is not empty, got shape {values.shape}")
     count = checks.whole_number(count, "count")
-    values = checks.finite(given, "rows", np.float32 if given.dtype == np.float32 else np.float64)
+    dtype = np.float32 if values.dtype == np.float32 else np.float64
+    disk.require_finite(values, "rows", dtype)
     centres = spread_rows(values, count, checks.generator(seed))
     last_error = math.inf
     for _ in range(_MOST_ITERATIONS):
-        winners, distances = search.nearest(centres, values)
-        sums, counts = selection.active.nearest.tally(values, winners, count)
-        np.divide(sums, counts, out=centres, where=counts > 0)
+        sums, counts, error = np.zeros_like(centres), np.zeros_like(centres), 0.0
+        for block, winners, distances in search.searched(centres, values):
+            gained, hits = selection.active.nearest.tally(block, winners[:, 0], count)
+            sums, counts, error = sums + gained, counts + hits, error + np.square(distances).sum()
         if len(idle := np.flatnonzero(counts[:, 0] == 0)[: len(values)]):
-            centres[idle] = values[np.argsort(-distances, kind="stable")[: len(idle)]]
-        error = float(np.square(distances).sum())
+            centres[idle] = _farthest(values, centres, len(idle))
+        np.divide(sums, counts, out=centres, where=counts > 0)
         if error >= last_error * (1 - _LEAST_GAIN):
             break
         last_error = error
-    return centres.astype(values.dtype)
+    return centres.astype(dtype)
+
+
+def _farthest(rows: Array, centres: Array, count: int) -> Array:
+    """The `count` rows that lie farthest from any centre."""
+    found, gaps = np.empty((0, rows.shape[1])), np.empty(0)
+    for block, _, distances in search.searched(centres, rows):
+        best = np.argsort(-distances, kind="stable")[:count]
+        found, gaps = np.vstack([found, block[best]]), np.append(gaps, distances[best])
+        best = np.argsort(-gaps, kind="stable")[:count]
+        found, gaps = found[best], gaps[best]
+    return found
 
 
 def spread_rows(rows: Array, count: int, rng: Generator) -> Array:
@@ -52,19 +65,22 @@ def spread_rows(rows: Array, count: int, rng: Generator) -> Array:
     chosen so far.
     """
     size = min(len(rows), max(_SAMPLE_ROWS, 10 * count))
-    sample = rows[rng.choice(len(rows), size, replace=False)].astype(np.float64)
-    centred = sample - sample.mean(axis=0)
-    centred /= np.abs(centred).max() or 1
-    lengths = np.square(centred).sum(axis=1)
-    columns = np.ascontiguousarray(-2 * centred.T)
-    chosen, closest = [], np.full(size, np.inf)
-    trials = np.zeros(1, np.intp)
-    for _ in range(count):
-        squares = centred[trials] @ columns + lengths + lengths[trials, None]
-        np.clip(squares, 0, closest, out=squares)
-        best = np.argmin(squares.sum(axis=1))
+    sample = disk.take(rows, rng.choice(len(rows), size, replace=False)).astype(float, copy=False)
+    # With two more columns, one product gives the squared distances: |a|² - 2 a.b + |b|².
+    table = np.ones((size, sample.shape[1] + 2))
+    centred = np.subtract(sample, sample.mean(axis=0), out=table[:, 2:])
+    centred /= max(centred.max(), -centred.min()) or 1
+    table[:, 0] = np.einsum("ri,ri->r", centred, centred)
+    columns = np.multiply(table.T, -2, order="C")
+    columns[0], columns[1] = 1, table[:, 0]
+    draws = rng.random((count, 2 + int(math.log(count))))
+    chosen, closest, trials = [], np.full(size, np.inf), np.zeros(1, np.intp)
+    for draw in draws:
+        squares = table[trials] @ columns
+        np.minimum(squares, closest, out=squares)
+        best = squares.sum(axis=1).argmin()
         chosen.append(trials[best])
-        closest = squares[best]
-        odds = np.cumsum(closest)
-        trials = np.searchsorted(odds, rng.random(2 + int(math.log(count))) * odds[-1])
+        closest = np.maximum(squares[best], 0)
+        odds = closest.cumsum()
+        trials = odds.searchsorted(draw * odds[-1])
     return sample[chosen]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 _ROWS_AT_ONCE = 4096
+_LONG_COLUMNS = 500  # from here on, a factorisation takes more than a moment
 _IN_DATA_UNITS = {(Formula.MULTIQUADRIC,), (Formula.INVERSE_MULTIQUADRIC,)}
 
 
@@ -69,9 +71,9 @@ class LeastSquares(SupervisedTrainer):
         sizes = np.maximum(np.linalg.norm(features, axis=0), self._least_sizes)
         features = features / sizes
         cutoff = np.finfo(weights.dtype).eps * np.sqrt(len(free)) * 4
-        for pattern in np.unique(free, axis=1).T:
+        for pattern in {each.tobytes(): each for each in free.T}.values():
             outputs = (pattern == free.T).all(axis=1)
-            solution = np.linalg.lstsq(features[:, pattern], misses[:, outputs], cutoff)[0]
+            solution = _lapack(np.linalg.lstsq, features[:, pattern], misses[:, outputs], cutoff)[0]
             weights[self._places[np.ix_(pattern, outputs)]] = solution / sizes[pattern, None]
         self.network.weights, self._is_stuck = weights, True
         return self._measure()
@@ -87,21 +89,36 @@ class _Triangle:
     values: Array
 
     def __add__(self, other: _Triangle) -> _Triangle:
-        triangle: Any = np.linalg.qr(np.vstack([self.values, other.values]), mode="r")
-        return _Triangle(triangle)
+        return _Triangle(_lapack(np.linalg.qr, np.vstack([self.values, other.values]), "r"))
+
+
+def _lapack(function: Callable[..., Any], matrix: Array, *arguments: Any) -> Any:
+    """LAPACK never looks for Ctrl-C, so a long call runs on a thread that can be left behind."""
+    if matrix.shape[1] < _LONG_COLUMNS:
+        return function(matrix, *arguments)
+    from concurrent.futures import ThreadPoolExecutor
+
+    executor = ThreadPoolExecutor(1)
+    try:
+        return executor.submit(function, matrix, *arguments).result()
+    finally:
+        executor.shutdown(wait=False)
 
 
 def _reduce(
     features: list[Engine], width: int, weights: Array, scale: float, engine: Engine, block: Any
 ) -> _Triangle:
     """That of `width` features and then the misses, built a slice of the block at a time."""
-    triangle = _Triangle(np.empty((0, width + engine.plan.output_count)))
+    triangle = np.empty((0, width + engine.plan.output_count))
     inputs, ideals, row_weights, _ = block.arrays()
     for start in range(0, block.rows, _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
         columns = [each.forward(weights, inputs[rows]) for each in features]
-        ones = width - sum(each.shape[1] for each in columns)
         misses = ideals[rows] - engine.forward(weights, inputs[rows])
-        table = np.hstack([*columns, np.ones((len(misses), ones)), misses])
-        triangle += _Triangle(table * np.sqrt(row_weights[rows, None] * scale))
-    return triangle
+        ones = np.ones((len(misses), width - sum(each.shape[1] for each in columns)))
+        table = np.empty((len(triangle) + len(misses), triangle.shape[1]), order="F")  # as LAPACK's
+        table[: len(triangle)] = triangle
+        added = np.concatenate([*columns, ones, misses], axis=1, out=table[len(triangle) :])
+        added *= np.sqrt(row_weights[rows, None] * scale, dtype=float)
+        triangle = _lapack(np.linalg.qr, table, "r")
+    return _Triangle(triangle)

@@ -36,7 +36,8 @@ class StreamedSource(DataSource):
     ) -> None:
         super().__init__(engine, len(examples.inputs), survey)
         self._examples, self._batch_size = examples, batch_size and min(batch_size, self.rows)
-        self._window = disk.window_rows(engine.plan.input_count + engine.plan.output_count)
+        self._width = engine.plan.input_count + engine.plan.output_count
+        self._window = disk.window_rows(self._width)
 
     @classmethod
     def surveyed(
@@ -106,10 +107,11 @@ class StreamedSource(DataSource):
             part = self._examples.spans(starts[: len(steps)] + seams.time, steps)
             return program.evaluate(weights, self._block(part), objective, out, seams)
 
+        # With stretches this long, all the contexts together take no more room than one stretch.
+        least = math.isqrt(int(lengths[0]) * program.seam_size // self._width) + 1
         stretches, time, error = [], 0, 0.0
         while running := int(np.count_nonzero(lengths > time)):
-            # At least the square root, so that the contexts never outgrow a stretch.
-            span = max(self._window // running, math.isqrt(lengths[0]))
+            span = max(self._window // running, least)
             steps, before = np.minimum(lengths[:running] - time, span), before[:running]
             stretches.append((steps, Seams(time, before.copy(), after[:running])))
             if gradient is None or time + span < lengths[0]:

@@ -6,14 +6,15 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
 from encogpy import checks
+from encogpy.backends import disk
 from encogpy.backends.engine import Engine
 from encogpy.backends.plan import Array
-from encogpy.training.examples import Examples, checked_weights, refuse_weights
+from encogpy.training.examples import Examples, vector
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike
@@ -39,11 +40,11 @@ class Survey:
         if class_weights is None and heaviest[0] is None:
             return replace(survey, total=sum(rows), counted=sum(rows))
         if not any(weight != 0 for weight in heaviest):
-            refuse_weights("row_weights")
+            _refuse("row_weights")
         if class_weights is not None:
             classes = survey._class_weights(each, class_weights, max(2, engine.plan.output_count))
             if not (largest := max(each(replace(survey, class_weights=classes)._largest))):
-                refuse_weights("class_weights")
+                _refuse("class_weights")
             survey = replace(survey, class_weights=classes / largest)
         sums, counts = zip(*each(survey._sum_and_count), strict=True)
         return replace(survey, total=sum(sums), counted=sum(counts))
@@ -60,7 +61,8 @@ class Survey:
     def _class_weights(self, each: Each, choice: ArrayLike | str, count: int) -> Array:
         """As given, or "balanced" so that all classes count alike."""
         if not isinstance(choice, str):
-            return checked_weights(choice, count, "class_weights")
+            weights = vector(choice, count, "class_weights").astype(np.float64)
+            return weights / (_heaviest(weights, "class_weights") or _refuse("class_weights"))
         checks.one_of(choice, "class_weights", "balanced")
         totals = sum(each(partial(self._class_totals, count)))
         return np.divide(1, totals, out=np.zeros(count), where=totals > 0)
@@ -76,13 +78,39 @@ class Survey:
         return float(weights.sum()), int(np.count_nonzero(weights))
 
 
+class RowShares:
+    """Row weights that add up to 1, for a trainer with no ideals. A memmap stays in its file."""
+
+    def __init__(self, row_weights: ArrayLike | None, count: int) -> None:
+        self._weights, self._heaviest, self._total = None, 1.0, float(count)
+        if row_weights is not None:
+            self._weights = weights = disk.owned(vector(row_weights, count, "row_weights"))
+            places = list(disk.slices(count, 1))
+            heaviest = max(_heaviest(weights[k], "row_weights", k.start) for k in places)
+            self._heaviest, self._total = heaviest or _refuse("row_weights"), 1.0
+            self._total = sum(self.of(k).sum() for k in places)
+
+    def of(self, rows: slice) -> Array:
+        if self._weights is None:
+            return np.full(rows.stop - rows.start, 1 / self._total)
+        return np.divide(self._weights[rows], self._heaviest, dtype=np.float64) / self._total
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_weights": disk.by_reference(self._weights)}
+
+
+def _heaviest(weights: Array, name: str, first_row: int = 0) -> float:
+    weights = checks.finite(weights, name, np.float64, first_row)
+    return _refuse(name) if weights.min() < 0 else float(weights.max())
+
+
+def _refuse(name: str) -> NoReturn:
+    raise ValueError(f"{name} must not be negative, nor all zero")
+
+
 def _inspect(dtype: DTypeLike, part: Examples) -> tuple[float, float, float | None, int]:
-    heaviest = None
-    if part.row_weights is not None:
-        weights = checks.finite(part.row_weights, "row_weights", np.float64, part.first_row)
-        if weights.min() < 0:
-            refuse_weights("row_weights")
-        heaviest = float(weights.max())
+    weights = part.row_weights
+    heaviest = None if weights is None else _heaviest(weights, "row_weights", part.first_row)
     checks.finite(part.inputs, "inputs", dtype, part.first_row)
     checks.finite(part.ideals, "ideals", dtype, part.first_row)
     return float(part.ideals.min()), float(part.ideals.max()), heaviest, len(part.inputs)
