@@ -60,7 +60,8 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError) as error:
-        if not (traceback.extract_tb(error.__traceback__)[-1].line or "").startswith("raise "):
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        if not (place.filename.endswith((".pyx", ".pxi")) or f"{place.line}".startswith("raise ")):
             raise
 
 

@@ -202,10 +202,18 @@ def test_pickles_and_compressed_parts_are_refused(path):
     eg.save(layered(1, 1), path)
     np.save(pickled := io.BytesIO(), np.array([[{}]]), allow_pickle=True)
     rewrite(path, synapse0=pickled.getvalue())
-    with pytest.raises(eg.FormatError, match="but is object"):
+    with pytest.raises(eg.FormatError, match=r"must be float64.* but is \|O"):
         eg.load(path)
     rewrite(path, compression=zipfile.ZIP_DEFLATED, synapse0=bytes(10**7))
     with pytest.raises(eg.FormatError, match="compressed"):
+        eg.load(path)
+
+
+def test_a_damaged_array_header_is_refused_without_a_warning(path):
+    eg.save(layered(2, 3), path)
+    np.save(content := io.BytesIO(), np.zeros((2, 3)))
+    rewrite(path, synapse0=content.getvalue().replace(b"(2, 3)", b"(2L,3)"))
+    with pytest.raises(eg.FormatError, match="damaged header"):
         eg.load(path)
 
 

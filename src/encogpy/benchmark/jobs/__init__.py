@@ -9,7 +9,12 @@ from encogpy.benchmark.jobs.cluster import TwoWorkers
 from encogpy.benchmark.jobs.converge import TimeToError
 from encogpy.benchmark.jobs.disk import MappedFile
 from encogpy.benchmark.jobs.elman import ElmanEpoch
-from encogpy.benchmark.jobs.estimators import EstimatorFit, EstimatorRow, EstimatorStep
+from encogpy.benchmark.jobs.estimators import (
+    EstimatorFit,
+    EstimatorRow,
+    EstimatorStart,
+    EstimatorStep,
+)
 from encogpy.benchmark.jobs.files import ModelFiles
 from encogpy.benchmark.jobs.hopfield import HopfieldRecall, HopfieldRecallEach
 from encogpy.benchmark.jobs.levenberg import LevenbergIteration
@@ -42,7 +47,11 @@ JOBS: tuple[Job[Any, Any], ...] = (
     TrainerEpoch(),
     TimeToError(),
     TrainingMemory(),
-    *((EstimatorFit(), EstimatorRow(), EstimatorStep()) if extras.installed("sklearn") else ()),
+    *(
+        (EstimatorFit(), EstimatorStart(), EstimatorRow(), EstimatorStep())
+        if extras.installed("sklearn")
+        else ()
+    ),
     ElmanEpoch(),
     HopfieldRecall(),
     HopfieldRecallEach(),

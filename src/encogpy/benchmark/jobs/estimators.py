@@ -98,6 +98,19 @@ class EstimatorFit(EstimatorJob):
         return Target((PEER,), ratio=3 if shape.kind == "narrow" else None, mean_ratio=5)
 
 
+class EstimatorStart(EstimatorJob):
+    name = "sklearn_start"
+    title = "scikit-learn's fit with max_iter=1, and score"
+
+    @staticmethod
+    def start(task: Task, library: ModuleType) -> Run:
+        estimator = task.estimator(library, max_iter=1)
+        return lambda: task.fit(estimator).score(task.inputs, task.targets)
+
+    def target(self, shape: NetworkShape, precision: str) -> Target:
+        return Target((PEER,))
+
+
 class EstimatorRow(EstimatorJob):
     name = "sklearn_row"
     title = "scikit-learn's predict, one row"

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import encogpy as eg
+from encogpy import extras
 from encogpy.backends.plan import Array
 from encogpy.benchmark.job import OURS, Entry, Job, Run, Target
 from encogpy.files import atomic_write
@@ -25,7 +26,7 @@ class FileShape:
 
     @property
     def kind(self) -> str:
-        return "binary" if self.suffix == ".egz" else "text"
+        return "binary" if self.suffix in (".egz", ".onnx") else "text"
 
     def __str__(self) -> str:
         return f"{self.action} {self.suffix}"
@@ -37,6 +38,8 @@ class ModelFiles(Job[FileShape, tuple[FileShape, eg.BasicNetwork]]):
     shapes = (
         *(FileShape(action, suffix) for suffix in (".egz", ".eg") for action in ("save", "load")),
         FileShape("load", ".net"),
+        FileShape("save", ".c"),
+        *([FileShape("save", ".onnx")] if extras.installed("onnx") else []),
     )
     precisions = ("",)
 

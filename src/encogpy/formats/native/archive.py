@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import io
 import json
 import math
 import os
+import re
 import zipfile
-from tokenize import TokenError
 from typing import IO, Any
 
 import numpy as np
@@ -18,6 +17,13 @@ from encogpy.backends.plan import Array
 DOCUMENT = "model.json"
 MAX_DOCUMENT_BYTES = 2**26
 
+# numpy's own reader evaluates a header as Python, and warns about some damaged ones.
+_HEADER = re.compile(
+    rb"\x93NUMPY\x01\x00..\{'descr': '(?P<type>[<>|]\w{1,9})', "
+    rb"'fortran_order': (?:(?P<by_columns>True)|False), "
+    rb"'shape': \((?P<shape>[\d, ]{,99})\),? ?\} *\n",
+    re.DOTALL,
+)
 _DAMAGE = zipfile.BadZipFile, EOFError, NotImplementedError, OverflowError, ValueError
 
 
@@ -78,24 +84,21 @@ class Reader:
 
     def _array(self, name: str, wanted: tuple[int | None, ...], types: tuple[str, ...]) -> Array:
         content = self._take(f"{name}.npy")
-        stream = io.BytesIO(content)
-        try:
-            np.lib.format.read_magic(stream)
-            shape, by_columns, dtype = np.lib.format.read_array_header_1_0(stream)
-        except (ValueError, TypeError, SyntaxError, TokenError, RecursionError):
-            raise ValueError(f"the array {name!r:.60} has a damaged header") from None
+        if not (header := _HEADER.match(content)):
+            raise ValueError(f"the array {name!r:.60} has a damaged header")
+        kind, shape = header["type"].decode(), tuple(map(int, re.findall(rb"\d+", header["shape"])))
         fits = len(shape) == len(wanted) and all(
-            size >= 0 and want in (None, size) for size, want in zip(shape, wanted, strict=True)
+            want in (None, size) for size, want in zip(shape, wanted, strict=True)
         )
-        if not fits or dtype.str not in types:
+        if not fits or kind not in types:
             raise ValueError(
                 f"the array {name!r:.60} must be {np.dtype(types[-1])} of shape {wanted}, "
-                f"but is {dtype} of shape {shape}"
+                f"but is {kind} of shape {shape}"
             )
-        if math.prod(shape) * dtype.itemsize != len(content) - stream.tell():
+        if math.prod(shape) * np.dtype(kind).itemsize != len(content) - header.end():
             raise ValueError(f"the array {name!r:.60} is not as long as its header says")
-        values = np.frombuffer(content, dtype, offset=stream.tell())
-        return values.reshape(shape, order="F" if by_columns else "C")
+        values = np.frombuffer(content, kind, offset=header.end())
+        return values.reshape(shape, order="F" if header["by_columns"] else "C")
 
     def _take(self, name: str) -> bytes:
         """Each part is given once, so that a small file cannot fill a large network."""
