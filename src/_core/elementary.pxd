@@ -5,7 +5,9 @@ All three write e^x as 2^n e^r with |r| <= ln(2)/2, and e^r as the Padé approxi
 merges with the approximant's.
 """
 
-from simd cimport fma, fnma, larger, power_of_two, real, rounder, smaller, splat, vec
+from simd cimport (
+    copysign, fma, fnma, larger, magnitude, power_of_two, real, rounder, smaller, splat, vec,
+)
 
 
 cdef inline vec[real] clamp(vec[real] x, real low, real high) noexcept nogil:
@@ -71,12 +73,13 @@ cdef inline vec[real] sigmoid(vec[real] x, real slope) noexcept nogil:
 cdef inline vec[real] tanh(vec[real] x, real slope) noexcept nogil:
     # (e^2x - 1) / (e^2x + 1), arranged so that nothing cancels near zero. tanh damps an error in
     # its argument, so a plain change to base 2 is exact enough.
-    cdef vec[real] y = clamp(x * splat(<real>(slope * 2.8853900817779268)), <real>-60, <real>60)
-    cdef vec[real] rounded = y + rounder(y)
-    cdef vec[real] fraction = y - (rounded - rounder(y))
+    cdef vec[real] y = x * splat(<real>(slope * 2.8853900817779268))
+    cdef vec[real] size = smaller(magnitude(y), splat(<real>60))
+    cdef vec[real] halving = rounder(y) - splat(<real>1)
+    cdef vec[real] rounded = size + halving
+    cdef vec[real] fraction = size - (rounded - halving)
     cdef vec[real] square = fraction * fraction
     cdef vec[real] even = pade_even(square, <real>0.6931471805599453)
     cdef vec[real] odd = pade_odd(fraction, square, <real>0.6931471805599453)
-    cdef vec[real] less = power_of_two(rounded) - splat(<real>1)
-    cdef vec[real] more = power_of_two(rounded) + splat(<real>1)
-    return fma(less, even, more * odd) / fma(less, odd, more * even)
+    cdef vec[real] excess = power_of_two(rounded) - splat(<real>0.5)  # (2^n - 1) / 2
+    return copysign(fma(excess, even + odd, odd) / fma(excess, even + odd, even), y)
