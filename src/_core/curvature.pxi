@@ -4,8 +4,7 @@ cdef enum:
     CROSSED, STRAIGHT, TRIANGLE
 
 cdef enum:
-    NEAR_ROWS = 12  # products held in the first-level cache
-    FAR_ROWS = 120  # and in the second
+    FAR_ROWS = 120  # products held in the second-level cache; a block's rows are in the first
     FACTOR_BYTES = 1_000_000
     SUM_BYTES = 16_000_000  # for the parts' own copies of the sums
 
@@ -56,7 +55,7 @@ cdef Py_ssize_t plan_curvature(Curvature* job) noexcept nogil:
     sweep.parts = job.row_parts * job.sum_parts
     sweep.workers = pool.workers_for(sweep.parts)
     sweep.worker_bytes = round_up(
-        ((factors + NEAR_ROWS + FAR_ROWS) * job.length + graph.slot_count * width) * sweep.item,
+        ((factors + BLOCK_ROWS + FAR_ROWS) * job.length + graph.slot_count * width) * sweep.item,
         CACHE_LINE,
     )
     return sweep.workers * sweep.worker_bytes + job.row_parts * sweep.part_bytes
@@ -134,7 +133,7 @@ cdef void add_pairings(
     cdef const Graph* graph = job.sweep.graph
     cdef Py_ssize_t outputs = graph.nodes[graph.output].size, turn = 0
     cdef Py_ssize_t p, k, start, top, height, columns
-    cdef real* far = near + NEAR_ROWS * job.length
+    cdef real* far = near + BLOCK_ROWS * job.length
     cdef const Pairing* pairing
     cdef bint crossed
     cdef Dots dots
@@ -154,7 +153,7 @@ cdef void add_pairings(
                 )
                 top = start if pairing.form == TRIANGLE else 0
                 while top < pairing.near_count:
-                    height = min(NEAR_ROWS, pairing.near_count - top)
+                    height = min(BLOCK_ROWS, pairing.near_count - top)
                     multiply_factors(
                         near, job, job.terms + pairing.near + top, height, factors, used, k, 1
                     )
@@ -175,7 +174,7 @@ cdef void curvature_part(
     cdef Py_ssize_t index, panels, start = pool.share(sweep.panels, job.row_parts, rows)
     cdef Py_ssize_t end = pool.share(sweep.panels, job.row_parts, rows + 1)
     cdef Py_ssize_t count = job.value_count + graph.nodes[graph.output].size * job.delta_count
-    cdef real* factors = near + (NEAR_ROWS + FAR_ROWS) * job.length
+    cdef real* factors = near + (BLOCK_ROWS + FAR_ROWS) * job.length
     cdef Panel panel = Panel(width, NULL, factors + count * job.length, NULL, NULL)
     while start < end and not sweep.watch.raised:
         panels = next_block(end - start, sweep.run.panels)
@@ -187,7 +186,7 @@ cdef void curvature_part(
                 graph, <const real*>sweep.weights, &panel, factors + index * width, job.length
             )
         add_pairings(
-            job, part % job.sum_parts, worker, <real*>part_gradient(sweep, rows), factors,
+            job, part % job.sum_parts, worker, <real*>part_sums(sweep, rows), factors,
             round_up(panels * width, lanes), near,
         )
         start += panels
@@ -244,7 +243,7 @@ cdef void find_curvature(Curvature* job, real* sums, double* out) noexcept nogil
     fill(sums, <real>0, job.row_parts * sweep.part_bytes // sweep.item)
     pool.run(curvature_task, job, sweep.parts, sweep.workers)
     for part in range(1, job.row_parts):
-        addends = <const real*>part_gradient(sweep, part)
+        addends = <const real*>part_sums(sweep, part)
         for i in range(job.sum_count):
             sums[i] += addends[i]
     unpack_sums(job, sums, out)

@@ -27,7 +27,7 @@ cdef double batch_epoch(
 ) noexcept nogil:
     cdef Py_ssize_t batch, rows = sweep.table.rows, count = sweep.graph.weight_count
     cdef double weight, error, errors = 0
-    rule.is_shared = sweep.workers > 1
+    rule.is_shared = sharers(sweep, 2) > 1
     for batch in range(ceil_div(rows, batch_size)):
         sweep.order = order + batch * batch_size
         sweep.rows = min(batch_size, rows - batch * batch_size)

@@ -27,7 +27,10 @@ cdef void add_outer_products(
                 columns, width,
             )
             shape = Product(dots.rows, columns, width, dots.out_row, width, 1, step, True)
-            multiply(out + start, sources + panel * dots.left_run, strip, <const real*>NULL, &shape)
+            multiply_weights(
+                out + start, sources + panel * dots.left_run, strip, <const real*>NULL, &shape,
+                dots.rows * dots.columns,
+            )
             start += columns
 
 
@@ -39,23 +42,16 @@ cdef inline bint dots_are_faster(const Dots* dots, Py_ssize_t lanes) noexcept no
 
 
 cdef void add_totals(
-    real* out, const real* deltas, Py_ssize_t size, const Run* run
+    real* out, const real* deltas, Py_ssize_t size, const Run* run, real* ones
 ) noexcept nogil:
-    cdef Py_ssize_t unit, panel, lanes = lanes_of(out)
-    cdef vec[real] so_far
-    cdef real one = 1
-    cdef Product shape
+    """Each unit's sum over the rows, as its product with ones, for which `ones` is scratch."""
+    cdef Product shape = Product(1, size, run.panels, 0, 0, 0, run.slot_step, True)
+    cdef Dots dots = Dots(size, 1, 1, run.width, run.panels, run.slot_step, 0)
+    fill(ones, <real>1, run.width)
     if run.width == 1:
-        shape = Product(1, size, run.panels, 0, 0, 0, run.slot_step, True)
-        multiply(out, &one, deltas, <const real*>NULL, &shape)
-        return
-    for unit in range(size):
-        so_far = splat(<real>0)
-        for panel in range(run.panels):
-            so_far = so_far + total_of(
-                deltas + panel * run.slot_step + unit * run.width, run.width // lanes, lanes
-            )
-        out[unit] += total(so_far)
+        multiply(out, ones, deltas, <const real*>NULL, &shape)
+    else:
+        add_dots(out, deltas, ones, &dots)
 
 
 cdef void add_row_products(
@@ -70,7 +66,7 @@ cdef void add_row_products(
         shape = Product(
             dots.rows, dots.columns, dots.runs, dots.out_row, 1, dots.left_run, dots.right_run, True
         )
-        multiply(out, sources, deltas, <const real*>NULL, &shape)
+        multiply_weights(out, sources, deltas, <const real*>NULL, &shape, dots.rows * dots.columns)
 
 
 cdef void add_gradient(
@@ -88,12 +84,6 @@ cdef void add_gradient(
     for n in range(1, graph.node_count):
         node = &graph.nodes[n]
         deltas = <const real*>panel.slots + node.deltas * run.width
-        if node.activation.kind >= RADIAL_GAUSSIAN:
-            for k in range(2):
-                out = gradient + node.thresholds + k * node.size
-                add_totals(out, deltas + (k + 1) * node.room * run.width, node.size, run)
-        elif node.thresholds >= 0:
-            add_totals(gradient + node.thresholds, deltas, node.size, run)
         for k in range(node.first_link, node.last_link):
             link = &graph.links[k]
             sources = source_of(graph, link, panel, weights)
@@ -112,3 +102,9 @@ cdef void add_gradient(
                 add_dots(out, sources, deltas, &dots)
             else:
                 add_outer_products(out, sources, deltas, &dots, strip)
+        if node.activation.kind >= RADIAL_GAUSSIAN:
+            for k in range(2):
+                out = gradient + node.thresholds + k * node.size
+                add_totals(out, deltas + (k + 1) * node.room * run.width, node.size, run, strip)
+        elif node.thresholds >= 0:
+            add_totals(gradient + node.thresholds, deltas, node.size, run, strip)

@@ -132,6 +132,7 @@ cdef double online_epoch(
     cdef Py_ssize_t i, rows = sweep.table.rows
     cdef real rate = rule.settings[0] * sweep.scale * rows, momentum = rule.settings[1]
     cdef double error, errors = 0
+    cdef unsigned mode = flush_denormals()
     copy_weights(graph, weights, sweep.graph, flat)
     copy_weights(graph, weights + graph.weight_count, sweep.graph, <real*>rule.state)
     for i in range(rows):
@@ -148,4 +149,5 @@ cdef double online_epoch(
             step_online(GRADIENT, graph, weights, &panel, rate, momentum)
     copy_weights(sweep.graph, flat, graph, weights)
     copy_weights(sweep.graph, <real*>rule.state, graph, weights + graph.weight_count)
+    restore_mode(mode)
     return sweep.scale * errors

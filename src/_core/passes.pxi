@@ -71,6 +71,13 @@ cdef void carry(
             give(out + unit * width + v * lanes, pooled, width, add)
 
 
+cdef void start_sums(real* sums, const real* thresholds, Py_ssize_t size) noexcept nogil:
+    if thresholds == NULL:
+        fill(sums, <real>0, size)
+    else:
+        copy(sums, thresholds, size)
+
+
 cdef inline void add_up(
     const Graph* graph, const Node* node, const real* weights, const Panel* panel, Py_ssize_t width
 ) noexcept nogil:
@@ -89,14 +96,19 @@ cdef inline void add_up(
         source = source_of(graph, link, panel, weights)
         inputs = graph.nodes[link.source].size
         matrix = weights + link.weights
-        if link.kind == WEIGHTED and width == 1:
+        if link.kind == WEIGHTED and width == 1 and is_large(inputs * node.size, weights):
+            if not add:
+                start_sums(sums, thresholds, node.size)
+            shape = Product(1, node.size, inputs, 0, 0, 1, link.stride, True)
+            multiply_weights(sums, source, matrix, <const real*>NULL, &shape, inputs * node.size)
+        elif link.kind == WEIGHTED and width == 1:
             row_times_matrix(
                 sums, <const real*>sums if add else thresholds, source, matrix, inputs, node.size,
                 link.stride,
             )
         elif link.kind == WEIGHTED:
             shape = Product(node.size, width, inputs, width, 1, node.size, width, add)
-            multiply(sums, matrix, source, thresholds, &shape)
+            multiply_weights(sums, matrix, source, thresholds, &shape, inputs * node.size)
         elif link.kind == DISTANCE:
             measure_distances(sums, source, matrix, inputs, node.size, width)
         else:
@@ -158,7 +170,9 @@ cdef inline bint pull_deltas(
             matrix_times_row(deltas, matrix, later, node.size, target.size, link.stride, add)
         elif link.kind == WEIGHTED:
             shape = Product(node.size, width, target.size, width, target.size, 1, width, add)
-            multiply(deltas, matrix, later, <const real*>NULL, &shape)
+            multiply_weights(
+                deltas, matrix, later, <const real*>NULL, &shape, node.size * target.size
+            )
         elif link.kind == DISTANCE:
             pull_distances(
                 deltas, later, values_of(graph, n, panel, weights), matrix, node.size, target.size,

@@ -80,7 +80,7 @@ cdef void run(Task task, void* job, Py_ssize_t parts, int workers) noexcept nogi
     """Call task(job, part, worker) once for each part, with worker below `workers`."""
     cdef Py_ssize_t part
     cdef int index, spins = 0
-    if workers == 1 or pool.taken.exchange(1):
+    if workers == 1 or pool.taken.load() or pool.taken.exchange(1):
         for part in range(parts):
             task(job, part, 0)
         return

@@ -45,6 +45,7 @@ cdef inline void multiply_block(
             scalar = splat(<real>scalars[m * scalar_row])
             for v in range(count):
                 sums[m][v] = fma(scalar, loaded[v], sums[m][v])
+        prefetch(scalars + 4 * MAX_ROWS)  # for a later block, if this one walks down columns
         scalars += scalar_step
         vectors += vector_step
     if add:

@@ -13,15 +13,17 @@ from libc.string cimport memchr
 
 cimport encogpy._core.pool as pool
 from simd cimport (
-    BLOCK_ROWS, BLOCK_VECTORS, BYTES, MAX_LANES, ceil_div, copysign, cos, first, flags, fma, fnma,
-    lanes_of, larger, load, load_first, log, log1p, magnitude, prefetch, real, round_up, select,
-    sin, smaller, splat, sqrt, store, store_first, total, totals, transpose, vec,
+    BLOCK_ROWS, BLOCK_VECTORS, BYTES, MAX_LANES, ceil_div, copysign, cos, first, flags,
+    flush_denormals, fma, fnma, lanes_of, larger, load, load_first, log, log1p, magnitude, prefetch,
+    real, restore_mode, round_up, select, sin, smaller, splat, sqrt, store, store_first, total,
+    totals, transpose, vec,
 )
 
 include "arrays.pxi"
 include "signals.pxi"
 include "copies.pxi"
 include "products.pxi"
+include "large.pxi"
 include "rows.pxi"
 include "activations.pxi"
 include "losses.pxi"
@@ -239,8 +241,6 @@ cdef class Program:
         return errors[:epochs]
 
     def curvature(self, weights, Block block not None, objective):
-        from encogpy.backends.curvature import lay_out_curvature
-
         cdef Sweep sweep
         cdef Curvature job
         self.require_feedforward()
@@ -250,6 +250,8 @@ cdef class Program:
         sweep.weights = self.vector(weights, False)
         frozen = objective[2].tobytes()
         if self.layout is None or self.layout[0] != frozen:
+            from encogpy.backends.curvature import lay_out_curvature
+
             self.layout = frozen, lay_out_curvature(self.plan, np.frombuffer(frozen, bool))
         terms, members, pairings, job.sum_count, job.value_count, job.delta_count = self.layout[1]
         job.sweep = &sweep
@@ -261,7 +263,7 @@ cdef class Program:
         cdef double* out = <double*>cnp.PyArray_DATA(<cnp.ndarray>result)
         cdef Memory scratch = self.borrow(plan_curvature(&job))
         sweep.scratch = scratch.start
-        cdef char* sums = part_gradient(&sweep, 0)
+        cdef char* sums = part_sums(&sweep, 0)
         with nogil:
             if sweep.item == 4:
                 find_curvature(&job, <float*>sums, out)

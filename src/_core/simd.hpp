@@ -121,6 +121,20 @@ template <class T> XSIMD_INLINE std::ptrdiff_t index_of_least(const T* p, std::p
     return 0;
 }
 
+// Saturated units and fading momentum give denormals, which are slow on x86. Between these two
+// calls, such results are zero on this thread.
+#if XSIMD_WITH_SSE2
+XSIMD_INLINE unsigned flush_denormals() {
+    unsigned mode = _mm_getcsr();
+    _mm_setcsr(mode | _MM_FLUSH_ZERO_ON);
+    return mode;
+}
+XSIMD_INLINE void restore_mode(unsigned mode) { _mm_setcsr(mode); }
+#else
+XSIMD_INLINE unsigned flush_denormals() { return 0; }
+XSIMD_INLINE void restore_mode(unsigned) {}
+#endif
+
 XSIMD_INLINE void prefetch([[maybe_unused]] const void* p) {
 #if defined(__GNUC__)
     __builtin_prefetch(p);

@@ -36,6 +36,8 @@ cdef extern from "simd.hpp" namespace "simd" nogil:
     vec[T] totals[T](const vec[T]*)  # lane i is the total of vector i
     void transpose[T](vec[T]*)
     void prefetch(const void*)
+    unsigned flush_denormals()
+    void restore_mode(unsigned)
     Py_ssize_t index_of_least(const float*, Py_ssize_t)
     Py_ssize_t index_of_least(const double*, Py_ssize_t)
     unsigned long long bits_of[T](flags[T])  # bit i is lane i

@@ -37,7 +37,7 @@ cdef struct Sweep:
     Py_ssize_t segment  # time steps held at once
     Py_ssize_t parts
     int workers
-    char* scratch  # each worker's strip and panels, then each part's gradient
+    char* scratch  # each worker's strip and panels, then the later parts' gradients
     Py_ssize_t worker_bytes, part_bytes
     double errors[MAX_PARTS]
     Watch watch
@@ -66,17 +66,19 @@ cdef Py_ssize_t plan_sweep(Sweep* sweep) noexcept nogil:
         sweep.segment = min(longest, max(sweep.segment, <Py_ssize_t>square_root(longest) + 1))
         held = sweep.segment + 2 + ceil_div(longest, sweep.segment)
         pieces = sweep.bundles
+    # A sweep is three passes. It follows close on the last one and finds the threads awake, so
+    # parts of a quarter of the usual size pay.
     sweep.parts = pool.parts_for(
-        3 * graph.work * rows / lanes, min(pieces, max(2, rows // PART_ROWS))
+        4 * 3 * graph.work * rows / lanes, min(pieces, max(2, rows // PART_ROWS))
     )
     sweep.workers = pool.workers_for(sweep.parts)
     held *= run.slot_step + (run.example_step if sweep.examples == NULL else 0)
     sweep.worker_bytes = round_up((strip_size(width, lanes) + held) * sweep.item, CACHE_LINE)
     sweep.part_bytes = round_up(graph.weight_count * sweep.item, CACHE_LINE)
-    return sweep.workers * sweep.worker_bytes + sweep.parts * sweep.part_bytes
+    return sweep.workers * sweep.worker_bytes + (sweep.parts - 1) * sweep.part_bytes
 
 
-cdef inline char* part_gradient(const Sweep* sweep, Py_ssize_t part) noexcept nogil:
+cdef inline char* part_sums(const Sweep* sweep, Py_ssize_t part) noexcept nogil:
     return sweep.scratch + sweep.workers * sweep.worker_bytes + part * sweep.part_bytes
 
 
@@ -100,6 +102,18 @@ cdef const real* examples_of(
     return room
 
 
+cdef inline Py_ssize_t fetched_ahead(const Sweep* sweep) noexcept nogil:
+    """A panel's bytes, if it comes from afar and can wait in the first-level cache; or else 0."""
+    cdef Py_ssize_t size = sweep.run.example_step * sweep.item
+    return size if sweep.examples != NULL and size <= 8192 < size * sweep.panels // 256 else 0
+
+
+cdef inline void prefetch_bytes(const char* start, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t line
+    for line in range(count // CACHE_LINE):
+        prefetch(start + line * CACHE_LINE)
+
+
 cdef double sweep_rows(
     Sweep* sweep, Py_ssize_t part, int worker, real* gradient, real* strip, real* slots
 ) noexcept nogil:
@@ -111,17 +125,22 @@ cdef double sweep_rows(
     cdef Run run = sweep.run
     cdef Panel panel = Panel(run.width, NULL, slots, NULL, NULL)
     cdef double error = 0, work = graph.work * run.width
+    cdef Py_ssize_t half = fetched_ahead(sweep) // 2  # of the next panel, before each pass
+    cdef const char* ahead
     while start < end and not interrupted(&sweep.watch, worker, work * run.panels):
         run.panels = next_block(end - start, sweep.run.panels)
         examples = examples_of(sweep, start, run.panels, slots + sweep.run.panels * run.slot_step)
         for index in range(run.panels):
             panel.examples = examples + index * run.example_step
+            ahead = <const char*>panel.examples + 2 * half
+            prefetch_bytes(ahead, half)
             if gradient == NULL:
                 forward(graph, weights, &panel)
                 error += score(graph, sweep.loss, weights, &panel, False)
             else:
                 panel.slots = slots + index * run.slot_step
                 forward(graph, weights, &panel)
+                prefetch_bytes(ahead + half, half)
                 error += backward(graph, sweep.loss, weights, &panel)
         if gradient != NULL:
             panel = Panel(run.width, examples, slots, NULL, NULL)
@@ -134,7 +153,7 @@ cdef void sweep_part(Sweep* sweep, Py_ssize_t part, int worker, real* strip) noe
     cdef real* slots = strip + strip_size(sweep.width, lanes_of(strip))
     cdef real* gradient = NULL
     if sweep.gradient != NULL:
-        gradient = <real*>part_gradient(sweep, part)
+        gradient = <real*>(<char*>sweep.gradient if part == 0 else part_sums(sweep, part - 1))
         fill(gradient, <real>0, sweep.graph.weight_count)
     if sweep.lengths == NULL:
         sweep.errors[part] = sweep_rows(sweep, part, worker, gradient, strip, slots)
@@ -145,10 +164,12 @@ cdef void sweep_part(Sweep* sweep, Py_ssize_t part, int worker, real* strip) noe
 cdef void sweep_task(void* job, Py_ssize_t part, int worker) noexcept nogil:
     cdef Sweep* sweep = <Sweep*>job
     cdef char* scratch = sweep.scratch + worker * sweep.worker_bytes
+    cdef unsigned mode = flush_denormals()
     if sweep.item == 4:
         sweep_part(sweep, part, worker, <float*>scratch)
     else:
         sweep_part(sweep, part, worker, <double*>scratch)
+    restore_mode(mode)
 
 
 cdef void clear_frozen(
@@ -162,15 +183,14 @@ cdef void clear_frozen(
 cdef void add_parts(const Sweep* sweep, real* gradient, Py_ssize_t stretch) noexcept nogil:
     cdef Py_ssize_t i, part, start = stretch * SUM_STRETCH
     cdef Py_ssize_t end = min(start + SUM_STRETCH, sweep.graph.weight_count)
-    cdef real* sums = <real*>part_gradient(sweep, 0)
     cdef const real* addends
     cdef real scale = sweep.scale
-    for part in range(1, sweep.parts):
-        addends = <const real*>part_gradient(sweep, part)
+    for part in range(sweep.parts - 1):
+        addends = <const real*>part_sums(sweep, part)
         for i in range(start, end):
-            sums[i] += addends[i]
+            gradient[i] += addends[i]
     for i in range(start, end):
-        gradient[i] = scale * sums[i]
+        gradient[i] *= scale
     if sweep.frozen != NULL:
         clear_frozen(gradient + start, sweep.frozen + start, end - start)
 
@@ -183,13 +203,20 @@ cdef void add_task(void* job, Py_ssize_t stretch, int _worker) noexcept nogil:
         add_parts(sweep, <double*>sweep.gradient, stretch)
 
 
+cdef inline int sharers(const Sweep* sweep, Py_ssize_t stretches) noexcept nogil:
+    """The threads for work on each weight: those that are awake, and have some in their caches."""
+    if sweep.graph.weight_count * sweep.item >= LARGE_BYTES:
+        return pool.workers_for(stretches)
+    return max(1, min(sweep.workers, stretches))
+
+
 cdef double evaluate(Sweep* sweep) noexcept nogil:
     """The scaled error, and its gradient if that is wanted. NaN if interrupted."""
     cdef Py_ssize_t part, stretches = ceil_div(sweep.graph.weight_count, SUM_STRETCH)
     cdef double error = 0
     pool.run(sweep_task, sweep, sweep.parts, sweep.workers)
     if sweep.gradient != NULL:
-        pool.run(add_task, sweep, stretches, max(1, min(sweep.workers, stretches)))
+        pool.run(add_task, sweep, stretches, sharers(sweep, stretches))
     for part in range(sweep.parts):
         error += sweep.errors[part]
     return NAN if sweep.watch.raised else sweep.scale * error

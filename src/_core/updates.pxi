@@ -129,6 +129,7 @@ cdef inline void move_span(
 ) noexcept nogil:
     cdef real c[5]
     cdef int i, kind = step.kind
+    cdef unsigned mode = flush_denormals()
     for i in range(5):
         c[i] = step.constants[i]
     # Each kind is named, so that it gets a loop without a branch.
@@ -146,6 +147,7 @@ cdef inline void move_span(
         move_all(IRPROP_MINUS, weights, step, &c[0], start, end)
     else:
         move_all(kind, weights, step, &c[0], start, end)
+    restore_mode(mode)
 
 
 cdef void move_task(void* job, Py_ssize_t stretch, int _worker) noexcept nogil:
