@@ -121,12 +121,13 @@ cdef Memory prepare(Factor* f, object matrix, object diagonal, Py_ssize_t extra)
     cdef Memory memory = Memory(f.size * f.stride * sizeof(double))
     f.rows = <double*>memory.start
     cdef Py_ssize_t i, j
-    for i in range(f.size):
-        for j in range(i, f.size):
-            f.rows[i * f.stride + j] = -(<double*>given.data)[
-                i * given.row_step + j * given.column_step
-            ]
-        f.rows[i * f.stride + i] -= added[i]
+    cdef const double* source
+    cdef double* row
+    for i in range(given.rows):
+        source, row = <double*>given.data + i * given.row_step, f.rows + i * f.stride
+        for j in range(i, given.rows):
+            row[j] = -source[j * given.column_step]
+        row[i] -= added[i]
     return memory
 
 

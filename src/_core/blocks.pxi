@@ -4,7 +4,7 @@
 cdef inline Py_ssize_t panel_width(Py_ssize_t rows, Py_ssize_t lanes) noexcept nogil:
     """The narrowest width that needs no more panels than the widest would."""
     cdef Py_ssize_t vectors = ceil_div(rows, lanes)
-    if rows <= max(1, min(3, lanes // 4)):
+    if rows <= max(1, lanes // 8):
         return 1
     return lanes * ceil_div(vectors, ceil_div(vectors, BLOCK_VECTORS))
 

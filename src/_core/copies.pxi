@@ -38,6 +38,7 @@ cdef inline void transpose_square(
         else:
             row = i if order == NULL else order[i]
             square[i] = load_up_to(source + row * source_row, columns)
+            prefetch(source + row * source_row + 8 * lanes)
     transpose(&square[0])
     for i in range(lanes):
         if i < columns:

@@ -175,7 +175,7 @@ cdef void curvature_part(
     cdef Py_ssize_t end = pool.share(sweep.panels, job.row_parts, rows + 1)
     cdef Py_ssize_t count = job.value_count + graph.nodes[graph.output].size * job.delta_count
     cdef real* factors = near + (BLOCK_ROWS + FAR_ROWS) * job.length
-    cdef Panel panel = Panel(width, NULL, factors + count * job.length, NULL, NULL)
+    cdef Panel panel = Panel(width, NULL, factors + count * job.length, NULL, NULL, True)
     while start < end and not sweep.watch.raised:
         panels = next_block(end - start, sweep.run.panels)
         if width == 1:  # the rows may not fill the last vector

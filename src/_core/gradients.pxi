@@ -29,7 +29,7 @@ cdef void add_outer_products(
             shape = Product(dots.rows, columns, width, dots.out_row, width, 1, step, True)
             multiply_weights(
                 out + start, sources + panel * dots.left_run, strip, <const real*>NULL, &shape,
-                dots.rows * dots.columns,
+                dots.rows * dots.columns, True,
             )
             start += columns
 
@@ -66,7 +66,9 @@ cdef void add_row_products(
         shape = Product(
             dots.rows, dots.columns, dots.runs, dots.out_row, 1, dots.left_run, dots.right_run, True
         )
-        multiply_weights(out, sources, deltas, <const real*>NULL, &shape, dots.rows * dots.columns)
+        multiply_weights(
+            out, sources, deltas, <const real*>NULL, &shape, dots.rows * dots.columns, True
+        )
 
 
 cdef void add_gradient(

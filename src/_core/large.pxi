@@ -3,6 +3,9 @@
 
 cdef enum:
     LARGE_BYTES = 400_000  # a matrix of this size takes some microseconds to read
+    # Weights that learn pass between the cores' caches at each step, which costs more than a
+    # second thread saves until they are too many to stay there.
+    LARGE_LEARNING_BYTES = 4_000_000
     PANEL_DEPTH = 128  # of its rows at a time, so that the part of a panel stays in the first cache
     ROW_DEPTH = 32  # and for a single row, so that the processor can follow each of them
     SHARE = 32  # units for each thread, at least
@@ -63,7 +66,7 @@ cdef inline bint is_large(Py_ssize_t weights, const real* _) noexcept nogil:
 
 cdef inline void multiply_weights(
     real* out, const real* scalars, const real* vectors, const real* offsets,
-    const Product* shape, Py_ssize_t weights,
+    const Product* shape, Py_ssize_t weights, bint learns,
 ) noexcept nogil:
     """`multiply`, where one of the three matrices is part of one that holds so many weights."""
     cdef Shared job
@@ -72,5 +75,7 @@ cdef inline void multiply_weights(
         return
     # Each sum is taken in the same order wherever the cuts fall, so they may follow the threads.
     cdef int parts = pool.workers_for((shape.columns if shape.rows == 1 else shape.rows) // SHARE)
+    if learns and weights * sizeof(real) < LARGE_LEARNING_BYTES:
+        parts = 1
     job = Shared(out, scalars, vectors, offsets, shape, sizeof(real), parts)
     pool.run(multiply_task, &job, parts, parts)

@@ -128,7 +128,7 @@ cdef double online_epoch(
     cdef const Graph* graph = &padded.graph
     cdef const real* table = <const real*>sweep.table.data
     cdef real* weights = <real*>padded.weights
-    cdef Panel panel = Panel(1, NULL, sweep.scratch, NULL, NULL)
+    cdef Panel panel = Panel(1, NULL, sweep.scratch, NULL, NULL, True)
     cdef Py_ssize_t i, rows = sweep.table.rows
     cdef real rate = rule.settings[0] * sweep.scale * rows, momentum = rule.settings[1]
     cdef double error, errors = 0

@@ -36,6 +36,7 @@ cdef struct Panel:
     void* slots  # every node's sums, values and deltas
     const void* before  # the slots of the step before
     const void* after  # and of the step after, or NULL if no deltas come from there
+    bint learns  # whether the weights change between calls
 
 
 cdef inline const real* source_of(
@@ -88,19 +89,20 @@ cdef inline void add_up(
     cdef const real* source
     cdef const real* matrix
     cdef Product shape
-    cdef Py_ssize_t unit, inputs
+    cdef Py_ssize_t unit, inputs, count
     cdef bint add = False
     cdef int k
     for k in range(node.first_link, node.last_link):
         link = &graph.links[k]
         source = source_of(graph, link, panel, weights)
         inputs = graph.nodes[link.source].size
+        count = inputs * node.size
         matrix = weights + link.weights
-        if link.kind == WEIGHTED and width == 1 and is_large(inputs * node.size, weights):
+        if link.kind == WEIGHTED and width == 1 and is_large(count, weights):
             if not add:
                 start_sums(sums, thresholds, node.size)
             shape = Product(1, node.size, inputs, 0, 0, 1, link.stride, True)
-            multiply_weights(sums, source, matrix, <const real*>NULL, &shape, inputs * node.size)
+            multiply_weights(sums, source, matrix, <const real*>NULL, &shape, count, panel.learns)
         elif link.kind == WEIGHTED and width == 1:
             row_times_matrix(
                 sums, <const real*>sums if add else thresholds, source, matrix, inputs, node.size,
@@ -108,7 +110,7 @@ cdef inline void add_up(
             )
         elif link.kind == WEIGHTED:
             shape = Product(node.size, width, inputs, width, 1, node.size, width, add)
-            multiply_weights(sums, matrix, source, thresholds, &shape, inputs * node.size)
+            multiply_weights(sums, matrix, source, thresholds, &shape, count, panel.learns)
         elif link.kind == DISTANCE:
             measure_distances(sums, source, matrix, inputs, node.size, width)
         else:
@@ -171,7 +173,8 @@ cdef inline bint pull_deltas(
         elif link.kind == WEIGHTED:
             shape = Product(node.size, width, target.size, width, target.size, 1, width, add)
             multiply_weights(
-                deltas, matrix, later, <const real*>NULL, &shape, node.size * target.size
+                deltas, matrix, later, <const real*>NULL, &shape, node.size * target.size,
+                panel.learns,
             )
         elif link.kind == DISTANCE:
             pull_distances(

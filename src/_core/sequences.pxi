@@ -50,7 +50,7 @@ cdef double sweep_bundle(
     cdef real* after = steps + segment * step
     cdef real* checkpoints = after + step
     cdef double error = 0, work = (graph.work + 1000) * run.width
-    cdef Panel panel = Panel(run.width, NULL, steps, slots, NULL)
+    cdef Panel panel = Panel(run.width, NULL, steps, slots, NULL, True)
 
     if seams == NULL:
         fill(slots, <real>0, step)
@@ -100,7 +100,7 @@ cdef double sweep_bundle(
 
 
 cdef inline Panel step_at(const Run* run, const real* examples, real* slots) noexcept nogil:
-    return Panel(run.width, examples, slots, slots - run.slot_step, slots + run.slot_step)
+    return Panel(run.width, examples, slots, slots - run.slot_step, slots + run.slot_step, True)
 
 
 cdef double sweep_bundles(

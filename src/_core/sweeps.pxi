@@ -123,7 +123,7 @@ cdef double sweep_rows(
     cdef Py_ssize_t index, start = pool.share(sweep.panels, sweep.parts, part)
     cdef Py_ssize_t end = pool.share(sweep.panels, sweep.parts, part + 1)
     cdef Run run = sweep.run
-    cdef Panel panel = Panel(run.width, NULL, slots, NULL, NULL)
+    cdef Panel panel = Panel(run.width, NULL, slots, NULL, NULL, True)
     cdef double error = 0, work = graph.work * run.width
     cdef Py_ssize_t half = fetched_ahead(sweep) // 2  # of the next panel, before each pass
     cdef const char* ahead
@@ -143,7 +143,7 @@ cdef double sweep_rows(
                 prefetch_bytes(ahead + half, half)
                 error += backward(graph, sweep.loss, weights, &panel)
         if gradient != NULL:
-            panel = Panel(run.width, examples, slots, NULL, NULL)
+            panel = Panel(run.width, examples, slots, NULL, NULL, True)
             add_gradient(graph, weights, gradient, &panel, &run, strip)
         start += run.panels
     return error
@@ -205,7 +205,7 @@ cdef void add_task(void* job, Py_ssize_t stretch, int _worker) noexcept nogil:
 
 cdef inline int sharers(const Sweep* sweep, Py_ssize_t stretches) noexcept nogil:
     """The threads for work on each weight: those that are awake, and have some in their caches."""
-    if sweep.graph.weight_count * sweep.item >= LARGE_BYTES:
+    if sweep.graph.weight_count * sweep.item >= LARGE_LEARNING_BYTES:
         return pool.workers_for(stretches)
     return max(1, min(sweep.workers, stretches))
 

@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 
 def whole_number(value: object, name: str, least: int = 1, most: float = math.inf) -> int:
-    if not isinstance(value, Integral) or isinstance(value, bool):
+    if type(value) is not int and (not isinstance(value, Integral) or isinstance(value, bool)):
         raise TypeError(f"{name} must be a whole number, got {value!r}")
     if int(value) < least:
         raise ValueError(f"{name} must be at least {least}, got {value}")
@@ -37,7 +37,7 @@ def number(
     most: float = math.inf,
 ) -> float:
     """A finite number within the bounds."""
-    if not isinstance(value, Real) or isinstance(value, bool):
+    if type(value) is not float and (not isinstance(value, Real) or isinstance(value, bool)):
         raise TypeError(f"{name} must be a number, got {value!r}")
     try:
         result = float(value)
@@ -119,6 +119,8 @@ def precision(dtype: DTypeLike) -> np.dtype[Any]:
 
 def numbers(values: object, name: str) -> NDArray[Any]:
     """An array of real numbers or booleans, copied only if it was not one already."""
+    if type(values) is np.ndarray and values.dtype.kind in "biuf":
+        return values
     if hasattr(values, "toarray"):
         raise TypeError(f"{name} must be dense; call .toarray() on the sparse matrix")
     if isinstance(values, np.ndarray) and hasattr(values, "mask") and np.any(values.mask):

@@ -56,8 +56,8 @@ def lay_out_curvature(plan: Plan, frozen: Array) -> Layout:
         term_count += len(near) + len(far)
         sum_count += len(near) * len(far)
     return Layout(
-        np.vstack(terms),
-        np.vstack([terms[0], *(layer.members for layer in layers)]),
+        np.concatenate(terms),
+        np.concatenate([terms[0], *(layer.members for layer in layers)]),
         np.array(pairings, np.intp).reshape(-1, 12),
         sum_count,
         value_count,
@@ -66,9 +66,9 @@ def lay_out_curvature(plan: Plan, frozen: Array) -> Layout:
 
 
 def _layers(plan: Plan, frozen: Array) -> tuple[list[_Layer], int, int]:
-    first_value = np.cumsum([1, *(node.size for node in plan.nodes[:-1])])
-    next_delta = value_count = int(first_value[-1])
-    numbers, free_place = np.arange(plan.weight_count), np.cumsum(~frozen) - 1
+    first_value = list(accumulate((node.size for node in plan.nodes[:-1]), initial=1))
+    next_delta = value_count = first_value[-1]
+    numbers, free_place = np.arange(plan.weight_count), (~frozen).cumsum() - 1
     layers = []
     for node in plan.nodes[1:]:
         radial = isinstance(node.activation, Basis)
@@ -81,14 +81,20 @@ def _layers(plan: Plan, frozen: Array) -> tuple[list[_Layer], int, int]:
                 parts.append((values, deltas[0], matrix if radial else _NO_CENTRE, matrix))
         if node.thresholds is not None:
             parts.append((0, deltas[radial:], _NO_CENTRE, node.own(numbers)))
-        table = np.vstack([np.empty((0, 4), np.intp), *(_columns(*part) for part in parts)])
+        table = np.concatenate([np.empty((0, 4), np.intp), *(_columns(*part) for part in parts)])
         table = table[~frozen[table[:, 3]]]
         if len(table):
-            values, value_of = np.unique(table[:, 0], return_inverse=True)
-            used, delta_of = np.unique(table[:, 1], return_inverse=True)
+            values, value_of = _distinct(table[:, 0])
+            used, delta_of = _distinct(table[:, 1])
             members = _columns(free_place[table[:, 3]], value_of, delta_of)
             layers.append(_Layer(table[:, :3].copy(), members, None if radial else values, used))
     return layers, value_count, next_delta - value_count
+
+
+def _distinct(factors: Array) -> tuple[Array, Array]:
+    """The distinct ones in order, and the place of each factor among them."""
+    distinct = np.bincount(factors).nonzero()[0]
+    return distinct, distinct.searchsorted(factors)
 
 
 def _columns(*columns: Array | int) -> Array:

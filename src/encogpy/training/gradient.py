@@ -113,11 +113,15 @@ class SearchTrainer(GradientTrainer):
     def _search(self, here: Point) -> Point | None:
         """The next point, which may be `here`; None if no further progress is possible."""
 
+    @np.errstate(all="ignore")  # a trial may overflow, and is then refused
+    def _search_quietly(self, here: Point) -> Point | None:
+        return self._search(here)
+
     def _probe(self, weights: Array) -> Point:
-        weights, gradient = checks.cast(weights, self.network.dtype), np.empty_like(self._gradient)
-        point = self._point(
-            weights, self._source.evaluate(weights, self._objective, gradient), gradient
-        )
+        weights = weights.astype(self._gradient.dtype, copy=False)
+        gradient = np.empty_like(weights)
+        error = self._source.evaluate(weights, self._objective, gradient)
+        point = self._point(weights, error, gradient)
         usable = math.isfinite(point.cost + dot(point.slope, point.weights))
         return point if usable else point._replace(cost=math.inf)
 
@@ -129,8 +133,7 @@ class SearchTrainer(GradientTrainer):
             self._position = self._here()
         here = self._position
         if target < here.error < math.inf:
-            with np.errstate(all="ignore"):
-                found = self._search(here)
+            found = self._search_quietly(here)
             self._is_stuck = found is None
             self._position = here = found or here
         structure.weights[:] = here.weights

@@ -62,7 +62,8 @@ class LevenbergMarquardt(SearchTrainer):
         self._start_afresh()
 
     def _check_size(self) -> None:
-        if (size := np.count_nonzero(~self.network.frozen)) > MAX_WEIGHTS:
+        frozen = self.network.frozen
+        if (size := frozen.size - np.count_nonzero(frozen)) > MAX_WEIGHTS:
             raise ValueError(
                 f"{type(self).__name__} takes at most {MAX_WEIGHTS:,} weights, and this network's "
                 f"{size:,} would need {_BYTES_PER_ENTRY * size**2 / 1e9:,.1f} GB; use LBFGS or "
@@ -76,9 +77,9 @@ class LevenbergMarquardt(SearchTrainer):
         if not dot(here.slope, here.slope):
             return None
         self._check_size()
-        free = ~self.network.frozen
-        weights = checks.cast(here.weights, self.network.dtype)
-        matrix = self._source.curvature(weights, self._objective)
+        objective = self._objective
+        matrix = self._source.curvature(here.weights.astype(self.network.dtype), objective)
+        free = slice(None) if len(matrix) == len(here.weights) else ~objective.frozen
         decay, unit = self._regularise(here, matrix)
 
         def cost(point: Point) -> float:

@@ -70,7 +70,8 @@ class DataSource(ABC):
     def curvature(self, weights: Array, objective: Objective) -> Array:
         """JᵀJ for the weights that are not frozen, as if rows that count had a mean weight of 1."""
         total = self.total(partial(_curvature, weights, objective))
-        total = np.require(total, requirements=["ALIGNED", "WRITEABLE"])
+        if not total.flags.behaved:  # as it may come from another process
+            total = total.copy()
         if not math.isclose(mean := 1 / (self.scale * self.survey.counted), 1, rel_tol=1e-15):
             total /= mean
         return total

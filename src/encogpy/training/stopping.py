@@ -44,7 +44,7 @@ class Limits(NamedTuple):
 
 
 def checked_callbacks(given: Any) -> list[Callable[[Any], object]]:
-    if given is None:
+    if given is None or (isinstance(given, tuple) and not given):
         return []
     callbacks = list(given) if isinstance(given, Iterable) and not callable(given) else [given]
     if not all(map(callable, callbacks)):
@@ -61,7 +61,10 @@ class Record:
         self.safe_weights, self._safe_error = weights.copy(), math.inf
 
     def add(self, errors: Sequence[float] | Array, weights_before: Array) -> None:
-        self.errors.extend(errors.tolist() if isinstance(errors, np.ndarray) else errors)
+        if isinstance(errors, np.ndarray):
+            self.errors.frombytes(errors.astype(float, copy=False).tobytes())
+        else:
+            self.errors.extend(errors)
         if errors[0] < self._safe_error:
             self.safe_weights, self._safe_error = weights_before, errors[0]
 

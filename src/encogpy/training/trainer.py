@@ -143,11 +143,11 @@ class Trainer(ABC):
                 record.validation_errors.append(validation.observe(self.epoch))
             if self._has_diverged(error):
                 return StopReason.DIVERGED
-            wishes = [each(self) for each in callbacks]
+            is_asked_to_stop = bool(callbacks) and self._call(callbacks)
             self._check_unedited()
             if error <= limits.error and self._measure() <= limits.error:
                 return StopReason.TARGET_ERROR
-            if any(isinstance(wish, bool | np.bool_) and wish for wish in wishes):
+            if is_asked_to_stop:
                 return StopReason.CALLBACK
             if validation is not None and validation.failures >= limits.patience:
                 validation.failures = 0
@@ -160,6 +160,11 @@ class Trainer(ABC):
                 done = max(len(record.errors) / limits.epochs, seconds / limits.seconds)
                 bar.update(done, f"epoch {self.epoch:,}, error {error:.4g}")
         return StopReason.MAX_EPOCHS
+
+    def _call(self, callbacks: list[Callback]) -> bool:
+        """Call them all, and say whether any returned True."""
+        wishes = [each(self) for each in callbacks]
+        return any(wish is True or wish is np.True_ for wish in wishes)
 
     def _has_diverged(self, error: float) -> bool:
         return not error < self._ceiling
