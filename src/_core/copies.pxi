@@ -1,5 +1,7 @@
 # Copies between layouts.
 
+from simd cimport prefetch
+
 
 cdef inline void fill(real* out, real value, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t i

@@ -17,6 +17,7 @@ cdef struct Shared:
     const void* offsets
     const Product* shape
     Py_ssize_t item, parts
+    bint learns
 
 
 cdef void multiply_part(const Shared* job, Py_ssize_t part, real* out) noexcept nogil:
@@ -54,10 +55,13 @@ cdef void multiply_part(const Shared* job, Py_ssize_t part, real* out) noexcept 
 
 cdef void multiply_task(void* task, Py_ssize_t part, int _worker) noexcept nogil:
     cdef const Shared* job = <const Shared*>task
+    cdef unsigned mode = flush_denormals() if job.learns else 0  # as the calling thread does
     if job.item == 4:
         multiply_part(job, part, <float*>job.out)
     else:
         multiply_part(job, part, <double*>job.out)
+    if job.learns:
+        restore_mode(mode)
 
 
 cdef inline bint is_large(Py_ssize_t weights, const real* _) noexcept nogil:
@@ -77,5 +81,5 @@ cdef inline void multiply_weights(
     cdef int parts = pool.workers_for((shape.columns if shape.rows == 1 else shape.rows) // SHARE)
     if learns and weights * sizeof(real) < LARGE_LEARNING_BYTES:
         parts = 1
-    job = Shared(out, scalars, vectors, offsets, shape, sizeof(real), parts)
+    job = Shared(out, scalars, vectors, offsets, shape, sizeof(real), parts, learns)
     pool.run(multiply_task, &job, parts, parts)

@@ -84,6 +84,24 @@ def test_backends_agree_at_every_edge_of_a_vector_panel_and_run(compiled, dtype)
         assert_agrees_with_numpy(compiled, network, *random_rows(rng, network, 70))
 
 
+@pytest.mark.parametrize("rows", [1, 2, 37])
+@pytest.mark.parametrize("sizes", [(5, 1030, 1001, 3), (100_003, 1), (1, 100_003, 2)])
+def test_backends_agree_on_matrices_that_are_cut_up(compiled, dtype, sizes, rows):
+    eg.set_num_threads(3)
+    network = layered(*sizes, dtype=dtype)
+    assert_agrees_with_numpy(
+        compiled, network, *random_rows(np.random.default_rng(0), network, rows)
+    )
+
+
+@pytest.mark.parametrize("batch_size", [None, 1, 8])
+def test_training_leaves_denormals_to_other_code(compiled, batch_size):
+    network = layered(5, 7, 3)
+    inputs, ideals = random_rows(np.random.default_rng(0), network, 20)
+    eg.Backpropagation(network, inputs, ideals, batch_size=batch_size).run(2)
+    assert (np.full(1, 1e-300) * 1e-20).view(np.int64)[0] == 2024
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_backends_agree_on_random_graphs(compiled, dtype, seed):
     rng = np.random.default_rng(seed)

@@ -19,7 +19,15 @@ def trained(sizes, rows, dtype="float64"):
     return [each.tobytes() for each in (errors, trainer.gradient, network.compute(inputs))]
 
 
-@pytest.mark.parametrize(("sizes", "rows"), [((9, 13, 3), 20_001), ((70, 130, 65, 4), 2500)])
+@pytest.mark.parametrize(
+    ("sizes", "rows"),
+    [
+        ((9, 13, 3), 20_001),
+        ((70, 130, 65, 4), 2500),
+        ((3, 1030, 1001, 2), 1),
+        ((3, 1030, 1001, 2), 9),
+    ],
+)
 def test_the_same_bits_on_any_number_of_threads(compiled, dtype, sizes, rows):
     outcomes = []
     for threads in (1, 2, 7):

@@ -74,7 +74,7 @@ def _layers(plan: Plan, frozen: Array) -> tuple[list[_Layer], int, int]:
         radial = isinstance(node.activation, Basis)
         deltas = next_delta + np.arange((3 if radial else 1) * node.size).reshape(-1, node.size)
         next_delta += deltas.size
-        parts = []  # value, delta, centre and weight, each broadcast to a block of weights
+        parts: list[tuple[Array | int, ...]] = []  # blocks of value, delta, centre and weight
         for link in node.links:
             if (matrix := plan.matrix(numbers, link, node)) is not None:
                 values = first_value[link.source] + np.arange(len(matrix))[:, None]
