@@ -89,7 +89,7 @@ def _orders(text: str) -> list[str]:
 
 
 @cache
-def folds() -> dict[tuple[str, str], str]:
+def _folds() -> dict[tuple[str, str], str]:
     """The characters that become each pair of texts: one with its case, and one without."""
     everything = "".join(map(chr, [*range(1, 0xD800), *range(0xE000, 0x30000)]))
     blocks = [everything[start : start + 32] for start in range(0, len(everything), 32)]
@@ -110,12 +110,12 @@ def _changed(texts: list[str]) -> dict[str, tuple[str, str]]:
 
 
 def folds_for(forms: Sequence[Form]) -> dict[tuple[str, str], str]:
-    """Those of `folds` that can be part of these forms."""
+    """Those of `_folds` that can be part of these forms."""
     texts = "\0".join(["0", *(form.text for form in forms)])
     letters = set(texts)
     return {
         pair: chars
-        for pair, chars in folds().items()
+        for pair, chars in _folds().items()
         if any(
             letters.issuperset(piece) and piece in texts
             for piece in (pair[0].replace(" ", ""), pair[1])
@@ -127,7 +127,7 @@ def folds_for(forms: Sequence[Form]) -> dict[tuple[str, str], str]:
 def _sources(loose: bool, cased: bool) -> dict[str, str]:
     """For each folded text, the other characters that become it."""
     found: dict[str, str] = defaultdict(str)
-    for pair, chars in folds().items():
+    for pair, chars in _folds().items():
         piece = pair[not cased]
         found[piece.replace(" ", "") if loose else piece] += chars
     return dict(found)
