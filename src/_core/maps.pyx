@@ -1,4 +1,4 @@
-"""Map updates: online learning, and the smoothing of a batch update.
+"""Map updates: online learning, and the means of a batch update.
 
 The interface is documented on its twin, encogpy.backends.numpy.maps.
 
@@ -24,6 +24,8 @@ include "products.pxi"
 include "metrics.pxi"
 include "neighborhoods.pxi"
 include "tiles.pxi"
+include "signals.pxi"
+include "means.pxi"
 
 
 cdef struct Lesson:
@@ -246,38 +248,3 @@ def pull(
         else:
             done = pull_units(&book, &grid, <double*>values, <double*>start, winner, rate, radius)
     return done
-
-
-cdef struct Smoothing:
-    Matrix lines
-    const double* weights
-    double* out
-    Py_ssize_t parts
-
-
-cdef void smooth_part(void* smoothing, Py_ssize_t part, int _worker) noexcept nogil:
-    cdef const Smoothing* job = <Smoothing*>smoothing
-    cdef Py_ssize_t start = pool.share(job.lines.rows, job.parts, part)
-    cdef Product shape
-    shape.rows = pool.share(job.lines.rows, job.parts, part + 1) - start
-    shape.columns = shape.depth = shape.out_row = job.lines.columns
-    shape.scalar_row, shape.scalar_step = job.lines.row_step, job.lines.column_step
-    shape.vector_step = -1  # each row of the matrix is the one above it, moved along by one
-    shape.add = False
-    multiply(
-        job.out + start * shape.out_row, <const double*>job.lines.data + start * shape.scalar_row,
-        job.weights + shape.columns - 1, <const double*>NULL, &shape,
-    )
-
-
-def smooth(lines, weights):
-    cdef Smoothing job
-    job.lines = matrix_of(lines, cnp.NPY_DOUBLE, ANY, ANY)
-    cdef Py_ssize_t length = job.lines.columns
-    job.weights = <double*>vector_data(weights, cnp.NPY_DOUBLE, max(1, 2 * length - 1), False)
-    out = new_matrix(cnp.NPY_DOUBLE, job.lines.rows, length)
-    job.out = <double*>cnp.PyArray_DATA(<cnp.ndarray>out)
-    job.parts = pool.parts_for(8.0 * job.lines.rows * length * length / BYTES, job.lines.rows)
-    with nogil:
-        pool.run(smooth_part, &job, job.parts, pool.workers_for(job.parts))
-    return out

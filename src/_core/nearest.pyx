@@ -3,21 +3,26 @@
 The interface is documented on its twin, encogpy.backends.numpy.nearest.
 
 |x - w|^2 = |x|^2 + |w|^2 - 2 x.w is a matrix product, and fast, but it cancels badly. So it only
-screens: in float32, about the codebook's mean, and less a margin that covers its rounding, it gives
-a lower bound for each group of units. Every group that its bound cannot rule out, as a rule just
-one, is then measured directly in float64.
+screens, for which 16 bits are enough, at twice the rate of float32. The units that it cannot rule
+out, as a rule one or one group, are then measured directly in float64.
 """
 
 import numpy as np
 
-from libc.float cimport FLT_EPSILON
+from libc.float cimport FLT_MAX
+from libc.limits cimport INT_MAX
 from libc.math cimport INFINITY, NAN, sqrt
+from libc.stdint cimport uint64_t
+from libc.string cimport memcpy
 
 cimport encogpy._core.pool as pool
 from simd cimport (
-    BLOCK_ROWS, BYTES, MAX_LANES, ceil_div, fma, index_of_least, lanes_of, larger, load, load_first,
-    magnitude, real, round_up, select, smaller, splat, store, store_first, total, transpose, vec,
+    BLOCK_ROWS, BYTES, MAX_LANES, add_pairs, bits_of, can_fuse_pairs, ceil_div, fma, fuse_pairs,
+    greatest, index_of_least, lanes_of, larger, load, load_doubles, load_first, lowest_bit,
+    magnitude, masked, pair_of, real, round_up, select, smaller, splat, store, store_first,
+    to_floats, to_ints, to_singles, total, transpose, vec,
 )
+from simd cimport sqrt as roots
 
 include "arrays.pxi"
 include "copies.pxi"
@@ -28,24 +33,53 @@ cdef enum:
     SINGLES = BYTES // 4
     DOUBLES = BYTES // 8
     PANEL = VECTORS * SINGLES
-    FEW_ROWS = 12  # below this, preparing the screen costs more than it saves
+    NARROW = 32  # inputs
+    FEW_ROWS = 8  # below this, preparing the screen costs more than it saves
 
 cdef double LARGEST = 1e150  # its square, summed over any number of inputs, is finite
 
 include "screen.pxi"
+include "squares.pxi"
+include "tally.pxi"
 
 
 cdef struct Search:
     Matrix rows
-    Py_ssize_t inputs, groups, parts
+    Matrix codebook  # with its units side by side if the span is GROUP, and else its inputs
+    Py_ssize_t spans, parts
     int ranks
-    bint single, screened
-    double* units  # [group, input, unit]; the last group is filled with units at infinity
+    bint single_rows, single_units, wide, screened
     Screen screen
+    double* points  # [unit, input], padded to pairs, if the map is small enough; or NULL
     char* scratch
     Py_ssize_t scratch_size  # for each worker
     cnp.npy_intp* winners
     double* distances
+
+
+cdef struct Workspace:
+    void* values  # a panel of rows or units, as they came
+    Panel panel
+    Doubts doubts
+
+
+cdef Py_ssize_t lay_out(Workspace* space, const Search* search, char* start) noexcept nogil:
+    """Returns the size of it all."""
+    cdef Py_ssize_t pairs = search.screen.pairs, line = PANEL * sizeof(int)
+    cdef Py_ssize_t lines = 4 * pairs * (search.rows.rows >= FEW_ROWS or search.rows.column_step != 1)
+    cdef Py_ssize_t units = round_up(search.screen.units, PANEL)
+    space.values = start
+    if search.screened:
+        space.panel.centred = <float*>(start + lines * line)
+        space.panel.pairs = <int*>space.panel.centred + 2 * pairs * PANEL
+        space.panel.gaps = space.panel.pairs + pairs * PANEL
+        space.doubts.constants = space.panel.gaps + pairs * PANEL
+        space.doubts.minima = space.doubts.constants + units
+        space.doubts.scores = space.doubts.minima + units // GROUP * PANEL
+        lines += 4 * pairs + units // PANEL + units // GROUP + units * (search.screen.span == 1)
+    space.doubts.rows = <uint64_t*>(start + lines * line)
+    space.doubts.spans = <Py_ssize_t*>(space.doubts.rows + search.spans)
+    return round_up(lines * line + 16 * search.spans, CACHE_LINE)
 
 
 cdef struct Ranking:
@@ -53,261 +87,264 @@ cdef struct Ranking:
     Py_ssize_t units[2]
 
 
-cdef bint pack(Search* search, const Matrix* codebook, const real* values) noexcept nogil:
-    """Copy the codebook into groups. False if a weight is not finite, or too large."""
-    cdef Py_ssize_t group, i, u, size, step = codebook.row_step
-    cdef const real* source
-    cdef double* out = search.units
-    cdef vec[double] zero = splat(<double>0), one = splat(<double>1), bad = zero
-    for group in range(search.groups):
-        size = min(<Py_ssize_t>GROUP, codebook.rows - group * GROUP)
-        for i in range(search.inputs):
-            source = values + group * GROUP * step + i * codebook.column_step
-            if size == GROUP and step == 1:
-                for u in range(GROUP):
-                    out[u] = source[u]
-            else:
-                for u in range(size):
-                    out[u] = source[u * step]
-            for u in range(GROUP // DOUBLES):
-                bad = select(magnitude(load(out + u * DOUBLES)) <= splat(LARGEST), bad, one)
-            for u in range(size, GROUP):
-                out[u] = INFINITY
-            out += GROUP
-    return total(bad) == 0
-
-
-cdef inline void add_squares(vec[double]* sums, const double* units, double value) noexcept nogil:
-    cdef vec[double] gap, x = splat(value)
-    cdef int v
-    for v in range(GROUP // DOUBLES):
-        gap = select(x == x, x - load(units + v * DOUBLES), splat(<double>0))
-        sums[v] = fma(gap, gap, sums[v])
-
-
-cdef inline bint beats(double square, Py_ssize_t unit, Ranking* best, int rank) noexcept nogil:
-    return square < best.squares[rank] or (square == best.squares[rank] and unit < best.units[rank])
-
-
-cdef inline void measure_group(
-    const Search* search, Py_ssize_t group, const real* row, Py_ssize_t step, Ranking* best,
-    int ranks,
-) noexcept nogil:
-    """Enter a group's units in the ranking of a row, whose values are `step` apart."""
-    cdef const double* units = search.units + group * search.inputs * GROUP
-    cdef vec[double] even[GROUP]
-    cdef vec[double] odd[GROUP]
-    cdef double squares[GROUP]
-    cdef Py_ssize_t i, place, unit
-    cdef int v, _rank
-    for v in range(GROUP // DOUBLES):
-        even[v] = odd[v] = splat(<double>0)
-    for i in range(search.inputs // 2):
-        add_squares(even, units + 2 * i * GROUP, row[2 * i * step])
-        add_squares(odd, units + (2 * i + 1) * GROUP, row[(2 * i + 1) * step])
-    if search.inputs % 2:
-        add_squares(even, units + (search.inputs - 1) * GROUP, row[(search.inputs - 1) * step])
-    for v in range(GROUP // DOUBLES):
-        store(&squares[v * DOUBLES], even[v] + odd[v])
-    for _rank in range(ranks):
-        place = index_of_least(<const double*>squares, GROUP)
-        unit = group * GROUP + place
-        if beats(squares[place], unit, best, 0):
+cdef inline void enter(Ranking* best, double square, Py_ssize_t unit, int ranks) noexcept nogil:
+    """Units come in order, so the lowest keeps a tie."""
+    if square < best.squares[0]:
+        if ranks == 2:
             best.squares[1], best.units[1] = best.squares[0], best.units[0]
-            best.squares[0], best.units[0] = squares[place], unit
-        elif ranks == 2 and beats(squares[place], unit, best, 1):
-            best.squares[1], best.units[1] = squares[place], unit
+        best.squares[0], best.units[0] = square, unit
+    elif ranks == 2 and square < best.squares[1]:
+        best.squares[1], best.units[1] = square, unit
+
+
+cdef inline void rank_group(
+    const Search* search, const real* row, const stored* codebook, Py_ssize_t start, Ranking* best
+) noexcept nogil:
+    cdef Py_ssize_t place, units = search.screen.units, inputs = search.screen.inputs
+    cdef Py_ssize_t first = max(0, min(start, units - GROUP)), step = search.codebook.column_step
+    cdef double squares[GROUP]
+    cdef double lanes[GROUP]
+    cdef vec[double] unit
+    cdef int v
+    if search.wide:
+        measure_group(squares, row, codebook + first, step, inputs, STRANDS)
+    else:
+        measure_group(squares, row, codebook + first, step, inputs, 2)
+    if start + GROUP > units:  # the last group overlaps the one before, or is padded
+        for place in range(GROUP):
+            lanes[place] = place
+        for v in range(HALVES):
+            unit = load(&lanes[v * DOUBLES]) + splat(<double>first)
+            store(&squares[v * DOUBLES], select(
+                (unit >= splat(<double>start)) & (unit < splat(<double>units)),
+                load(&squares[v * DOUBLES]), splat(<double>INFINITY),
+            ))
+    unit = load(&squares[0])
+    for v in range(1, HALVES):
+        unit = smaller(unit, load(&squares[v * DOUBLES]))
+    if not bits_of(unit < splat(best.squares[search.ranks - 1])):
+        return
+    place = index_of_least(<const double*>squares, GROUP)
+    enter(best, squares[place], first + place, search.ranks)
+    if search.ranks == 2:
         squares[place] = INFINITY
+        place = index_of_least(<const double*>squares, GROUP)
+        enter(best, squares[place], first + place, 2)
 
 
-cdef inline bint is_blank(const real* row, Py_ssize_t step, Py_ssize_t inputs) noexcept nogil:
+cdef inline bint is_blank(const real* row, Py_ssize_t inputs) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(inputs):
-        if row[i * step] == row[i * step]:
+        if row[i] == row[i]:
             return False
     return True
 
 
-cdef inline void rank_panel(
-    const Search* search, const real* panel, const Bounds* bounds, Py_ssize_t start, int ranks
+cdef void rank_panel(
+    const Search* search, const Doubts* doubts, const real* rows, Py_ssize_t step,
+    const stored* codebook, Py_ssize_t start,
 ) noexcept nogil:
-    cdef Py_ssize_t lane, group, likeliest
-    cdef Ranking best
-    cdef double cutoff
+    """Measure the contiguous rows against the units that are in doubt."""
+    cdef Py_ssize_t count = min(<Py_ssize_t>PANEL, search.rows.rows - start)
+    cdef Py_ssize_t k, span, lane, inputs = search.screen.inputs
+    cdef Ranking best[PANEL]
+    cdef uint64_t word
+    cdef double square
     cdef int rank
-    cdef const real* row
-    cdef Py_ssize_t step = 1 if search.rows.column_step == 1 else PANEL
-    for lane in range(min(<Py_ssize_t>PANEL, search.rows.rows - start)):
-        row = panel + lane
-        if step == 1:  # in one piece, the caller's row takes less of the cache
-            row = <const real*>search.rows.data + (start + lane) * search.rows.row_step
-        best.squares[0] = best.squares[1] = INFINITY
-        best.units[0] = best.units[1] = 0
-        if search.screened:
-            likeliest = min(<Py_ssize_t>bounds.likeliest[lane], search.groups - 1)
-            measure_group(search, likeliest, row, step, &best, ranks)
-            cutoff = cutoff_for(&search.screen, bounds, lane, best.squares[ranks - 1])
-            if not bounds.others[lane] > cutoff:
-                for group in range(search.groups):
-                    if not bounds.groups[group * PANEL + lane] > cutoff and group != likeliest:
-                        measure_group(search, group, row, step, &best, ranks)
-                        cutoff = cutoff_for(&search.screen, bounds, lane, best.squares[ranks - 1])
-        else:
-            for group in range(search.groups):
-                measure_group(search, group, row, step, &best, ranks)
-        if best.squares[0] == 0 and is_blank(row, step, search.inputs):
-            best.squares[0] = NAN
-        search.distances[start + lane] = sqrt(best.squares[0])
-        for rank in range(ranks):
-            search.winners[(start + lane) * ranks + rank] = best.units[rank]
+    for lane in range(count):
+        best[lane].squares[0] = best[lane].squares[1] = INFINITY
+        best[lane].units[0] = best[lane].units[1] = 0
+    for k in range(doubts.count):
+        span, word = doubts.spans[k], doubts.rows[k] & (<uint64_t>1 << count) - 1
+        while word:
+            lane, word = lowest_bit(word), word & word - 1
+            if search.screen.span == GROUP:
+                rank_group(search, rows + lane * step, codebook, span * GROUP, &best[lane])
+            else:
+                square = measure_unit(
+                    rows + lane * step, codebook + span * search.codebook.row_step, inputs
+                )
+                enter(&best[lane], square, span, search.ranks)
+    for lane in range(count):
+        square = best[lane].squares[0]
+        if square == 0 and is_blank(rows + lane * step, inputs):
+            square = NAN
+        search.distances[start + lane] = sqrt(square)
+        for rank in range(search.ranks):
+            search.winners[(start + lane) * search.ranks + rank] = best[lane].units[rank]
 
 
-cdef void search_panels(const Search* search, Py_ssize_t part, real* panel) noexcept nogil:
-    cdef float* centred = <float*>(panel + search.inputs * PANEL)
-    cdef Py_ssize_t index, panels = ceil_div(search.rows.rows, PANEL)
-    cdef Bounds bounds
-    bounds.groups = centred + 2 * search.inputs * PANEL
-    for index in range(
-        pool.share(panels, search.parts, part), pool.share(panels, search.parts, part + 1)
-    ):
-        gather_rows(panel, PANEL, &search.rows, index * PANEL)
-        if search.screened:
-            screen_panel(&search.screen, panel, centred, &bounds)
-        if search.ranks == 1:
-            rank_panel(search, panel, &bounds, index * PANEL, 1)
-        else:
-            rank_panel(search, panel, &bounds, index * PANEL, 2)
+cdef bint search_small_map(const Search* search, real* scratch, Py_ssize_t start) noexcept nogil:
+    """Measure a panel against every unit. False if some row needs more care."""
+    cdef Py_ssize_t i, unit, half, inputs = search.screen.inputs, padded = 2 * search.screen.pairs
+    cdef double rows[NARROW * PANEL]
+    cdef double distances[PANEL]
+    cdef double winners[PANEL]
+    cdef vec[double] squares[VECTORS]
+    cdef vec[double] least[VECTORS]
+    cdef vec[double] units[VECTORS]
+    cdef vec[double] number, worst = splat(<double>0)
+    cdef int v
+    gather_rows(scratch, PANEL, &search.rows, start)
+    for i in range(inputs * PANEL // DOUBLES):
+        store(&rows[i * DOUBLES], load_doubles(<const real*>scratch + i * DOUBLES))
+    fill(&rows[inputs * PANEL], <double>0, (padded - inputs) * PANEL)
+    for half in range(2):
+        number = splat(<double>0)
+        for v in range(VECTORS):
+            least[v], units[v] = splat(<double>INFINITY), number
+        for unit in range(search.screen.units):
+            measure_rows(squares, &rows[half * PANEL // 2], search.points + unit * padded, inputs)
+            for v in range(VECTORS):
+                units[v] = select(squares[v] < least[v], number, units[v])
+                least[v] = smaller(least[v], squares[v])
+            number = number + splat(<double>1)
+        for v in range(VECTORS):
+            worst = worst + squares[v]
+            store(&distances[(half * VECTORS + v) * DOUBLES], roots(least[v]))
+            store(&winners[(half * VECTORS + v) * DOUBLES], units[v])
+    for i in range(min(<Py_ssize_t>PANEL, search.rows.rows - start)):
+        search.winners[start + i], search.distances[start + i] = <int>winners[i], distances[i]
+    return total(worst) >= 0
+
+
+cdef void search_panel(
+    const Search* search, Workspace* space, real* scratch, Py_ssize_t start
+) noexcept nogil:
+    cdef const Matrix* given = &search.rows
+    cdef const real* rows = <const real*>given.data + start * given.row_step
+    cdef Py_ssize_t span, step = given.row_step
+    if search.points != NULL and search_small_map(search, scratch, start):
+        return
+    if search.screened:
+        centre_panel(&search.screen, given, start, scratch, &space.panel)
+        screen_panel(&search.screen, &space.panel, search.ranks, &space.doubts)
+    else:
+        space.doubts.count = search.spans
+        for span in range(search.spans):
+            space.doubts.spans[span], space.doubts.rows[span] = span, <uint64_t>-1
+    if given.column_step != 1:
+        copy_transposed(
+            scratch, given.columns, rows, given.column_step, step, given.columns,
+            min(<Py_ssize_t>PANEL, given.rows - start),
+        )
+        rows, step = scratch, given.columns
+    if search.single_units:
+        rank_panel(search, &space.doubts, rows, step, <const float*>search.codebook.data, start)
+    else:
+        rank_panel(search, &space.doubts, rows, step, <const double*>search.codebook.data, start)
 
 
 cdef void search_part(void* job, Py_ssize_t part, int worker) noexcept nogil:
     cdef const Search* search = <Search*>job
-    cdef char* scratch = search.scratch + worker * search.scratch_size
-    if search.single:
-        search_panels(search, part, <float*>scratch)
-    else:
-        search_panels(search, part, <double*>scratch)
+    cdef Py_ssize_t index, panels = ceil_div(search.rows.rows, PANEL)
+    cdef Workspace space
+    lay_out(&space, search, search.scratch + worker * search.scratch_size)
+    for index in range(
+        pool.share(panels, search.parts, part), pool.share(panels, search.parts, part + 1)
+    ):
+        if search.single_rows:
+            search_panel(search, &space, <float*>space.values, index * PANEL)
+        else:
+            search_panel(search, &space, <double*>space.values, index * PANEL)
+
+
+cdef bint is_sound(const real* values, Py_ssize_t count) noexcept nogil:
+    cdef vec[real] largest = splat(<real>(FLT_MAX if real is float else LARGEST))
+    cdef Py_ssize_t v, lanes = lanes_of(values), left = count % lanes
+    cdef uint64_t every = (<uint64_t>1 << lanes) - 1
+    for v in range(count // lanes):
+        if bits_of(magnitude(load(values + v * lanes)) <= largest) != every:
+            return False
+    return bits_of(magnitude(load_first(values + count - left, left)) <= largest) == every
+
+
+cdef bint prepare(Search* search, const Matrix* given, real* spare) noexcept nogil:
+    """Arrange and check the codebook, and make its screen. `spare` is NULL if it lies well."""
+    cdef Matrix* book = &search.codebook
+    cdef const real* values = <const real*>given.data
+    cdef Py_ssize_t unit, i, units = given.rows, inputs = given.columns
+    cdef Workspace space
+    book[0] = given[0]
+    if spare != NULL and search.screen.span == 1:
+        book[0] = Matrix(spare, units, inputs, inputs, 1)
+        copy_transposed(spare, inputs, values, given.column_step, given.row_step, inputs, units)
+    elif spare != NULL:
+        book[0] = Matrix(spare, units, inputs, 1, max(units, <Py_ssize_t>GROUP))
+        copy_transposed(
+            spare, book.column_step, values, given.row_step, given.column_step, units, inputs
+        )
+    if not is_sound(<const real*>book.data, max(units * book.row_step, inputs * book.column_step)):
+        return False
+    for unit in range(units if search.points != NULL else 0):
+        for i in range(inputs):
+            search.points[unit * 2 * search.screen.pairs + i] = values[
+                unit * given.row_step + i * given.column_step
+            ]
+    if search.screened:
+        lay_out(&space, search, search.scratch)
+        search.screened = prepare_screen(&search.screen, given, <real*>space.values, space.panel)
+    return True
 
 
 def nearest(codebook, rows, int ranks=1):
     cdef int kind = real_kind(codebook.dtype), row_kind = real_kind(rows.dtype)
     cdef Matrix book = matrix_of(codebook, kind, ANY, ANY)
-    if not (1 <= ranks <= min(2, book.rows) and book.columns):
-        raise ValueError(f"cannot rank {ranks} of {book.rows} units with {book.columns} inputs")
+    cdef Py_ssize_t units = book.rows, inputs = book.columns
+    if not (1 <= ranks <= min(2, units) and inputs):
+        raise ValueError(f"cannot rank {ranks} of {units} units with {inputs} inputs")
+    if units * <double>inputs > 1e15:
+        raise MemoryError("the codebook is too large")
     cdef Search search
-    search.rows = matrix_of(rows, row_kind, ANY, book.columns)
-    search.single = row_kind == cnp.NPY_FLOAT
-    search.inputs = book.columns
-    search.groups = ceil_div(book.rows, GROUP)
-    search.ranks = ranks
-    search.screened = search.rows.rows >= FEW_ROWS and can_screen(search.groups, search.inputs)
+    cdef Screen* screen = &search.screen
+    search.rows, search.ranks = matrix_of(rows, row_kind, ANY, inputs), ranks
+    search.single_rows, search.single_units = row_kind == cnp.NPY_FLOAT, kind == cnp.NPY_FLOAT
+    search.screened = search.rows.rows >= FEW_ROWS and units > GROUP and inputs <= MAX_INPUTS
+    # A small map takes less time to measure whole than to screen. A bound for each unit costs a row
+    # some work for each unit; one for each group, some for each input. Benchmark job: nearest.
+    cdef bint small = inputs <= NARROW and units * (inputs + 2) <= DOUBLES * (56 + 3 * inputs)
+    search.wide = not small and inputs >= 14 and units < 13 * inputs
+    cdef bint by_inputs = book.column_step == 1 and book.row_step == inputs
+    cdef bint by_units = book.row_step == 1 and book.column_step == units and units >= GROUP
+    screen.span = 1 if search.wide and (search.screened or not by_units) else GROUP
+    screen.units, screen.inputs, screen.pairs = units, inputs, ceil_div(inputs, 2)
+    search.spans = ceil_div(units, screen.span)
 
     winners = new_matrix(cnp.NPY_INTP, search.rows.rows, ranks)
-    distances = np.empty(search.rows.rows)
+    distances = cnp.PyArray_EMPTY(1, <cnp.npy_intp*>&search.rows.rows, cnp.NPY_DOUBLE, False)
     search.winners = <cnp.npy_intp*>cnp.PyArray_DATA(<cnp.ndarray>winners)
     search.distances = <double*>cnp.PyArray_DATA(<cnp.ndarray>distances)
-    cdef Memory units = Memory(int(search.groups) * search.inputs * GROUP * sizeof(double))
-    cdef Memory screen = Memory(screen_size(search.groups, search.inputs) * search.screened)
-    search.units = <double*>units.start
 
-    cdef Py_ssize_t panels = ceil_div(search.rows.rows, PANEL)
-    cdef double work = <double>(search.inputs + 2) * (search.groups * GROUP * VECTORS + 4 * PANEL)
+    cdef Py_ssize_t panels = ceil_div(search.rows.rows, PANEL), padded = round_up(units, PANEL)
+    cdef double work = <double>(inputs + 2) * (units * VECTORS + 4 * PANEL)
     search.parts = pool.parts_for(panels * work, panels)
     cdef int workers = pool.workers_for(search.parts)
-    search.scratch_size = round_up((16 * search.inputs + 4 * search.groups) * PANEL, CACHE_LINE)
-    cdef Memory scratch = Memory(int(workers) * search.scratch_size)
+    cdef Workspace space
+    search.scratch_size = lay_out(&space, &search, NULL)
+    cdef Memory rounded, arranged, points, scratch = Memory(workers * search.scratch_size)
     search.scratch = scratch.start
+    if search.screened:
+        rounded = Memory(padded * (screen.pairs + 1) * sizeof(int) + inputs * sizeof(double))
+        screen.factors = <int*>rounded.start
+        screen.squares = screen.factors + padded * screen.pairs
+        screen.centre = <double*>(screen.squares + padded)
+    search.points = NULL
+    if small and ranks == 1 and search.rows.rows >= FEW_ROWS:
+        points = Memory(units * (inputs + 1) * sizeof(double))
+        search.points = <double*>points.start
+    cdef void* spare = NULL
+    if not (by_inputs if screen.span == 1 else by_units):
+        arranged = Memory(max(units, <Py_ssize_t>GROUP) * inputs * (4 if search.single_units else 8))
+        spare = arranged.start
 
     cdef bint sound
     with nogil:
-        if kind == cnp.NPY_FLOAT:
-            sound = pack(&search, &book, <float*>book.data)
+        if search.single_units:
+            sound = prepare(&search, &book, <float*>spare)
         else:
-            sound = pack(&search, &book, <double*>book.data)
+            sound = prepare(&search, &book, <double*>spare)
         if sound:
-            if search.screened:
-                prepare_screen(&search.screen, screen.start, search.units, book.rows, book.columns)
             pool.run(search_part, &search, search.parts, workers)
     if not sound:
         raise ValueError(f"the codebook must be finite, and no larger than {LARGEST:g}")
     return winners, distances
-
-
-cdef struct Tally:
-    Matrix rows
-    const cnp.npy_intp* winners
-    double* sums
-    double* counts
-    Py_ssize_t parts
-    bint single
-
-
-cdef inline void tally_columns(
-    const Tally* tally, const real* values, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t step
-) noexcept nogil:
-    """Add to the sums, and take the missing values from counts that start with none missing."""
-    cdef Py_ssize_t index, i, place
-    cdef const real* row
-    cdef double* sums
-    cdef int gaps
-    for index in range(tally.rows.rows):
-        row = values + index * tally.rows.row_step
-        place = tally.winners[index] * tally.rows.columns
-        sums = tally.sums + place
-        gaps = 0
-        for i in range(start, stop):
-            gaps |= row[i * step] != row[i * step]
-        if not gaps:
-            for i in range(start, stop):
-                sums[i] += row[i * step]
-            continue
-        for i in range(start, stop):
-            if row[i * step] == row[i * step]:
-                sums[i] += row[i * step]
-            else:
-                tally.counts[place + i] -= 1
-
-
-cdef void tally_range(
-    const Tally* tally, const real* values, Py_ssize_t start, Py_ssize_t stop
-) noexcept nogil:
-    if tally.rows.column_step == 1:  # which the compiler vectorises
-        tally_columns(tally, values, start, stop, 1)
-    else:
-        tally_columns(tally, values, start, stop, tally.rows.column_step)
-
-
-cdef void tally_part(void* job, Py_ssize_t part, int _worker) noexcept nogil:
-    # Parts are columns, so each sum is taken in the rows' order whatever the thread count.
-    cdef const Tally* tally = <Tally*>job
-    cdef Py_ssize_t start = pool.share(tally.rows.columns, tally.parts, part)
-    cdef Py_ssize_t stop = pool.share(tally.rows.columns, tally.parts, part + 1)
-    if tally.single:
-        tally_range(tally, <float*>tally.rows.data, start, stop)
-    else:
-        tally_range(tally, <double*>tally.rows.data, start, stop)
-
-
-def tally(rows, winners, Py_ssize_t units):
-    cdef Tally job
-    cdef int kind = real_kind(rows.dtype)
-    job.rows = matrix_of(rows, kind, ANY, ANY)
-    job.single = kind == cnp.NPY_FLOAT
-    owned = np.array(winners)  # so that no other thread can change them once they are checked
-    job.winners = <cnp.npy_intp*>vector_data(owned, cnp.NPY_INTP, job.rows.rows, False)
-    totals = np.zeros((2, units, job.rows.columns))
-    cdef Py_ssize_t index, winner
-    cdef Memory memory = Memory(int(units) * sizeof(double))
-    cdef double* hits = <double*>memory.start
-    for index in range(job.rows.rows):
-        winner = job.winners[index]
-        if not 0 <= winner < units:
-            raise ValueError(f"winners must be from 0 to {units - 1}")
-        hits[winner] += 1
-    job.sums = <double*>cnp.PyArray_DATA(<cnp.ndarray>totals)
-    job.counts = job.sums + units * job.rows.columns
-    job.parts = pool.parts_for(<double>job.rows.rows * job.rows.columns, job.rows.columns // 256)
-    with nogil:
-        for index in range(units):
-            fill(job.counts + index * job.rows.columns, hits[index], job.rows.columns)
-        pool.run(tally_part, &job, job.parts, pool.workers_for(job.parts))
-    return totals

@@ -29,6 +29,7 @@ template <class T> XSIMD_INLINE vec<T> load(const T* p) { return vec<T>::load_un
 template <class T> XSIMD_INLINE void store(T* p, vec<T> x) { x.store_unaligned(p); }
 template <class T> XSIMD_INLINE T first(vec<T> x) { return x.first(); }
 template <class T> XSIMD_INLINE T total(vec<T> x) { return xsimd::reduce_add(x); }
+template <class T> XSIMD_INLINE T greatest(vec<T> x) { return xsimd::reduce_max(x); }
 
 // The first n lanes only; the rest load as zero, and no memory beyond them is touched.
 #if XSIMD_WITH_AVX512F
@@ -52,6 +53,52 @@ template <class T> XSIMD_INLINE void store_first(T* p, vec<T> x, int n) {
         if (i < n) p[i] = lanes[i];
 }
 #endif
+
+// A vector of doubles from either precision, and one of floats from two of doubles.
+XSIMD_INLINE vec<double> load_doubles(const double* p) { return load(p); }
+#if XSIMD_WITH_AVX512F
+XSIMD_INLINE vec<double> load_doubles(const float* p) { return _mm512_cvtps_pd(_mm256_loadu_ps(p)); }
+XSIMD_INLINE vec<float> to_singles(vec<double> a, vec<double> b) { return _mm512_insertf32x8(_mm512_castps256_ps512(_mm512_cvtpd_ps(a)), _mm512_cvtpd_ps(b), 1); }
+#elif XSIMD_WITH_AVX2
+XSIMD_INLINE vec<double> load_doubles(const float* p) { return _mm256_cvtps_pd(_mm_loadu_ps(p)); }
+XSIMD_INLINE vec<float> to_singles(vec<double> a, vec<double> b) { return _mm256_set_m128(_mm256_cvtpd_ps(b), _mm256_cvtpd_ps(a)); }
+#else
+XSIMD_INLINE vec<double> load_doubles(const float* p) { return {double(p[0]), double(p[1])}; }
+XSIMD_INLINE vec<float> to_singles(vec<double> a, vec<double> b) { return {float(a.get(0)), float(a.get(1)), float(b.get(0)), float(b.get(1))}; }
+#endif
+
+// Each lane of a and b holds two 16-bit integers. Their two products are added to the sum.
+XSIMD_INLINE vec<int> add_pairs(vec<int> a, vec<int> b, vec<int> sum) {
+#if XSIMD_WITH_AVX512BW
+    sum += _mm512_madd_epi16(a, b);
+#elif XSIMD_WITH_AVX2
+    sum += _mm256_madd_epi16(a, b);
+#elif XSIMD_WITH_SSE2
+    sum += _mm_madd_epi16(a, b);
+#else
+    sum += (a << 16 >> 16) * (b << 16 >> 16) + (a >> 16) * (b >> 16);
+#endif
+#if XSIMD_WITH_SSE2 && defined(__GNUC__)
+    asm("" : "+v"(sum.data));  // or GCC keeps each sum twice, as two types, and runs out of registers
+#endif
+    return sum;
+}
+
+// The same in one instruction, which most processors with AVX-512 have: ask first.
+#if XSIMD_WITH_AVX512BW && defined(__GNUC__)
+XSIMD_INLINE bool can_fuse_pairs() { return __builtin_cpu_supports("avx512vnni"); }
+XSIMD_INLINE vec<int> fuse_pairs(vec<int> a, vec<int> b, vec<int> sum) {
+    asm volatile("vpdpwssd %2, %1, %0" : "+v"(sum.data) : "v"(a.data), "v"(b.data));
+    return sum;
+}
+#else
+XSIMD_INLINE bool can_fuse_pairs() { return false; }
+XSIMD_INLINE vec<int> fuse_pairs(vec<int> a, vec<int> b, vec<int> sum) { return add_pairs(a, b, sum); }
+#endif
+
+XSIMD_INLINE vec<int> pair_of(vec<int> low, vec<int> high) { return (low & 0xFFFF) | high << 16; }
+XSIMD_INLINE vec<int> to_ints(vec<float> x) { return xsimd::nearbyint_as_int(x); }
+XSIMD_INLINE vec<float> to_floats(vec<int> x) { return xsimd::to_float(x); }
 
 // Adding this rounds a small number to an integer, and leaves that integer's biased exponent in
 // the low bits, from where `power_of_two` shifts it into place.

@@ -22,6 +22,7 @@ cdef extern from "simd.hpp" namespace "simd" nogil:
         vec operator*(vec)
         vec operator/(vec)
         vec operator^(vec)
+        vec operator>>(int)
         flags[T] operator<(vec)
         flags[T] operator<=(vec)
         flags[T] operator>(vec)
@@ -33,6 +34,7 @@ cdef extern from "simd.hpp" namespace "simd" nogil:
     void store[T](T*, vec[T])
     T first[T](vec[T])
     T total[T](vec[T])
+    T greatest[T](vec[T])
     vec[T] totals[T](const vec[T]*)  # lane i is the total of vector i
     void transpose[T](vec[T]*)
     void prefetch(const void*)
@@ -48,12 +50,23 @@ cdef extern from "simd.hpp" namespace "simd" nogil:
     void store_first(float*, vec[float], int)
     void store_first(double*, vec[double], int)
 
+    vec[double] load_doubles(const float*)
+    vec[double] load_doubles(const double*)
+    vec[float] to_singles(vec[double], vec[double])
+    vec[int] add_pairs(vec[int], vec[int], vec[int])  # a . b + c, for two 16-bit integers a lane
+    vec[int] fuse_pairs(vec[int], vec[int], vec[int])  # the same, and quicker, if
+    bint can_fuse_pairs()
+    vec[int] pair_of(vec[int], vec[int])
+    vec[int] to_ints(vec[float])  # the nearest
+    vec[float] to_floats(vec[int])
+
     vec[T] fma[T](vec[T], vec[T], vec[T])  # a b + c
     vec[T] fnma[T](vec[T], vec[T], vec[T])  # c - a b
     vec[T] select[T](flags[T], vec[T], vec[T])
     vec[T] larger "simd::max"[T](vec[T], vec[T])  # NaN if the first is
     vec[T] smaller "simd::min"[T](vec[T], vec[T])
     vec[T] magnitude "simd::abs"[T](vec[T])
+    vec[T] masked "xsimd::bitwise_and"[T](vec[T], vec[T])  # as an operator, it would hide address-of
     vec[T] copysign[T](vec[T], vec[T])
     vec[T] sqrt[T](vec[T])
     vec[T] log[T](vec[T])

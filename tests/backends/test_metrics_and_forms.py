@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import encogpy as eg
-from encogpy.backends import competition, selection
+from encogpy.backends import selection
 from encogpy.backends.kinds import Form, Metric
+from encogpy.backends.neighborhoods import Neighborhood
 
 LENGTH = np.linalg.norm
 METRICS = {
@@ -106,7 +107,7 @@ def test_the_referee_sees_only_ties_and_may_raise(backend, dtype):
 
 
 def test_a_ring_has_no_ends():
-    shares = competition.Neighborhood.ring(8, Form.GAUSSIAN).shares(0, 0.5)
+    shares = Neighborhood.ring(8, Form.GAUSSIAN).shares(0, 0.5)
     np.testing.assert_allclose(shares[1:], shares[:0:-1])
     np.testing.assert_allclose(shares[[0, 2, 4]], np.exp([0, -1, -2]))
 

@@ -69,6 +69,39 @@ def test_missing_values_are_left_out(backend, dtype):
     check(rng.normal(size=(77, 9)).astype(dtype) * [1, 1, 1, 1, 1, 1, 1, 1, 1e4], rows)
 
 
+@pytest.mark.parametrize(("units", "inputs"), [(400, 2), (700, 13), (130, 33), (60, 301)])
+def test_near_ties_on_a_smooth_map(backend, dtype, units, inputs):
+    """The units lie close together on a curve, and the rows on, near and far from it."""
+    rng = np.random.default_rng(units)
+    curve = np.sin(np.linspace(0, 0.3, units)[:, None] ** 3 * rng.normal(size=inputs) * 100)
+    offsets = rng.normal(size=(200, inputs)) * np.logspace(-6, 3, 200)[:, None]
+    rows = curve[rng.integers(units, size=200)] + offsets
+    check(curve.astype(dtype, order="F"), rows.astype(dtype))
+    rows[:, 1:][rng.random((200, inputs - 1)) < 0.3] = np.nan
+    check(curve.astype(dtype), rng.permutation(rows).astype(dtype))
+
+
+@pytest.mark.parametrize("inputs", [3, 40])
+def test_an_outlier_among_the_rows_or_the_units(backend, inputs):
+    rng = np.random.default_rng(11)
+    for size in (1e2, 1e4, 1e6):
+        codebook, rows = rng.normal(size=(2, 150, inputs))
+        rows[::37] *= size
+        check(codebook, rows)
+        codebook[77] *= size
+        check(codebook, rows)
+
+
+def test_one_row_gets_the_bits_that_it_has_among_many(compiled, dtype):
+    rng = np.random.default_rng(12)
+    for units, inputs in [(5, 3), (21, 7), (300, 5), (5, 45), (37, 45), (400, 17), (90, 70)]:
+        codebook, rows = (rng.integers(9, size=(count, inputs)) / 10 for count in (units, 30))
+        together = search.nearest(codebook.astype(dtype), rows)
+        for order in "CF":
+            alone = [search.nearest(codebook.astype(dtype, order), row[None]) for row in rows]
+            np.testing.assert_array_equal(np.hstack(alone), together)
+
+
 def test_tally(backend, dtype):
     rng = np.random.default_rng(7)
     rows = rng.normal(size=(400, 300)).astype(dtype)
@@ -87,7 +120,8 @@ def test_totals_add_up_over_blocks(backend, monkeypatch):
     whole, winners = search.totals(codebook, rows), search.nearest(codebook, rows)[0]
     monkeypatch.setattr(search, "_CALL_VALUES", 1)
     parts = search.totals(codebook, rows[:170]) + search.totals(codebook, rows[170:])
-    np.testing.assert_allclose(parts.won, whole.won, atol=1e-12)
+    np.testing.assert_allclose(parts.sums, whole.sums, atol=1e-12)
+    np.testing.assert_array_equal(parts.counts, whole.counts)
     assert parts.distance == pytest.approx(whole.distance)
     np.testing.assert_array_equal(search.nearest(codebook, rows)[0], winners)
 
@@ -99,7 +133,7 @@ def test_any_thread_count_gives_the_same_bits(compiled):
     for threads in (1, 3):
         eg.set_num_threads(threads)
         totals = search.totals(codebook, rows)
-        results.append((totals.won.tobytes(), totals.distance))
+        results.append((totals.sums.tobytes(), totals.distance))
     assert results[0] == results[1]
 
 

@@ -261,8 +261,8 @@ def test_the_kernels_check_their_arguments(backend):
         kernels.adapt(np.zeros((4, 3)), ROWS, np.array([120]), *rest)
     with pytest.raises(ValueError, match="does not have 5 units"):
         kernels.adapt(np.zeros((5, 3)), ROWS, np.array([0]), *rest)
-    with pytest.raises(ValueError, match="expected 5 values"):
-        kernels.smooth(ROWS, one)
+    with pytest.raises(ValueError, match="does not have 5 units"):
+        kernels.average(*np.ones((3, 5, 3)), grid.down[None], grid.across[:2])
 
 
 def test_a_bubble_includes_its_rim(backend, dtype, mode):

@@ -5,7 +5,8 @@ import pytest
 from map_cases import GRIDS, plane_squares
 
 import encogpy as eg
-from encogpy.training.neighborhoods import bubble_sums, gaussian_sums
+from encogpy.backends.kinds import Form
+from encogpy.backends.neighborhoods import Neighborhood
 
 
 @pytest.mark.parametrize("grid", GRIDS, ids=str)
@@ -27,13 +28,31 @@ def test_odd_hexagonal_rows_are_set_to_the_right():
     np.testing.assert_allclose(eg.Grid(2, 2, "hexagonal").positions, expected)
 
 
-def test_neighbourhood_sums_are_the_full_product(backend):
+@pytest.mark.parametrize("columns", [1, 11])
+def test_neighbourhood_means_are_the_full_product(backend, columns):
     rng = np.random.default_rng(0)
     for grid, radius in product(GRIDS, (0.4, 1, 2, 30)):
-        values, squares = rng.normal(size=(3, grid.units)), plane_squares(grid)
-        gaussian, bubble = np.exp(-squares / 2 / radius**2), squares <= radius**2
-        for sums, weights in ((gaussian_sums, gaussian), (bubble_sums, bubble)):
-            np.testing.assert_allclose(sums(values, grid, radius), values @ weights, atol=1e-12)
+        sums, counts = rng.normal(size=(grid.units, 11)), rng.random((grid.units, columns))
+        squares = plane_squares(grid)
+        forms = {Form.GAUSSIAN: np.exp(-squares / 2 / radius**2), Form.BUBBLE: squares <= radius**2}
+        for form, shares in forms.items():
+            means = np.zeros(sums.shape)
+            Neighborhood(grid.down, grid.across, form).average(means, sums, counts, radius)
+            np.testing.assert_allclose(means, shares @ sums / (shares @ counts), atol=1e-11)
+
+
+@pytest.mark.parametrize("form", Form)
+def test_batch_and_online_updates_share_alike(backend, form):
+    rng = np.random.default_rng(1)
+    for grid, by_columns in product(GRIDS, (False, True)):
+        reach = Neighborhood(grid.down, grid.across, form, by_columns)
+        shares = np.array([reach.shares(unit, 1.7) for unit in range(grid.units)]).T
+        sums, counts = rng.normal(size=(grid.units, 3)), rng.integers(2, size=(grid.units, 1)) * 1.0
+        means, reached = np.full(sums.shape, 7.0), (shares @ counts)[:, 0] > 0
+        reach.average(means, sums, counts, 1.7)
+        expected = shares[reached] @ sums / (shares[reached] @ counts)
+        np.testing.assert_allclose(means[reached], expected, rtol=1e-9)
+        assert (means[~reached] == 7).all()
 
 
 @pytest.mark.parametrize(

@@ -8,46 +8,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from encogpy import checks
 from encogpy.backends import search, selection
-from encogpy.backends.kinds import Form, Metric
+from encogpy.backends.kinds import Metric
+from encogpy.backends.neighborhoods import Neighborhood
 from encogpy.backends.numpy import distances as textbook
-from encogpy.backends.numpy.maps import neighborhood
 from encogpy.backends.plan import Array
 
 _CALL_WORK = 2**28  # weights times rows in one call of a kernel: a fraction of a second
 _CALL_DISTANCES = 2**20
 _ROUNDING = 1e-15  # the most that each term of a sum can add to its relative error
 _SCREENED_WORK = 2**20  # from here on the screened search repays the check for ties
-
-
-class Neighborhood(NamedTuple):
-    """A form on a grid, whose squared distances are laid out as `Grid.down` and `Grid.across`."""
-
-    down: Array
-    across: Array
-    form: Form
-    by_columns: bool = False
-
-    @classmethod
-    def ring(cls, units: int, form: Form) -> Neighborhood:
-        """Units evenly spaced round a circle of diameter 1, with distances straight across it."""
-        squares = np.sin(np.pi * np.arange(1 - units, units) / units) ** 2
-        return cls(np.zeros(1), np.tile(squares, (3, 1)), form)
-
-    def shares(self, winner: int, radius: float) -> Array:
-        return neighborhood(winner, radius, *self)
-
-    def around(self, winners: Array, radius: float) -> Iterator[tuple[slice, Array]]:
-        """The shares for many winners, as (winners, units), a block at a time."""
-        for part in _parts(
-            len(winners), _CALL_DISTANCES * 12 // (self.down.size * self.across.size)
-        ):
-            yield part, np.array([self.shares(winner, radius) for winner in winners[part].tolist()])
 
 
 def _parts(count: int, size: int) -> Iterator[slice]:
@@ -154,22 +129,6 @@ def adapt(
     return total
 
 
-def weighted_means(
-    rows: Array, found: Array, units: int, reach: Neighborhood, radius: float
-) -> tuple[Array, Array]:
-    """The units with a positive total share, and their means of the rows, weighted by share."""
-    sums, counts = selection.active.nearest.tally(rows, found, units)
-    busy = np.flatnonzero(counts[:, 0])
-    won, totals = (
-        np.column_stack([sums[busy], counts[busy, 0]]),
-        np.zeros((units, rows.shape[1] + 1)),
-    )
-    for part, shares in reach.around(busy, radius):
-        totals += shares.T @ won[part]
-    reached = np.flatnonzero(totals[:, -1] > 0)
-    return reached, totals[reached, :-1] / totals[reached, -1:]
-
-
 def distortion(
     codebook: Array, rows: Array, found: Array, reach: Neighborhood, radius: float
 ) -> float:
@@ -181,5 +140,5 @@ def distortion(
         busy, firsts = np.unique(found[ranking[part]], return_index=True)
         apart = selection.active.distances.measure(codebook, rows[ranking[part]], Metric.EUCLIDEAN)
         sums = np.add.reduceat(apart, firsts)
-        total += sum(float((shares * sums[k]).sum()) for k, shares in reach.around(busy, radius))
+        total += sum(sums[k] @ reach.shares(unit, radius) for k, unit in enumerate(busy.tolist()))
     return total

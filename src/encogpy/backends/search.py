@@ -27,17 +27,20 @@ class Totals:
 
     Attributes
     ----------
-    won
-        (2, units, inputs): the sum of the values that each unit won, and their number.
+    sums, counts
+        Of the values that each unit won, as the kernel `tally` gives them.
     distance
         The sum of the rows' distances to their winners.
     """
 
-    won: Array
+    sums: Array
+    counts: Array
     distance: float
 
     def __add__(self, other: Totals) -> Totals:
-        return Totals(self.won + other.won, self.distance + other.distance)
+        return Totals(
+            self.sums + other.sums, self.counts + other.counts, self.distance + other.distance
+        )
 
 
 def _rows_per_call(units: int, inputs: int) -> int:
@@ -84,7 +87,7 @@ def totals(codebook: Array, rows: Array) -> Totals:
     """The totals of at least one row."""
     tally = selection.active.nearest.tally
     parts = (
-        Totals(tally(block, winners[:, 0], len(codebook)), float(distances.sum()))
+        Totals(*tally(block, winners[:, 0], len(codebook)), float(distances.sum()))
         for block, winners, distances in searched(codebook, rows)
     )
     return sum(parts, next(parts))

@@ -8,13 +8,14 @@ import numpy as np
 
 from encogpy import checks
 from encogpy.backends import cluster
+from encogpy.backends.kinds import Form
+from encogpy.backends.neighborhoods import Neighborhood
 from encogpy.backends.plan import Array
 from encogpy.logic.grid import Grid
 from encogpy.logic.som import SOMLogic
 from encogpy.network import BasicNetwork
 from encogpy.training import map_rows
 from encogpy.training.kohonen import PrototypeTrainer
-from encogpy.training.neighborhoods import bubble_sums, gaussian_sums
 from encogpy.training.schedules import Schedule, Setting
 from encogpy.training.starts import principal_plane, sampled_rows
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 _LEARNING_RATE = (0.5, 0.05)
 _WIDEST_RADIUS = 1e9
+_FAINT = 1e-100  # a smaller share counts as none, which keeps products clear of denormal numbers
 
 
 class CompetitiveTraining(PrototypeTrainer):
@@ -83,7 +85,8 @@ class CompetitiveTraining(PrototypeTrainer):
         rate = _LEARNING_RATE if learning_rate is None else learning_rate
         self._rate = Schedule.of(rate, "learning_rate", decay, most=1)
         form = checks.one_of(neighborhood, "neighborhood", "gaussian", "bubble", "single")
-        self._is_gaussian = form == "gaussian"
+        shape = Form.GAUSSIAN if form == "gaussian" else Form.BUBBLE
+        self._reach = Neighborhood(self._grid.down, self._grid.across, shape)
         self._radius = _radius_schedule(radius, form, decay, self._grid)
         start = checks.one_of(start, "start", "auto", "pca", "sample", "keep")
         self._adopt(self._logic.synapse, start, shuffle, seed)
@@ -106,9 +109,7 @@ class CompetitiveTraining(PrototypeTrainer):
         return principal_plane(self._rows, self._grid, self._means, np.random.default_rng(0)).T
 
     def _learn(self) -> float:
-        grid, gaussian = self._grid, self._is_gaussian
-        distances = self._adapt(self._rows, grid, self._rate, self._radius, gaussian=gaussian)
-        return float(distances.mean())
+        return self._adapt(self._rows, self._reach, self._rate, self._radius).mean()
 
     def _learn_unless_met(self, target: float) -> float:
         if not self._is_batch:
@@ -116,18 +117,15 @@ class CompetitiveTraining(PrototypeTrainer):
         totals = map_rows.totals(self._matrix.values.T, self._rows)
         error = totals.distance / len(self._rows)
         if error > target:
-            self._move_to_means(*totals.won)
+            self._move_to_means(totals.sums, totals.counts)
         return error
 
     def _move_to_means(self, sums: Array, counts: Array) -> None:
-        if (counts == counts[:, :1]).all():  # nothing is missing, so one column will do
-            counts = counts[:, :1]
-        share = gaussian_sums if self._is_gaussian else bubble_sums
-        radius = self._radius.at(self._progress(0, 1))
-        shared = share(np.concatenate([sums.T, counts.T]), self._grid, radius)
-        sums, counts = shared[: sums.shape[1]], shared[sums.shape[1] :]
-        reached = (counts > 0) & ~self._matrix.frozen
-        np.divide(sums, counts, out=self._matrix.values, where=reached)
+        weights, radius = self._matrix.values, self._radius.at(self._progress(0, 1))
+        means = weights.copy() if self._matrix.frozen.any() else weights
+        self._reach.average(means.T, sums, counts, radius, _FAINT)
+        if means is not weights:
+            self._set_weights(means)
 
 
 def _radius_schedule(radius: Setting | None, form: str, decay: str, grid: Grid) -> Schedule:

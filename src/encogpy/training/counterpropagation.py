@@ -10,6 +10,8 @@ import numpy as np
 from encogpy import checks
 from encogpy.backends import cluster, disk, search, selection
 from encogpy.backends.activations import ActivationCompetitive, ActivationLinear
+from encogpy.backends.kinds import Form, Metric
+from encogpy.backends.neighborhoods import Neighborhood
 from encogpy.backends.plan import Array
 from encogpy.data.columns import Summary
 from encogpy.graph.structure import TAG_INPUT
@@ -113,8 +115,10 @@ class TrainInstar(_StarTrainer):
             self._set_thresholds()
 
     def _learn(self) -> float:
-        line, alone = Grid(1, self._instars.to_neuron_count), Schedule(0, 0)
-        distances = self._adapt(self._rows, line, self._rate, alone, by_product=self._by_product)
+        line = Grid(1, self._instars.to_neuron_count)
+        reach = Neighborhood(line.down, line.across, Form.BUBBLE)
+        metric = Metric.PRODUCT if self._by_product else Metric.EUCLIDEAN
+        distances = self._adapt(self._rows, reach, self._rate, Schedule(0, 0), metric)
         return float(distances.max())
 
     def _set_thresholds(self) -> None:

@@ -12,10 +12,10 @@ import numpy as np
 
 from encogpy import checks
 from encogpy.backends import disk, selection
-from encogpy.backends.kinds import Form, Metric
+from encogpy.backends.kinds import Metric
+from encogpy.backends.neighborhoods import Neighborhood
 from encogpy.backends.plan import Array
 from encogpy.graph.synapses import WeightedSynapse
-from encogpy.logic.grid import Grid
 from encogpy.training.schedules import Schedule, ScheduledTrainer
 
 if TYPE_CHECKING:
@@ -78,18 +78,14 @@ class PrototypeTrainer(ScheduledTrainer):
     def _adapt(
         self,
         rows: Array,
-        grid: Grid,
+        reach: Neighborhood,
         rate: Schedule,
         radius: Schedule,
-        *,
-        gaussian: bool = False,
-        by_product: bool = False,
+        metric: Metric = Metric.EUCLIDEAN,
     ) -> Distances:
         """One pass of Kohonen's rule, and how far the winners were before they moved."""
         codebook, frozen = self._matrix.values.T, self._matrix.frozen.T
-        shape = Form.GAUSSIAN if gaussian else Form.BUBBLE
-        metric = Metric.PRODUCT if by_product else Metric.EUCLIDEAN
-        form = grid.down, grid.across, shape, frozen if frozen.any() else None, metric
+        form = reach.down, reach.across, reach.form, frozen if frozen.any() else None, metric
         step = max(1, min(_CALL_WORK // (codebook.size + 4 * len(codebook)), _CALL_ROWS))
         seen = Distances()
         for held, order in self._windows(rows):

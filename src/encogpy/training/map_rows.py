@@ -18,14 +18,17 @@ from encogpy.backends.plan import Array
 class _Columns:
     """Each column's sum and count, and the largest size of a value. They add up with `+`."""
 
-    totals: Array
+    sums: Array
+    counts: Array
     size: float
 
     def __add__(self, other: _Columns) -> _Columns:
-        return _Columns(self.totals + other.totals, max(self.size, other.size))
+        return _Columns(
+            self.sums + other.sums, self.counts + other.counts, max(self.size, other.size)
+        )
 
     def means(self, dtype: np.dtype[Any]) -> Array:
-        sums, counts = self.totals[:, 0]
+        sums, counts = self.sums[0], self.counts[0]
         if not counts.all():
             raise ValueError(f"column {counts.argmin()} has no values: every one is missing (NaN)")
         limits = np.finfo(dtype)
@@ -39,7 +42,7 @@ class _Columns:
 def _inspect(rows: Array, dtype: np.dtype[Any], first_row: int = 0) -> _Columns:
     # Beyond this, the squared distances would overflow.
     largest = min(math.sqrt(np.finfo(dtype).max / 64 / rows.shape[1]), 1e140)
-    found = _Columns(np.zeros((2, 1, rows.shape[1])), 0.0)
+    found = _Columns(np.zeros((1, rows.shape[1])), np.zeros((1, 1)), 0.0)
     for place, block in search.blocks(rows, 1):
         part = selection.active.nearest.tally(block, np.zeros(len(block), np.intp), 1)
         size = max(0.0, float(np.fmax.reduce(block, None)), -float(np.fmin.reduce(block, None)))
@@ -47,7 +50,7 @@ def _inspect(rows: Array, dtype: np.dtype[Any], first_row: int = 0) -> _Columns:
             bad = (np.abs(block) > np.float64(largest)).any(axis=1) | np.isnan(block).all(axis=1)
             if bad.any():
                 search.refuse_row(block[bad.argmax()], first_row + place.start + int(bad.argmax()))
-        found += _Columns(part, size)
+        found += _Columns(*part, size)
     return found
 
 

@@ -1,4 +1,4 @@
-"""Map updates: online learning, and the smoothing of a batch update."""
+"""Map updates: online learning, and the means of a batch update."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from encogpy.backends.kinds import Form, Metric, Referee
 from encogpy.backends.numpy.distances import is_plain_row, of_gaps
 from encogpy.backends.plan import Array
 
-__all__ = ["adapt", "pull", "smooth"]
+__all__ = ["adapt", "average", "pull"]
 
 _BLOCK_VALUES = 2**20
 
@@ -143,11 +143,29 @@ def _check_grid(codebook: Array, down: Array, across: Array, last_winner: int) -
         raise ValueError(f"winners must be below {len(codebook)}")
 
 
-def smooth(lines: Array, weights: Array) -> Array:
-    """`out[k, j]` is the sum over i of `lines[k, i] * weights[n - 1 + j - i]`, for n columns."""
-    length = lines.shape[1]
-    if weights.shape != (2 * length - 1,):
-        raise ValueError(f"expected {2 * length - 1} values, got {len(weights)}")
-    matrix = sliding_window_view(weights, length)[::-1]
+def average(codebook: Array, sums: Array, counts: Array, down: Array, across: Array) -> None:
+    """Set each weight to its unit's share of all the sums over its share of the counts.
+
+    A weight stays as it is unless the latter is positive. The share from a unit at (y, x) on a grid
+    of h by w, to the one at (y + dy, x + dx), is the sum over terms t of
+    `down[t, h - 1 + dy] * across[2 t + y % 2, w - 1 + dx]`. `sums` and `counts` are a tally's.
+    """
+    _check_grid(codebook, down.T, across, -1)
+    height, width = (down.shape[1] + 1) // 2, (across.shape[1] + 1) // 2
+    planes = np.concatenate([sums.T, counts.T]).reshape(-1, height, width)
+    shared, spread = np.zeros(planes.shape), np.empty(planes.shape)
+    for term, shares in enumerate(down):
+        for parity in (0, 1):
+            spread[:, parity::2] = _convolved(planes[:, parity::2], across[2 * term + parity])
+        shared += _convolved(spread.swapaxes(1, 2), shares).swapaxes(1, 2)
+    sums, counts = np.split(shared.reshape(-1, len(codebook)).T, [codebook.shape[1]], axis=1)
+    np.divide(sums, counts, out=codebook, where=counts > 0)
+
+
+def _convolved(lines: Array, shares: Array) -> Array:
+    """`out[..., j]` is the sum over i of `lines[..., i] * shares[n - 1 + j - i]`, for n columns."""
+    length = lines.shape[-1]
+    matrix, flat = sliding_window_view(shares, length)[::-1], lines.reshape(-1, length)
     step = max(1, _BLOCK_VALUES // length)
-    return np.hstack([lines @ matrix[:, j : j + step].copy() for j in range(0, length, step)])
+    parts = [flat @ matrix[:, j : j + step].copy() for j in range(0, length, step)]
+    return np.hstack(parts).reshape(lines.shape)

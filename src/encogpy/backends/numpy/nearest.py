@@ -69,13 +69,16 @@ class _Screen:
         return np.divmod(np.flatnonzero(~(scores > cutoff[:, None])), scores.shape[1])
 
 
-def tally(rows: Array, winners: Array, units: int) -> Array:
-    """(2, units, inputs) in float64: the sum of the values that each unit won, and their number."""
+def tally(rows: Array, winners: Array, units: int) -> tuple[Array, Array]:
+    """The sum of the values that each unit won, and their number, as (units, inputs) in float64.
+
+    If nothing is missing, the numbers are one column that stands for all.
+    """
     if len(winners) and not 0 <= winners.min() <= winners.max() < units:
         raise ValueError(f"winners must be from 0 to {units - 1}")
-    totals = np.empty((2, units, rows.shape[1]))
+    sums, counts = np.empty((2, units, rows.shape[1]))
     for index, column in enumerate(rows.T):
         present = ~np.isnan(column)
-        totals[0, :, index] = np.bincount(winners, np.where(present, column, 0), units)
-        totals[1, :, index] = np.bincount(winners, present, units)
-    return totals
+        sums[:, index] = np.bincount(winners, np.where(present, column, 0), units)
+        counts[:, index] = np.bincount(winners, present, units)
+    return sums, counts[:, :1] if counts.sum() == rows.size else counts

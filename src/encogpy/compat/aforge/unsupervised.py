@@ -9,8 +9,8 @@ import numpy as np
 
 from encogpy import checks
 from encogpy.backends import competition
-from encogpy.backends.competition import Neighborhood
 from encogpy.backends.kinds import Form, Metric
+from encogpy.backends.neighborhoods import Neighborhood
 from encogpy.compat.aforge.learner import Learner, clamped
 from encogpy.compat.aforge.networks import DistanceNetwork
 from encogpy.logic.grid import Grid

@@ -13,8 +13,8 @@ import numpy as np
 
 from encogpy import checks
 from encogpy.backends import competition, search, selection
-from encogpy.backends.competition import Neighborhood
 from encogpy.backends.kinds import Form
+from encogpy.backends.neighborhoods import Neighborhood
 from encogpy.backends.plan import Array
 from encogpy.compat.minisom.options import FORMS, METRICS, RATE_DECAYS, SIGMA_DECAYS
 from encogpy.logic.grid import Grid
@@ -237,14 +237,12 @@ class MiniSom:
         codebook = self._codebook
         with Progress(end, "MiniSom", bool(verbose)) as bar:
             for t in range(end):
-                rate, sigma = (
-                    self._rates(np.array([t]), end),
-                    self._sigma_decay(self._sigma, t, end),
-                )
-                reached, means = competition.weighted_means(
-                    rows, self._winners(rows), len(codebook), self._reach, sigma
-                )
-                codebook[reached] = (1 - rate) * codebook[reached] + rate * means
+                rate = self._rates(np.array([t]), end)
+                sigma = self._sigma_decay(self._sigma, t, end)
+                won = selection.active.nearest.tally(rows, self._winners(rows), len(codebook))
+                means = np.full(codebook.shape, np.nan)
+                self._reach.average(means, *won, sigma)
+                np.copyto(codebook, (1 - rate) * codebook + rate * means, where=means == means)
                 bar.update(t + 1)
         if verbose:
             print(f"Quantization Error: {self.quantization_error(rows):.4f}")
