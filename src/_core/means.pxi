@@ -1,8 +1,8 @@
-# A batch update: every unit goes to the mean of the rows, weighted by their winners' neighbourhoods.
+# A batch update: each unit goes to the mean of the rows, weighted by its share of their winners.
 #
-# A few inputs at a time are laid out as [grid row, input, grid column], and stay in cache. Each term
-# of the neighbourhood is then one product along the rows and one down the columns, with matrices
-# in which each row is the one above it, moved along by one.
+# A few inputs at a time are laid out as [grid row, input, grid column], and stay in cache. Each
+# term of the neighbourhood is then one product along the rows and one down the columns, with
+# matrices in which each row is the one above it, moved along by one.
 
 cdef enum:
     PLANES = 8  # inputs at a time
@@ -67,7 +67,9 @@ cdef void average_part(void* batch, Py_ssize_t part, int worker) noexcept nogil:
     cdef Py_ssize_t chunks = ceil_div(inputs, PLANES)
     cdef double* sums = job.scratch + 4 * worker * job.block
     cdef double* counts = sums + job.block if job.shared_counts == NULL else job.shared_counts
-    for chunk in range(pool.share(chunks, job.parts, part), pool.share(chunks, job.parts, part + 1)):
+    for chunk in range(
+        pool.share(chunks, job.parts, part), pool.share(chunks, job.parts, part + 1)
+    ):
         if interrupted(&job.watch, worker, PLANES * work_for_input(job)):
             return
         first = chunk * PLANES

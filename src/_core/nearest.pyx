@@ -66,8 +66,8 @@ cdef struct Workspace:
 cdef Py_ssize_t lay_out(Workspace* space, const Search* search, char* start) noexcept nogil:
     """Returns the size of it all."""
     cdef Py_ssize_t pairs = search.screen.pairs, line = PANEL * sizeof(int)
-    cdef Py_ssize_t lines = 4 * pairs * (search.rows.rows >= FEW_ROWS or search.rows.column_step != 1)
-    cdef Py_ssize_t units = round_up(search.screen.units, PANEL)
+    cdef bint copied = search.rows.rows >= FEW_ROWS or search.rows.column_step != 1
+    cdef Py_ssize_t lines = 4 * pairs * copied, units = search.screen.padded
     space.values = start
     if search.screened:
         space.panel.centred = <float*>(start + lines * line)
@@ -308,6 +308,7 @@ def nearest(codebook, rows, int ranks=1):
     cdef bint by_units = book.row_step == 1 and book.column_step == units and units >= GROUP
     screen.span = 1 if search.wide and (search.screened or not by_units) else GROUP
     screen.units, screen.inputs, screen.pairs = units, inputs, ceil_div(inputs, 2)
+    screen.padded = round_up(round_up(units, GROUP), PANEL)
     search.spans = ceil_div(units, screen.span)
 
     winners = new_matrix(cnp.NPY_INTP, search.rows.rows, ranks)
@@ -315,7 +316,7 @@ def nearest(codebook, rows, int ranks=1):
     search.winners = <cnp.npy_intp*>cnp.PyArray_DATA(<cnp.ndarray>winners)
     search.distances = <double*>cnp.PyArray_DATA(<cnp.ndarray>distances)
 
-    cdef Py_ssize_t panels = ceil_div(search.rows.rows, PANEL), padded = round_up(units, PANEL)
+    cdef Py_ssize_t panels = ceil_div(search.rows.rows, PANEL), padded = screen.padded
     cdef double work = <double>(inputs + 2) * (units * VECTORS + 4 * PANEL)
     search.parts = pool.parts_for(panels * work, panels)
     cdef int workers = pool.workers_for(search.parts)
@@ -334,7 +335,7 @@ def nearest(codebook, rows, int ranks=1):
         search.points = <double*>points.start
     cdef void* spare = NULL
     if not (by_inputs if screen.span == 1 else by_units):
-        arranged = Memory(max(units, <Py_ssize_t>GROUP) * inputs * (4 if search.single_units else 8))
+        arranged = Memory(max(units, <Py_ssize_t>GROUP) * inputs * (8 >> search.single_units))
         spare = arranged.start
 
     cdef bint sound

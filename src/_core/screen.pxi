@@ -15,6 +15,7 @@ cdef enum:
 
 cdef struct Screen:
     Py_ssize_t units, inputs, pairs
+    Py_ssize_t padded  # the units, in whole groups and then whole panels
     Py_ssize_t span  # units that share a bound: GROUP or 1
     double* centre
     double scale  # to about 1, which float32 can hold
@@ -237,8 +238,8 @@ cdef inline void score_groups(
                 fused, block == 0,
             )
             place += BLOCK
-        if place == PANEL:
-            factors, place = factors + pairs * PANEL, 0
+            if place == PANEL:
+                factors, place = factors + pairs * PANEL, 0
 
 
 cdef void score_panel(

@@ -53,7 +53,7 @@ cdef extern from "simd.hpp" namespace "simd" nogil:
     vec[double] load_doubles(const float*)
     vec[double] load_doubles(const double*)
     vec[float] to_singles(vec[double], vec[double])
-    vec[int] add_pairs(vec[int], vec[int], vec[int])  # a . b + c, for two 16-bit integers a lane
+    vec[int] add_pairs(vec[int], vec[int], vec[int])  # a . b + c, for pairs of 16-bit integers
     vec[int] fuse_pairs(vec[int], vec[int], vec[int])  # the same, and quicker, if
     bint can_fuse_pairs()
     vec[int] pair_of(vec[int], vec[int])
@@ -66,7 +66,7 @@ cdef extern from "simd.hpp" namespace "simd" nogil:
     vec[T] larger "simd::max"[T](vec[T], vec[T])  # NaN if the first is
     vec[T] smaller "simd::min"[T](vec[T], vec[T])
     vec[T] magnitude "simd::abs"[T](vec[T])
-    vec[T] masked "xsimd::bitwise_and"[T](vec[T], vec[T])  # as an operator, it would hide address-of
+    vec[T] masked "xsimd::bitwise_and"[T](vec[T], vec[T])  # an operator& would hide address-of
     vec[T] copysign[T](vec[T], vec[T])
     vec[T] sqrt[T](vec[T])
     vec[T] log[T](vec[T])

@@ -85,12 +85,13 @@ def nearest(codebook: Array, rows: Array) -> tuple[Array, Array]:
 
 def totals(codebook: Array, rows: Array) -> Totals:
     """The totals of at least one row."""
-    tally = selection.active.nearest.tally
-    parts = (
-        Totals(*tally(block, winners[:, 0], len(codebook)), float(distances.sum()))
-        for block, winners, distances in searched(codebook, rows)
-    )
-    return sum(parts, next(parts))
+    found = None
+    for block, winners, distances in searched(codebook, rows):
+        sums, counts = selection.active.nearest.tally(block, winners[:, 0], len(codebook))
+        part = Totals(sums, counts, float(distances.sum()))
+        found = part if found is None else found + part
+    assert found is not None
+    return found
 
 
 def nearest_among(codebook: Array, chosen: Array) -> Array:

@@ -44,13 +44,13 @@ def _inspect(rows: Array, dtype: np.dtype[Any], first_row: int = 0) -> _Columns:
     largest = min(math.sqrt(np.finfo(dtype).max / 64 / rows.shape[1]), 1e140)
     found = _Columns(np.zeros((1, rows.shape[1])), np.zeros((1, 1)), 0.0)
     for place, block in search.blocks(rows, 1):
-        part = selection.active.nearest.tally(block, np.zeros(len(block), np.intp), 1)
+        sums, counts = selection.active.nearest.tally(block, np.zeros(len(block), np.intp), 1)
         size = max(0.0, float(np.fmax.reduce(block, None)), -float(np.fmin.reduce(block, None)))
-        if size > largest or (part[1] < len(block)).all():
+        if size > largest or (counts < len(block)).all():
             bad = (np.abs(block) > np.float64(largest)).any(axis=1) | np.isnan(block).all(axis=1)
             if bad.any():
                 search.refuse_row(block[bad.argmax()], first_row + place.start + int(bad.argmax()))
-        found += _Columns(*part, size)
+        found += _Columns(sums, counts, size)
     return found
 
 

@@ -239,9 +239,10 @@ class MiniSom:
             for t in range(end):
                 rate = self._rates(np.array([t]), end)
                 sigma = self._sigma_decay(self._sigma, t, end)
-                won = selection.active.nearest.tally(rows, self._winners(rows), len(codebook))
+                found = self._winners(rows)
+                sums, counts = selection.active.nearest.tally(rows, found, len(codebook))
                 means = np.full(codebook.shape, np.nan)
-                self._reach.average(means, *won, sigma)
+                self._reach.average(means, sums, counts, sigma)
                 np.copyto(codebook, (1 - rate) * codebook + rate * means, where=means == means)
                 bar.update(t + 1)
         if verbose:
