@@ -108,6 +108,7 @@ class Structure:
         # A layer that nothing feeds never uses its thresholds, so they stay out of the vector.
         holders = [part for layer, group in incoming.items() if group for part in (*group, layer)]
         self._check([*incoming, *synapses], holders)
+        self.version += 1  # first, for a trainer on another thread that trips over the rest
         self._lay_out(incoming, holders)
         for layer in self.layers:
             layer.place(None, ())
@@ -119,7 +120,6 @@ class Structure:
         for index, (layer, group) in enumerate(incoming.items()):
             layer.place(index, group)
         self._engine = None
-        self.version += 1
 
     def _check(self, parts: list[Part], holders: list[Part]) -> None:
         for part in parts:

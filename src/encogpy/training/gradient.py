@@ -137,6 +137,7 @@ class SearchTrainer(GradientTrainer):
             self._is_stuck = found is None
             self._position = here = found or here
         structure.weights[:] = here.weights
+        self._evaluated_at = None  # or Ctrl-C could leave this error with the earlier weights
         self._error, self._gradient = here.error, here.gradient
         self._left_at = self._evaluated_at = fingerprint(structure)
         return here.error

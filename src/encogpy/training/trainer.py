@@ -6,7 +6,8 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -18,6 +19,25 @@ from encogpy.training.stopping import Limits, Record, checked_callbacks
 from encogpy.training.validation import Validation
 
 Callback = Callable[[Any], object]
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _unless_edited(
+    method: Callable[Concatenate[Trainer, P], T],
+) -> Callable[Concatenate[Trainer, P], T]:
+    """Refuses a network that was edited, even by another thread while the method ran."""
+
+    @wraps(method)
+    def checked(trainer: Trainer, /, *arguments: P.args, **options: P.kwargs) -> T:
+        trainer._check_unedited()
+        try:
+            return method(trainer, *arguments, **options)
+        except Exception:
+            trainer._check_unedited()  # which is then the cause of whatever went wrong
+            raise
+
+    return checked
 
 
 class Trainer(ABC):
@@ -56,9 +76,9 @@ class Trainer(ABC):
         self._check_unedited()
         return None if self._validation is None else self._validation.measure()
 
+    @_unless_edited
     def iteration(self) -> None:
         """Train for one epoch. One that diverges is taken back, and raises FloatingPointError."""
-        self._check_unedited()
         if self._validation is not None:
             self._validation.resume(self.epoch)
         before = self.network.weights.copy()
@@ -68,6 +88,7 @@ class Trainer(ABC):
         if self._validation is not None:
             self._validation.observe(self.epoch)
 
+    @_unless_edited
     def run(
         self,
         max_epochs: int = 1000,
@@ -103,7 +124,6 @@ class Trainer(ABC):
         limits = Limits.checked(max_epochs, target_error, max_seconds, min_gradient, patience)
         callbacks = checked_callbacks(callback)
         validation = self._validation
-        self._check_unedited()
         if patience is not None and validation is None:
             raise ValueError("patience needs a trainer made with validation=(inputs, ideals)")
         if min_gradient is not None:
@@ -121,6 +141,7 @@ class Trainer(ABC):
                 if self.logs_divergence:
                     _report(message)
                 reason = StopReason.DIVERGED
+            restore_best = restore_best and self.network.structure.version == self._version
             if validation is not None and restore_best and reason != StopReason.TARGET_ERROR:
                 validation.restore_best()
             self.history = record.history(reason, validation.best_epoch if validation else None)
