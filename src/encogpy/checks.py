@@ -58,6 +58,12 @@ def spells_a_number(word: str) -> bool:
         return False
 
 
+def interval(low: object, high: object) -> tuple[float, float]:
+    """The ends of a range that is finite and not empty."""
+    start = number(low, "low")
+    return start, number(high, "high", above=start)
+
+
 def flag(value: object, name: str) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise TypeError(f"{name} must be True or False, got {value!r}")
@@ -117,6 +123,14 @@ def precision(dtype: DTypeLike) -> np.dtype[Any]:
     return result
 
 
+def floats(values: object, name: str) -> NDArray[Any]:
+    """In float64, as numpy converts them."""
+    try:
+        return np.asarray(values, np.float64)
+    except OverflowError:
+        raise ValueError(f"a number in {name} is too large for a float") from None
+
+
 def numbers(values: object, name: str) -> NDArray[Any]:
     """An array of real numbers or booleans, copied only if it was not one already."""
     if type(values) is np.ndarray and values.dtype.kind in "biuf":
@@ -133,10 +147,7 @@ def numbers(values: object, name: str) -> NDArray[Any]:
         for value in array.flat:
             if not isinstance(value, Real | np.bool_):
                 raise TypeError(f"{name} must hold numbers, got {value!r:.60}")
-        try:
-            return array.astype(np.float64)
-        except OverflowError:
-            raise ValueError(f"a number in {name} is too large for a float") from None
+        return floats(array, name)
     if array.dtype.kind not in "biuf":
         found = "text" if array.dtype.kind in "SUT" else array.dtype
         raise TypeError(f"{name} must hold real numbers, got {found}")

@@ -89,7 +89,7 @@ def test_missing_values_pass_through():
         (lambda: ZScoreScaler().transform([1]), "not been fitted"),
         (lambda: ZScoreScaler().fit(np.eye(3)).transform(np.ones((3, 1))), "expected 3 columns"),
         (lambda: UnitLengthScaler().fit(np.eye(3)).inverse(np.ones((1, 3))), "lengths of 3 rows"),
-        (lambda: LinearScaler(1, 1), "low < high"),
+        (lambda: LinearScaler(1, 1), "high must be above 1, got 1"),
         (lambda: HavLogScaler(0), "above 0"),
     ],
 )

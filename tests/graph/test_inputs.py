@@ -140,6 +140,12 @@ def test_an_integer_too_large_for_a_float_is_refused():
         lambda: eg.LBFGS(network, [1], [-(10**400)]),
         lambda: setattr(network, "weights", 10**400),
         lambda: eg.windows([1, 10**400], 1),
+        lambda: eg.ZScoreScaler().fit([1, 10**400]),
+        lambda: eg.LinearScaler(0, 10**400),
+        lambda: eg.HavLogScaler(10**400),
+        lambda: eg.OneHotEncoder("ab").inverse([1, 10**400]),
+        lambda: eg.metrics.rmse([1], [10**400]),
+        lambda: eg.fit([[1], [10**400]], [1, 2]),
     ):
         with pytest.raises(ValueError, match="too large for a float"):
             call()

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from encogpy import checks
 from encogpy.data.cells import Floats
 
 MAX_CATEGORIES = 1_000
@@ -26,9 +27,7 @@ class Encoder(ABC):
     def __init__(
         self, categories: Iterable[Any] | None = None, *, low: float = 0.0, high: float = 1.0
     ) -> None:
-        if not -np.inf < low < high < np.inf:
-            raise ValueError(f"expected a finite range with low < high, got {low} and {high}")
-        self.low, self.high = float(low), float(high)
+        self.low, self.high = checks.interval(low, high)
         self.declared = categories is not None
         self.categories = [] if categories is None else _checked(_listed(categories))
 
@@ -72,7 +71,7 @@ class Encoder(ABC):
 
     def inverse(self, outputs: ArrayLike) -> NDArray[Any]:
         """The category whose code is nearest each row; for one-hot, the largest output wins."""
-        width, rows = self.width, np.asarray(outputs, dtype=np.float64)
+        width, rows = self.width, checks.floats(outputs, "the outputs")
         if rows.ndim not in (1, 2) or rows.shape[-1] != width:
             raise ValueError(f"expected rows of {width} outputs, got shape {rows.shape}")
         if not np.isfinite(rows).all():

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from encogpy import checks
 from encogpy.data.cells import Floats, factorize
 from encogpy.data.pairing import check_indexes, index_of
 
@@ -103,7 +104,7 @@ def _labels(actual: ArrayLike, predicted: ArrayLike) -> tuple[NDArray[Any], NDAr
 
 
 def _numbers(actual: ArrayLike, predicted: ArrayLike) -> tuple[Floats, Floats]:
-    truth, guess = (np.asarray(array, np.float64) for array in _paired(actual, predicted))
+    truth, guess = (checks.floats(array, "the values") for array in _paired(actual, predicted))
     if not (np.isfinite(truth).all() and np.isfinite(guess).all()):
         raise ValueError("the values to score hold NaN or infinity")
     return truth, guess

@@ -16,6 +16,7 @@ from typing import Any, Literal, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from encogpy import checks
 from encogpy.backends import cluster, selection
 from encogpy.data.cells import Floats
 from encogpy.data.columns import DomainError, Summary, over_blocks
@@ -99,7 +100,7 @@ def _array(values: Any) -> Any:
     elif isinstance(values, np.ndarray) and hasattr(values, "mask"):
         array = np.where(values.mask, np.nan, np.asarray(values, np.float64))
     elif (array := np.asarray(values)).dtype.kind not in "biuf":
-        array = np.asarray(values, np.float64)
+        array = checks.floats(values, "the values")
     if array.ndim > 2:
         raise ValueError(f"expected rows and columns, got {array.ndim} dimensions")
     return array
@@ -170,9 +171,7 @@ class LinearScaler(_ColumnScaler):
     """
 
     def __init__(self, low: float = 0.0, high: float = 1.0) -> None:
-        if not -np.inf < low < high < np.inf:
-            raise ValueError(f"expected a finite range with low < high, got {low} and {high}")
-        self.low, self.high = float(low), float(high)
+        self.low, self.high = checks.interval(low, high)
 
     def _learn(self, columns: Summary) -> None:
         least, most = columns.least, columns.most
@@ -262,9 +261,7 @@ class HavLogScaler(Scaler):
     """havlog, ``sign(x) ln(1 + factor |x|)``: a logarithm for signed data, undone by havexp."""
 
     def __init__(self, factor: float = 1.0) -> None:
-        if not 0 < factor < np.inf:
-            raise ValueError(f"the factor must be a finite number above 0, got {factor}")
-        self.factor = float(factor)
+        self.factor = checks.number(factor, "factor", above=0)
 
     def _transform(self, values: Floats, out: Floats) -> None:
         self._require_finite(values)
