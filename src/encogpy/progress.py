@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import sys
-import threading
 import time
+import weakref
 from typing import Self
 
 _PATIENCE = 1.0  # seconds before it appears
 _INTERVAL = 0.1
 _CELLS = 20
-_outermost = threading.Lock()
 
 
 class Progress:
@@ -19,6 +18,9 @@ class Progress:
     `show` forces it on or off. Inside another bar it shows nothing.
     """
 
+    # Weak, so that a bar whose end was cut short by Ctrl-C does not hide all the later ones.
+    _outermost: weakref.ref[Progress] | None = None
+
     def __init__(self, total: float, description: str, show: bool | None = None) -> None:
         self._total, self._description, self._show = total, description, show
         self._next = time.perf_counter() + (0 if show else _PATIENCE)
@@ -26,7 +28,8 @@ class Progress:
         self._width = 0
 
     def __enter__(self) -> Self:
-        self._held = self._show is not False and _outermost.acquire(blocking=False)
+        if self._show is not False and not (Progress._outermost and Progress._outermost()):
+            self._held, Progress._outermost = True, weakref.ref(self)
         return self
 
     @property
@@ -46,7 +49,7 @@ class Progress:
 
     def __exit__(self, *_: object) -> None:
         if self._held:
-            _outermost.release()
+            Progress._outermost = None
         if self._width:
             self._write(" " * self._width + "\r")
 

@@ -70,7 +70,7 @@ def test_the_factorisation_itself_hears_it(child):
 
 
 @pytest.mark.parametrize("name", EVERY_TRAINER)
-def test_at_any_moment_the_trainer_can_go_on(name):
+def test_at_any_moment_the_trainer_can_go_on(name, capsys):
     inputs = np.random.default_rng(0).integers(2, size=(20, 4))
     data = inputs, inputs[:, :1] * inputs[:, 1:2]
 
@@ -82,9 +82,11 @@ def test_at_any_moment_the_trainer_can_go_on(name):
 
     for moment in moments_of(lambda: partial(start().run, 3), MOMENTS):
         trainer, fresh = start(), start()
-        with suppress(KeyboardInterrupt):  # a run may be a few calls shorter, but may not ignore it
-            assert during(partial(trainer.run, 3), moment, interrupt) <= moment
+        with suppress(KeyboardInterrupt):
+            during(partial(trainer.run, 3), moment, interrupt)
+            pytest.fail("it was ignored")
         fresh.network.weights = trainer.network.weights
         if name != "BoltzmannLearning":  # whose error is sampled
             assert trainer.error == pytest.approx(fresh.error, rel=1e-12)
-        assert np.isfinite(trainer.run(2).errors).all()
+        assert np.isfinite(trainer.run(2, progress=True).errors).all()
+        assert "epoch" in capsys.readouterr().err or trainer.history.stop_reason == "no_progress"

@@ -184,30 +184,32 @@ class GeneticAlgorithm(ScoreTrainer):
         self._start_afresh()
 
     def _start_afresh(self) -> None:
-        self._genes: Array = np.empty((0, 0))  # the fittest first
+        self._genes: Array = np.empty((0, 0))
         self._costs: Array = np.empty(0)
 
     def _explore(self, cost_of: Cost, best: Array, cost: float) -> None:
         if len(self._genes):
-            survivors = max(1, self._size // 10)
-            kept, costs = self._genes[:survivors], self._costs[:survivors]
-            children = self._breed(self._size - survivors)
+            ranking = np.argsort(self._costs, kind="stable")
+            kept = ranking[: max(1, self._size // 10)]
+            genes, known = self._breed(ranking, kept), self._costs[kept]
         else:
-            kept, costs = best[None], np.array([cost])
-            children = best + self._rng.normal(0, self._step / 2, (self._size - 1, len(best)))
-        costs = np.concatenate([[cost_of(child) for child in children], costs])
-        ranking = np.argsort(costs, kind="stable")
-        self._genes, self._costs = np.vstack([children, kept])[ranking], costs[ranking]
+            genes, known = np.tile(best, (self._size, 1)), np.array([cost])
+            for child in genes[:-1]:
+                child += self._rng.normal(0, self._step / 2, len(best))
+        costs = np.concatenate([[cost_of(child) for child in genes[: -len(known)]], known])
+        self._genes, self._costs = genes, costs
 
-    def _breed(self, count: int) -> Array:
-        rng, length = self._rng, self._genes.shape[1]
-        first, second = rng.integers(self._size, size=(3, 2, count)).min(axis=0)
+    def _breed(self, ranking: Array, kept: Array) -> Array:
+        """The next generation: the children, and then those that are kept."""
+        rng, length, count = self._rng, self._genes.shape[1], self._size - len(kept)
+        first, second = ranking[rng.integers(self._size, size=(3, 2, count)).min(axis=0)]
         starts, ends = np.sort(rng.integers(length + 1, size=(2, count)), axis=0).tolist()
-        children = self._genes[first]
+        genes = self._genes[np.concatenate([first, kept])]
+        children = genes[:count]
         for child, parent, start, end in zip(children, second, starts, ends, strict=True):
             child[start:end] = self._genes[parent, start:end]
         mutated = np.flatnonzero(rng.random(children.size, np.float32) < self._mutation_rate)
         deviations = self._step * 1000 ** -rng.random(count)
         noise = deviations[mutated // length] * rng.standard_normal(len(mutated))
         children.reshape(-1)[mutated] += noise
-        return children
+        return genes
