@@ -7,7 +7,7 @@ cdef enum:
     # second thread saves until they are too many to stay there.
     LARGE_LEARNING_BYTES = 4_000_000
     PANEL_DEPTH = 128  # of its rows at a time, so that the part of a panel stays in the first cache
-    ROW_DEPTH = 32  # and for a single row, so that the processor can follow each of them
+    ROW_DEPTH = 32  # and for a few rows of data, so that the processor can follow each of them
     SHARE = 32  # units for each thread, at least
 
 cdef struct Shared:
@@ -20,14 +20,18 @@ cdef struct Shared:
     bint learns
 
 
+cdef inline bint are_few(Py_ssize_t rows, Py_ssize_t units, const real* _) noexcept nogil:
+    return rows <= lanes_of(_) and units > MAX_VECTORS * MAX_LANES
+
+
 cdef void multiply_part(const Shared* job, Py_ssize_t part, real* out) noexcept nogil:
-    """Some of the rows or, if there is only one, some of its columns."""
+    """Some of the rows or, if they are few, some of the columns."""
     cdef const real* scalars = <const real*>job.scalars
     cdef const real* vectors = <const real*>job.vectors
     cdef const real* offsets = <const real*>job.offsets
     cdef Product shape = job.shape[0]
     cdef Py_ssize_t start, end, left = shape.depth, lanes = lanes_of(out), most = left
-    if shape.rows == 1:
+    if are_few(shape.rows, shape.columns, out):
         end = ceil_div(shape.columns, lanes)
         start = lanes * pool.share(end, job.parts, part)
         shape.columns = min(shape.columns, lanes * pool.share(end, job.parts, part + 1)) - start
@@ -78,8 +82,28 @@ cdef inline void multiply_weights(
         multiply(out, scalars, vectors, offsets, shape)
         return
     # Each sum is taken in the same order wherever the cuts fall, so they may follow the threads.
-    cdef int parts = pool.workers_for((shape.columns if shape.rows == 1 else shape.rows) // SHARE)
+    cdef Py_ssize_t units = shape.columns if are_few(shape.rows, shape.columns, out) else shape.rows
+    cdef int parts = pool.workers_for(units // SHARE)
     if learns and weights * sizeof(real) < LARGE_LEARNING_BYTES:
         parts = 1
     job = Shared(out, scalars, vectors, offsets, shape, sizeof(real), parts, learns)
     pool.run(multiply_task, &job, parts, parts)
+
+
+cdef void few_rows_times_matrix(
+    real* sums, const real* thresholds, const real* source, const real* matrix, Product shape,
+    real* spare, bint learns,
+) noexcept nogil:
+    """A panel's sums, made in `spare` with the units in the lanes, to read the matrix in order."""
+    cdef Py_ssize_t row, width = shape.rows, size = shape.columns
+    if shape.add:
+        copy_transposed(spare, shape.out_row, sums, width, 1, size, width)
+    elif thresholds != NULL:
+        shape.add = True
+        for row in range(width):
+            copy(spare + row * shape.out_row, thresholds, size)
+    multiply_weights(spare, source, matrix, <const real*>NULL, &shape, size * shape.depth, learns)
+    if width == 1:
+        copy(sums, spare, size)
+    else:
+        copy_transposed(sums, width, spare, shape.out_row, 1, width, size)

@@ -72,13 +72,6 @@ cdef void carry(
             give(out + unit * width + v * lanes, pooled, width, add)
 
 
-cdef void start_sums(real* sums, const real* thresholds, Py_ssize_t size) noexcept nogil:
-    if thresholds == NULL:
-        fill(sums, <real>0, size)
-    else:
-        copy(sums, thresholds, size)
-
-
 cdef inline void add_up(
     const Graph* graph, const Node* node, const real* weights, const Panel* panel, Py_ssize_t width
 ) noexcept nogil:
@@ -98,11 +91,12 @@ cdef inline void add_up(
         inputs = graph.nodes[link.source].size
         count = inputs * node.size
         matrix = weights + link.weights
-        if link.kind == WEIGHTED and width == 1 and is_large(count, weights):
-            if not add:
-                start_sums(sums, thresholds, node.size)
-            shape = Product(1, node.size, inputs, 0, 0, 1, link.stride, True)
-            multiply_weights(sums, source, matrix, <const real*>NULL, &shape, count, panel.learns)
+        if link.kind == WEIGHTED and is_large(count, weights) and are_few(width, node.size, sums):
+            shape = Product(width, node.size, inputs, node.room, 1, width, link.stride, add)
+            few_rows_times_matrix(
+                sums, thresholds, source, matrix, shape, <real*>panel.slots + node.deltas * width,
+                panel.learns,
+            )
         elif link.kind == WEIGHTED and width == 1:
             row_times_matrix(
                 sums, <const real*>sums if add else thresholds, source, matrix, inputs, node.size,

@@ -69,6 +69,30 @@ cdef void scatter_slopes(
         scatter_rows(slopes, panel.width, &place, start)
 
 
+cdef inline bint is_one_unit(const Prediction* job) noexcept nogil:
+    """Whether it is a lone neuron, whose rows would take longer to transpose than to multiply."""
+    cdef const Graph* graph = job.graph
+    return (
+        graph.node_count == 2 and graph.output == graph.link_count == graph.nodes[1].size == 1
+        and graph.links[0].kind == WEIGHTED and graph.links[0].source == 0
+        and graph.nodes[1].activation.kind < RADIAL_GAUSSIAN and not graph.state_size
+        and job.inputs.column_step == 1 and job.inputs.columns > 1
+    )
+
+
+cdef void forward_one_unit(const Prediction* job, real* slots, Py_ssize_t start) noexcept nogil:
+    cdef const Node* node = &job.graph.nodes[1]
+    cdef const real* weights = <const real*>job.weights
+    cdef real* sums = slots + node.sums * job.width
+    cdef Matrix rows = job.inputs
+    fill(sums, <real>(weights[node.thresholds] if node.thresholds >= 0 else 0), job.width)
+    matrix_times_row(
+        sums, <real*>rows.data + start * rows.row_step, weights + job.graph.links[0].weights,
+        min(job.width, rows.rows - start), rows.columns, rows.row_step, True,
+    )
+    activate(slots + node.values * job.width, sums, 1, job.width, &node.activation)
+
+
 cdef void predict_panels(const Prediction* job, Py_ssize_t part, real* scratch) noexcept nogil:
     cdef const Graph* graph = job.graph
     cdef Py_ssize_t index, width = job.width, end = pool.share(job.panels, job.parts, part + 1)
@@ -76,8 +100,11 @@ cdef void predict_panels(const Prediction* job, Py_ssize_t part, real* scratch) 
     cdef const real* outputs
     exchange_state(graph, <real*>panel.before, <real*>job.state, False)
     for index in range(pool.share(job.panels, job.parts, part), end):
-        gather_rows(<real*>panel.examples, width, &job.inputs, index * width)
-        forward(graph, <const real*>job.weights, &panel)
+        if is_one_unit(job):
+            forward_one_unit(job, <real*>panel.slots, index * width)
+        else:
+            gather_rows(<real*>panel.examples, width, &job.inputs, index * width)
+            forward(graph, <const real*>job.weights, &panel)
         if job.slopes:
             scatter_slopes(job, &panel, scratch + prediction_slots(graph) * width, index * width)
         else:

@@ -121,16 +121,32 @@ template <unsigned Start, class T> XSIMD_INLINE vec<T> unzip(const vec<T>* pair)
     using index = xsimd::as_unsigned_integer_t<T>;
     return xsimd::shuffle(pair[0], pair[1], xsimd::make_batch_constant<index, every_other<Start>>());
 }
+// First within each 128-bit quarter, which is cheap, and then the quarters themselves.
 template <class T> XSIMD_INLINE void transpose(vec<T>* rows) {
-    constexpr int n = vec<T>::size;
-    for (int round = 1; round < n; round *= 2) {
-        vec<T> next[n];
-        for (int i = 0; i < n / 2; ++i) {
-            next[i] = unzip<0>(rows + 2 * i);
-            next[n / 2 + i] = unzip<1>(rows + 2 * i);
+    constexpr int n = vec<T>::size, q = n / 4;
+    __m512d parts[n];
+    for (int i = 0; i < n; i += 2) {
+        if constexpr (q == 2) {
+            parts[i] = _mm512_unpacklo_pd(rows[i], rows[i + 1]);
+            parts[i + 1] = _mm512_unpackhi_pd(rows[i], rows[i + 1]);
+        } else {
+            auto pairs = [i](vec<T> a, vec<T> b) { return _mm512_castps_pd(i % 4 ? _mm512_unpackhi_ps(a, b) : _mm512_unpacklo_ps(a, b)); };
+            const vec<T>* four = rows + i / 4 * 4;
+            __m512d a = pairs(four[0], four[1]), b = pairs(four[2], four[3]);
+            parts[i] = _mm512_unpacklo_pd(a, b);
+            parts[i + 1] = _mm512_unpackhi_pd(a, b);
         }
-        for (int i = 0; i < n; ++i) rows[i] = next[i];
     }
+    for (int round = 0; round < 2; ++round) {
+        for (int i = 0; i < q; ++i) {
+            __m512d a = parts[i], b = parts[i + q], c = parts[i + 2 * q], d = parts[i + 3 * q];
+            parts[i] = _mm512_shuffle_f64x2(a, b, 0x88);
+            parts[i + q] = _mm512_shuffle_f64x2(c, d, 0x88);
+            parts[i + 2 * q] = _mm512_shuffle_f64x2(a, b, 0xdd);
+            parts[i + 3 * q] = _mm512_shuffle_f64x2(c, d, 0xdd);
+        }
+    }
+    for (int i = 0; i < n; ++i) rows[i] = xsimd::bitwise_cast<T>(vec<double>(parts[i]));
 }
 template <class T, int Count = vec<T>::size> XSIMD_INLINE vec<T> totals(const vec<T>* rows) {
     if constexpr (Count == 1) {

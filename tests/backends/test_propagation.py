@@ -84,7 +84,7 @@ def test_backends_agree_at_every_edge_of_a_vector_panel_and_run(compiled, dtype)
         assert_agrees_with_numpy(compiled, network, *random_rows(rng, network, 70))
 
 
-@pytest.mark.parametrize("rows", [1, 2, 37])
+@pytest.mark.parametrize("rows", [1, 2, 4, 37])
 @pytest.mark.parametrize("sizes", [(5, 1030, 1001, 3), (100_003, 1), (1, 100_003, 2)])
 def test_backends_agree_on_matrices_that_are_cut_up(compiled, dtype, sizes, rows):
     eg.set_num_threads(3)
@@ -92,6 +92,32 @@ def test_backends_agree_on_matrices_that_are_cut_up(compiled, dtype, sizes, rows
     assert_agrees_with_numpy(
         compiled, network, *random_rows(np.random.default_rng(0), network, rows)
     )
+
+
+@pytest.mark.parametrize("sequences", [1, 4])
+def test_backends_agree_on_a_large_context(compiled, dtype, sequences):
+    pattern = eg.ElmanPattern(input_count=330, hidden=331, output_count=2)
+    inputs, ideals = np.random.default_rng(0).uniform(-1, 1, (2, sequences, 5, 330))
+    gradients = []
+    for backend in (compiled, "numpy"):
+        eg.set_backend(backend)
+        network = pattern.generate(seed=0, dtype=dtype)
+        gradients.append(eg.ResilientPropagation(network, inputs, ideals[..., :2]).gradient)
+    assert_close(*gradients, dtype)
+
+
+@pytest.mark.parametrize("activation", ["linear", "sigmoid", "gaussian"])
+def test_a_lone_neuron_gives_its_formula(backend, dtype, activation):
+    rng = np.random.default_rng(0)
+    for inputs, rows in [(1, 9), (2, 1), (3, 2), (17, 67), (200, 130)]:
+        pattern = eg.FeedForwardPattern(
+            input_count=inputs, hidden=[], output_count=1, output_activation=activation
+        )
+        network = pattern.generate(seed=0, dtype=dtype)
+        network.weights[-1] = 0.3
+        table = rng.normal(size=(2 * rows, inputs + 1)).astype(dtype)[::-2, 1:]
+        sums = table @ network.weights[:-1, None] + network.weights[-1]
+        assert_close(network.compute(table), network.get_layer("OUTPUT").activation(sums), dtype)
 
 
 @pytest.mark.parametrize("batch_size", [None, 1, 8])

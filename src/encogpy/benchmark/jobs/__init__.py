@@ -5,6 +5,7 @@ from typing import Any
 from encogpy import extras
 from encogpy.benchmark.job import Job
 from encogpy.benchmark.jobs.aforge import AForgeEpoch, AForgeMap, AForgeRun
+from encogpy.benchmark.jobs.awkward import AwkwardPrediction, AwkwardTraining
 from encogpy.benchmark.jobs.cluster import TwoWorkers
 from encogpy.benchmark.jobs.converge import TimeToError
 from encogpy.benchmark.jobs.disk import MappedFile
@@ -45,6 +46,8 @@ JOBS: tuple[Job[Any, Any], ...] = (
     OnlineEpoch(),
     LevenbergIteration(),
     TrainerEpoch(),
+    AwkwardPrediction(),
+    AwkwardTraining(),
     TimeToError(),
     TrainingMemory(),
     *(
