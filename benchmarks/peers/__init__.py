@@ -23,6 +23,8 @@ PACKAGES = {
     "hopfieldnetwork": ("hopfieldnetwork",),
     "faiss": ("faiss-cpu",),
     "MiniSom": ("minisom",),
+    "pandas": ("pandas",),
+    "polars": ("polars",),
     "XPySom": ("xpysom",),
 }
 SHARED_LIBRARIES = {"FANN": "floatfann"}

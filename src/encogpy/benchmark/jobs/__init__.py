@@ -18,6 +18,7 @@ from encogpy.benchmark.jobs.estimators import (
 )
 from encogpy.benchmark.jobs.files import ModelFiles
 from encogpy.benchmark.jobs.hopfield import HopfieldRecall, HopfieldRecallEach
+from encogpy.benchmark.jobs.labels import Labels
 from encogpy.benchmark.jobs.levenberg import LevenbergIteration
 from encogpy.benchmark.jobs.map_batch import BatchMap
 from encogpy.benchmark.jobs.map_online import OnlineMap
@@ -30,12 +31,14 @@ from encogpy.benchmark.jobs.minisom import (
     MiniSomUpdate,
     MiniSomWinner,
 )
+from encogpy.benchmark.jobs.models import ModelRow, ModelScore, ModelTable
 from encogpy.benchmark.jobs.nearest import NearestOnTrainedMap, NearestUnit
 from encogpy.benchmark.jobs.online import OnlineEpoch
 from encogpy.benchmark.jobs.predict import PredictBatch
 from encogpy.benchmark.jobs.row import PredictRow
 from encogpy.benchmark.jobs.rprop import RpropEpoch
 from encogpy.benchmark.jobs.startup import Import
+from encogpy.benchmark.jobs.table_files import Command, ReadTable
 from encogpy.benchmark.jobs.threads import BesideABusyProcess, TwoThreads
 from encogpy.benchmark.jobs.trainers import TrainerEpoch
 
@@ -76,6 +79,12 @@ JOBS: tuple[Job[Any, Any], ...] = (
     TwoThreads(),
     MappedFile(),
     TwoWorkers(),
+    ModelRow(),
+    ModelTable(),
+    ModelScore(),
+    Labels(),
+    ReadTable(),
+    Command(),
     ModelFiles(),
     BesideABusyProcess(),
     Import(),
