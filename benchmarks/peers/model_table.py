@@ -11,7 +11,7 @@ from encogpy.benchmark.jobs.models import HIDDEN, PEER, Question, in_form
 
 
 def pipeline_and_rows(question: Question) -> tuple[Any, Any]:
-    """It takes no flat list and no dictionary, so it gets that row as an array, ready made."""
+    """It takes no flat list and no dictionary, so it gets that row as a list in a list."""
     from sklearn.compose import make_column_transformer
     from sklearn.neural_network import MLPClassifier
     from sklearn.pipeline import make_pipeline
@@ -19,7 +19,7 @@ def pipeline_and_rows(question: Question) -> tuple[Any, Any]:
 
     form, count, rows = question.use.kind, question.use.table.numbers, question.rows
     if form in ("list", "dict"):
-        form, rows = "array", in_form(question.inputs, "array")[:1]
+        form, rows = "array", [in_form(question.inputs, "list")]
     step: Any = StandardScaler()
     if question.use.table.labels:
         step = make_column_transformer((step, slice(count)), (OneHotEncoder(), slice(count, None)))

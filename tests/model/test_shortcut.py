@@ -100,3 +100,6 @@ def test_arrays_and_frames_of_numbers(width, scaling, monkeypatch):
         for rows in table, gappy, x, x[0], x[:1], x[:0], x.astype(int), x.T, x > 9, *frames(named):
             check(model, rows)
         check(model, np.ma.masked_greater(x, 13))
+    with pytest.warns(UserWarning, match="rows with no target"):
+        plain, usual = (model.evaluate(rows, gappy[:, 0]) for rows in (x, as_table(x)))
+    assert plain.metrics == pytest.approx(usual.metrics, rel=1e-9)

@@ -30,6 +30,8 @@ SPREADSHEET_ERRORS = (
     "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!",
 )  # fmt: skip
 
+_CODE = re.compile(r"-?\d{1,15}(\.\d+)?", re.ASCII)
+
 
 def factorize(values: Sequence[Value]) -> tuple[Indices, list[Value]]:
     """The distinct values in order of appearance, after each value's place among them."""
@@ -141,4 +143,9 @@ def label_keys(cells: Sequence[str], *, match_case: bool = False) -> list[str]:
     text = "\n".join(cells).replace(" ", "")
     text = re.sub(r"(?m)\.(?<=\w\.)$", "", text if match_case else text.casefold())
     # A frame or a sheet may write the code 2 as 2.0. Other zeros count: 1.10 follows 1.9.
-    return re.sub(r"(?m)^(-?\d+)\.0+$", r"\1", text).split("\n")[: len(cells)]
+    return re.sub(r"(?ma)^(-?\d+)\.0+$", r"\1", text).split("\n")[: len(cells)]
+
+
+def code_value(label: str) -> float | None:
+    """The number that a label such as 007 or 1.50 would become in a frame or a sheet."""
+    return float(label) if _CODE.fullmatch(label) else None

@@ -3,7 +3,6 @@
 A feature reads its column as one value for each row, and writes those values into its inputs.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +23,6 @@ from encogpy.data.wording import counted
 Rows = Indices | slice
 
 FARTHEST = 1e30  # the largest input, so that float32 sums stay finite
-_CODE = re.compile(r"-?\d{1,15}(\.\d*)?", re.ASCII)
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,12 +155,8 @@ def label_numbers(labels: Sequence[str], known: Sequence[str], match_case: bool)
     # A frame or a sheet drops the zeros from 007 and 1.50, so a number finds its only spelling.
     values: dict[float | None, int] = {None: -1}
     for key, place in places.items():
-        value = _code_value(key)
+        value = cells.code_value(key)
         values[value] = -1 if value in values else place
     keys = cells.label_keys([labels[place] for place in left.tolist()], match_case=match_case)
-    numbers[left] = [places.get(key, values.get(_code_value(key), -1)) for key in keys]
+    numbers[left] = [places.get(key, values.get(cells.code_value(key), -1)) for key in keys]
     return numbers
-
-
-def _code_value(key: str) -> float | None:
-    return float(key) if _CODE.fullmatch(key) else None

@@ -33,6 +33,8 @@ from encogpy.network import BasicNetwork
 from encogpy.progress import Progress
 from encogpy.training.history import History
 
+_Decode = Callable[[NDArray[Any]], NDArray[Any]]
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
@@ -103,9 +105,13 @@ class Model:
         """
         notes = Notes()
         with already_trained():
-            columns, actual, usable = self._labelled(rows, targets, notes)
-            blocks = map(self.target.decode, self._compute(columns, usable, notes))
-            predicted = np.concatenate(list(blocks))
+            is_array = targets is not None and isinstance(rows, np.ndarray)
+            if is_array and (outputs := self._plain_outputs(rows)) is not None:
+                actual, usable = self._actual(self._targets(targets, len(outputs), None), notes)
+                predicted = self.target.decode(outputs)[usable]
+            else:
+                columns, actual, usable = self._labelled(rows, targets, notes)
+                predicted = self._predict(columns, usable, notes, self.target.decode)
         _warn(notes, stacklevel=3)
         return self.target.evaluate(actual, predicted, usable)
 
@@ -149,18 +155,25 @@ class Model:
     def __repr__(self) -> str:
         return str(self.report)
 
-    def _answers(self, rows: Any, decode: Callable[[Any], NDArray[Any]]) -> NDArray[Any]:
-        outputs = self._shortcut.outputs(self.network, rows, self._flat_is_row)
-        if outputs is not None:
+    def _answers(self, rows: Any, decode: _Decode) -> NDArray[Any]:
+        if (outputs := self._plain_outputs(rows)) is not None:
             return decode(outputs)
         with already_trained():
             table = self._table(rows)
             notes = Notes(table.notes)
             columns = self._columns(table, self._input_names, rows)
             self._note_gaps(columns, notes, is_whole=True)
-            answers = np.concatenate(list(map(decode, self._compute(columns, slice(None), notes))))
+            answers = self._predict(columns, slice(None), notes, decode)
         _warn(notes, stacklevel=4)
         return answers
+
+    def _plain_outputs(self, rows: Any) -> NDArray[Any] | None:
+        return self._shortcut.outputs(self.network, rows, self._flat_is_row)
+
+    def _predict(
+        self, columns: list[Column], rows: Rows, notes: Notes, decode: _Decode
+    ) -> NDArray[Any]:
+        return np.concatenate([decode(block) for block in self._compute(columns, rows, notes)])
 
     def _compute(self, columns: list[Column], rows: Rows, notes: Notes) -> Iterator[NDArray[Any]]:
         blocks = encode_in_blocks(self.features, columns, rows, self.network.dtype, notes)
@@ -178,23 +191,33 @@ class Model:
             columns, wanted = columns[: -len(names)], columns[-len(names) :]
         else:
             columns = self._columns(table, self._input_names, rows)
-            given = as_table(targets, flat_is_row=len(names) > 1)
-            if (len(given), len(given.columns)) != (len(table), len(names)):
-                raise ValueError(
-                    f"expected {counted(len(table), 'row')} of {counted(len(names), 'target')}, "
-                    f"but got {len(given):,} of {len(given.columns):,}"
-                )
-            check_indexes(table.pandas_index, given.pandas_index, "the rows and the targets")
-            named = given.has_header and None not in map(given.find, names)
-            wanted = [given[name] for name in names] if named else given.columns
-        actual, usable = self.target.read(wanted)
-        if not len(usable):
-            raise ValueError(f"no row has a target in column {quote(wanted[0].name)}")
-        note_missing_targets(wanted[0], usable, notes)
-        if isinstance(self.target, Classes):
-            self.target.note_unknown(wanted[0], actual[usable], notes)
+            wanted = self._targets(targets, len(table), table.pandas_index)
+        actual, usable = self._actual(wanted, notes)
         self._note_gaps(columns, notes, is_whole=True)
-        return columns, actual[usable], usable
+        return columns, actual, usable
+
+    def _targets(self, targets: Any, count: int, index: Any) -> list[Column]:
+        """The columns of targets that were given apart from so many rows with that index."""
+        names = self.target.names
+        given = as_table(targets, flat_is_row=len(names) > 1)
+        if (len(given), len(given.columns)) != (count, len(names)):
+            raise ValueError(
+                f"expected {counted(count, 'row')} of {counted(len(names), 'target')}, "
+                f"but got {len(given):,} of {len(given.columns):,}"
+            )
+        check_indexes(index, given.pandas_index, "the rows and the targets")
+        named = given.has_header and None not in map(given.find, names)
+        return [given[name] for name in names] if named else given.columns
+
+    def _actual(self, columns: list[Column], notes: Notes) -> tuple[NDArray[Any], Indices]:
+        actual, usable = self.target.read(columns)
+        if not len(usable):
+            raise ValueError(f"no row has a target in column {quote(columns[0].name)}")
+        note_missing_targets(columns[0], usable, notes)
+        actual = actual[usable]
+        if isinstance(self.target, Classes):
+            self.target.note_unknown(columns[0], actual, notes)
+        return actual, usable
 
     def _note_gaps(self, columns: list[Column], notes: Notes, *, is_whole: bool) -> None:
         """Unless they are of a kind that training met. The columns may be a batch of the rows."""

@@ -44,8 +44,8 @@ class Classes:
 
     def note_unknown(self, column: Column, actual: NDArray[Any], notes: Notes) -> None:
         """Say how many rows have a class that cannot be predicted, if any."""
-        unknown = actual[~cells.among(actual.tolist(), self.labels.tolist())]
-        if len(unknown):
+        if not set(self.labels.tolist()).issuperset(listed := actual.tolist()):
+            unknown = actual[~cells.among(listed, self.labels.tolist())]
             notes.add(
                 f"column {quote(column.name)} has a class not seen in training, such as "
                 f"{quote(str(unknown[0]))}, in {counted(len(unknown), 'row')}: counted as wrong"
