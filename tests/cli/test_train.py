@@ -149,3 +149,8 @@ def test_published_tables(report, shared_data, name, target, task, bound):
     assert result["task"] == task
     test = result["test"]
     assert test["rmse"] < bound if task == "regression" else test["accuracy"] > bound
+
+
+def test_a_stray_word_and_the_default_target_are_explained(run):
+    assert "no option takes 'species'" in run.error("train penguins.csv species")
+    assert "--target picks another" in run.output("train penguins.csv --max-epochs 1")

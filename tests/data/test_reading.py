@@ -138,9 +138,12 @@ def test_joined_files_lose_their_repeated_header(read, text, mark):
     assert thrice[0].locate(2 * len(once)) == f"line {2 * len(once) + 4}"
 
 
-def test_a_blank_line_in_a_single_column_is_reported(read):
-    assert read("x\n\n1\n2\n\n\n").notes == ()
-    assert read("x\n1\n2\n\n3\n").notes[0].startswith("passed over blank lines, from line 4;")
+def test_a_blank_line_in_a_single_column_never_shifts_the_rows(read):
+    for text in "x\n\n1\n2\n\n\n", "x\n\n1\n\n2\n":
+        assert content(read(text)) == [[1, 2]]
+    assert content(read('x\n1\n""\n3\n')) == [[1, None, 3]]  # as pandas writes it
+    with pytest.raises(ValueError, match="line 4 is blank"):
+        read("x\n1\n2\n\n3\n")
 
 
 def test_a_row_that_may_be_data_is_never_taken_for_a_repeated_header(read):
@@ -188,6 +191,21 @@ def test_a_workbook(read):
     assert table["day"].locate(1) == "line 5"
     with pytest.raises(ValueError, match="no sheet 'x'; the sheets are 'Sheet', 'Data'"):
         read(saved.getvalue(), sheet="x")
+
+
+@pytest.mark.parametrize(
+    ("typed", "other", "decimal", "value"),
+    [("3.750", "2,5", None, 3750), ("3.750", "2.5", None, 3.75), ("3,750", 2.5, ",", 3.75)],
+)
+def test_numbers_typed_as_text_in_a_sheet_show_their_own_mark(read, typed, other, decimal, value):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for row in ("typed", "other", "real"), (typed, other, 1.234), (999, other, 5):
+        book.active.append(row)
+    book.save(saved := io.BytesIO())
+    assert content(read(saved.getvalue(), decimal=decimal)) == [[value, 999], [2.5] * 2, [1.234, 5]]
+    if decimal:
+        with pytest.raises(ValueError, match=r"'3,750' in the sheet reads two ways.*decimal="):
+            read(saved.getvalue())
 
 
 def test_parquet(read):

@@ -124,3 +124,11 @@ def test_cross_validation_with_a_rare_class():
             x[:12], ["a"] * 9 + ["b"] * 2 + ["a"], folds=5, seed=seed, **quick
         )
         assert not result.notes
+
+
+def test_plots_call_a_column_without_a_name_by_its_number():
+    pyplot = pytest.importorskip("matplotlib.pyplot")
+    table = np.random.default_rng(0).normal(size=(12, 3))
+    [ax] = eg.plots.evaluation(eg.fit(table, target=0, max_epochs=1).evaluate(table))
+    pyplot.close("all")
+    assert ax.get_xlabel() == "Actual column 0"

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from encogpy import __version__
 from encogpy.cli.benchmark import benchmark
@@ -48,6 +48,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with command_line_options(), noting() as notes:
             app(arguments, print_error=False, exit_on_error=False)
         sys.stdout.flush()
+    except UnusedCliTokensError as error:
+        spare = " ".join(error.unused_tokens or ())
+        return _fail(f"no option takes {spare!r}; --help lists the options", 2)
     except CycloptsError as error:
         return _fail(str(error), 2)
     except BrokenPipeError:  # the reader, such as head, has all that it wants

@@ -13,8 +13,9 @@ from encogpy.backends import backend_info
 from encogpy.cli.options import USUAL_READING, USUAL_USE, ColumnUse, Flag, Reading
 from encogpy.cli.outputs import check_outputs, save_csv, save_plot, written
 from encogpy.cli.terminal import show_fields, show_json
-from encogpy.data.wording import counted
+from encogpy.data.wording import column_title, counted
 from encogpy.model.mapping import TableMap, map_table
+from encogpy.model.naming import input_names
 from encogpy.model.report import in_a_line
 
 _WIDEST_SHOWN = 30
@@ -115,11 +116,12 @@ def _sides(text: str) -> tuple[int, int]:
 
 
 def _draw(plots: Any, found: TableMap) -> Any:
-    labels, names = found.labels, found.input_names
+    labels, names = found.labels, input_names(found.features)
+    name = found.label and column_title(found.label)
     if labels is not None and labels.dtype == object:
         labels = np.where(labels == "", "(missing)", labels)
     axes = plots.map_overview(
-        found.network, found.rows, labels, name=found.label, names=names, scaler=found
+        found.network, found.rows, labels, name=name, names=names, scaler=found
     )
     if (planes := len(axes) - 2) < len(names):
         found.notes.append(

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from encogpy.data.wording import column_title
 from encogpy.model.report import in_a_line, printable
 
 _MOST_CLASSES_IN_MATRIX = 12
@@ -52,8 +53,7 @@ def show_confusion(labels: Sequence[object], counts: Sequence[Sequence[int]]) ->
 
 
 def column_list(names: Sequence[str]) -> str:
-    """Columns by name, or as "column 4" where a table has only their numbers."""
-    return in_a_line([f"column {name}" if name.isdecimal() else name for name in names])
+    return in_a_line(list(map(column_title, names)))
 
 
 def show_json(result: dict[str, Any]) -> None:

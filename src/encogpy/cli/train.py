@@ -23,6 +23,7 @@ from encogpy.cli.outputs import check_outputs, save_plot, written
 from encogpy.cli.terminal import show_confusion, show_fields, show_json
 from encogpy.data.encoding import Encoding
 from encogpy.data.scaling import Scaling
+from encogpy.data.wording import column_title
 from encogpy.formats import save
 from encogpy.model.cross_validation import cross_validate
 from encogpy.model.fitting import fit
@@ -152,7 +153,7 @@ def train(
     validated = None if folds is None else cross_validate(table, folds=folds, **options)
     model = replace(fit(table, test_fraction=test_fraction, **options), decimal=reading.decimal)
     extra: dict[str, Any] = {}
-    lines = []
+    lines = [("Target", "the last column; --target picks another")] if target is None else []
     if validated:
         scores = [None if isnan(score) else score for score in validated.scores]
         extra["cross_validation"] = validated.overall.to_dict() | {"scores": scores}
@@ -163,7 +164,9 @@ def train(
                 table.take(model.test.rows) if model.test else table, seed=seed
             )
         extra["importance"] = falls
-        shown = [f"{name} {fall:.3f}" for name, fall in falls.items()][:_MOST_INPUTS_SHOWN]
+        shown = [f"{column_title(name)} {fall:.3f}" for name, fall in falls.items()][
+            :_MOST_INPUTS_SHOWN
+        ]
         lines.append(("Importance", ", ".join(shown)))
     report, seconds = model.report, perf_counter() - started
     if model.test and report.rows < _FEWEST_ROWS_TO_SPLIT:

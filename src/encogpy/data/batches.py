@@ -37,8 +37,7 @@ def read_batches(
         elif start.startswith((parquet.SIGNATURE, *workbook.SIGNATURES)) or not file.peek(1):
             content = start + reading.read_to_limit(file)
             table = reading.table_of(content, header, decimal, sheet, known_names)
-            for note in table.notes:
-                notes.add(note)
+            notes.add(*table.notes)
             yield table
         else:
             yield from _text(_pieces(start, file), header, decimal, known_names, notes)

@@ -48,6 +48,8 @@ def split(
     named = layout.header.cells if layout.header else []
     names = named[: layout.width] + [""] * (layout.width - len(named))
 
+    if layout.width == 1:
+        text = _single_column(text, above[-1].end if above else 0, skipped)
     body = "\n" + text[above[-1].end if above else 0 :]
     repeated: set[int] = set()
     if layout.header and layout.header_is_unique:
@@ -58,11 +60,6 @@ def split(
         rows = (each for each in records(text, separator, skipped) if each.line not in repeated)
         return f"line {next(islice(rows, len(above) + row, None)).line}"
 
-    if layout.width == 1 and (gap := re.search(r'\n[ "]*\n(?=\s*\S)', body.lstrip())):
-        line = skipped + text.count("\n") - body.lstrip().count("\n", gap.start() + 1) + 1
-        notes.add(
-            f"passed over blank lines, from line {line}; write ? for a missing value", "blank lines"
-        )
     body = re.sub(rf'\n(?:[^\S\n]|{mark}|"")*+(?=\n)', "", body)
     if '"' in body and re.search(rf'[\n{mark}] +"', body):  # a quote counts only at a cell's start
         body = re.sub(rf'([\n{mark}]) *+("{_REST_OF_QUOTE})', r"\1\2", body)
@@ -86,6 +83,17 @@ def split(
                 f"but the rows have {len(columns)} cells"
             )
     return columns
+
+
+def _single_column(text: str, start: int, skipped: int) -> str:
+    """Here a blank line may be a missing value, and to drop that would shift the rows below."""
+    rows = re.sub(r'(?m)^""$', "?", text[start:])
+    gap = re.search(r"(?<=\S)[^\S\n]*\n[^\S\n]*\n(?=\s*\S)", rows)
+    is_double_spaced = not re.search(r"\S[^\S\n]*\n[^\S\n]*\S", rows)
+    if gap and not is_double_spaced:
+        line = skipped + text.count("\n", 0, start) + rows.count("\n", 0, gap.end())
+        raise ValueError(f"line {line} is blank: remove it, or write ? for a missing value")
+    return text[:start] + rows
 
 
 def _without_header(

@@ -13,9 +13,9 @@ class Notes:
         self._texts: dict[Hashable, str] = {text: text for text in texts}
         self._tallies: dict[Hashable, tuple[int, Callable[[int], str]]] = {}
 
-    def add(self, text: str, topic: Hashable = None) -> None:
-        """Say this, unless its topic has been raised."""
-        self._texts.setdefault(topic or text, text)
+    def add(self, *texts: str) -> None:
+        """Say these, if they have not been said."""
+        self._texts |= {text: text for text in texts}
 
     def tally(self, topic: Hashable, count: int, words: Callable[[int], str]) -> None:
         """Add to the topic's count. The first ``words`` that it was given tell the total."""

@@ -37,7 +37,7 @@ def read_table(
     header
         Whether the first row holds column names. By default the cells decide.
     decimal
-        The decimal mark, for a text file in which ``1,234`` could be read either way.
+        The decimal mark, for text in which ``1,234`` could be read either way.
     sheet
         The name of the sheet to read from a workbook; by default, the largest.
     known_names
@@ -63,8 +63,8 @@ def table_of(
         return parquet.read_parquet(content)
     notes = Notes()
     if content.startswith(workbook.SIGNATURES):
-        text, separator = workbook.sheet_as_text(content, sheet, notes), ","
-        decimal = "."  # as the sheet's numbers were just written
+        text, decimal = workbook.sheet_as_text(content, sheet, decimal, notes)
+        separator = ","
     else:
         text, separator = separated(as_text(content))
     del content

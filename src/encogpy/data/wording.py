@@ -13,6 +13,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def column_title(name: str) -> str:
+    """A column by its name, or as "column 4" where a table has only its number."""
+    return f"column {name}" if name.isdecimal() else name
+
+
 def option(name: str, value: bool | float | str | None = None) -> str:
     """An option as the user would type it: ``day_first=False``, or ``--no-day-first``."""
     if not _ON_COMMAND_LINE.get():

@@ -3,7 +3,10 @@
 import csv
 import io
 import re
+from typing import Any
 
+from encogpy.data import cells
+from encogpy.data.cells import DecimalMark
 from encogpy.data.notes import Notes
 from encogpy.data.table import check_width, quote
 from encogpy.data.wording import option
@@ -11,8 +14,10 @@ from encogpy.data.wording import option
 SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 
 
-def sheet_as_text(content: bytes, sheet: str | None, notes: Notes) -> str:
-    """A sheet as comma-separated text, so that it gets the same reading as any other table."""
+def sheet_as_text(
+    content: bytes, sheet: str | None, decimal: DecimalMark | None, notes: Notes
+) -> tuple[str, DecimalMark]:
+    """A sheet as comma-separated text, to be read as any other table, and its decimal mark."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -33,12 +38,38 @@ def sheet_as_text(content: bytes, sheet: str | None, notes: Notes) -> str:
             "unzip it first"
         ) from None
     if page is None or page.start is None:
-        return ""
+        return "", "."
     check_width(page.width)
     if sheet is None and len(names) > 1:
         notes.add(f"read sheet {quote(page.name)} of {len(names)}; {option('sheet')} picks another")
+    rows: list[list[Any]] = page.to_python(preserve_errors=True)
+    decimal = _decimal_mark(rows, decimal)
+    if decimal == ",":
+        rows = [
+            [_with_comma(cell) if type(cell) is float else cell for cell in row] for row in rows
+        ]
     text = io.StringIO()
     text.write("\n" * page.start[0])  # so that lines are the sheet's row numbers
-    csv.writer(text, lineterminator="\n").writerows(page.to_python(preserve_errors=True))
+    csv.writer(text, lineterminator="\n").writerows(rows)
     # A sheet holds whole numbers as floats.
-    return re.sub(r"(?<![^,\n])(-?\d+)\.0(?=[,\n])", r"\1", text.getvalue().replace("\r", " "))
+    whole = r"(?<![^,\n])(-?\d+)\.0(?=[,\n])"
+    return re.sub(whole, r"\1", text.getvalue().replace("\r", " ")), decimal
+
+
+def _decimal_mark(rows: list[list[Any]], given: DecimalMark | None) -> DecimalMark:
+    """That of the cells that were typed as text, if any of them, such as 1.234, depends on it."""
+    texts = dict.fromkeys(cell for row in rows for cell in row if type(cell) is str)
+    typed = cells.tidy([text for text in texts if "." in text or "," in text])
+    point, comma = cells.parse_both_ways(typed)
+    if not (differ := (point < comma) | (point > comma)).any():
+        return "."
+    if decimal := given or cells.decimal_mark(typed):
+        return decimal
+    raise ValueError(
+        f"the text {quote(typed[differ.argmax()])} in the sheet reads two ways: "
+        f"give the decimal mark with {option('decimal')}"
+    )
+
+
+def _with_comma(number: float) -> str:
+    return repr(number).removesuffix(".0").replace(".", ",")

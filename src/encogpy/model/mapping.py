@@ -45,7 +45,7 @@ class TableMap:
 
     @property
     def input_names(self) -> list[str]:
-        return naming.input_names(self.features)
+        return naming.input_names(self.features, str)
 
     @property
     def purity(self) -> float | None:

@@ -184,8 +184,7 @@ class Model:
     ) -> tuple[list[Column], NDArray[Any], Indices]:
         """The input columns, the actual values and the numbers of the rows with a target."""
         table, names = self._table(rows), self.target.names
-        for note in table.notes:
-            notes.add(note)
+        notes.add(*table.notes)
         if targets is None:
             columns = self._columns(table, self._input_names + names, rows)
             columns, wanted = columns[: -len(names)], columns[-len(names) :]

@@ -1,24 +1,28 @@
 """What a model's input and output neurons stand for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from encogpy.data.encoding import OneHotEncoder
+from encogpy.data.wording import column_title
 from encogpy.model.features import CategoryFeature, Feature, NumberFeature
 from encogpy.model.targets import Classes, Quantities
 
 
-def input_names(features: Sequence[Feature]) -> list[str]:
+def input_names(
+    features: Sequence[Feature], title: Callable[[str], str] = column_title
+) -> list[str]:
     """A name for each of the inputs that the features make."""
-    return [name for feature in features for name in _names(feature)]
+    return [name for feature in features for name in _names(feature, title(feature.name))]
 
 
 def output_names(target: Classes | Quantities) -> list[str]:
     """A name for each output."""
-    return list(map(str, target.labels)) if isinstance(target, Classes) else target.names
+    if isinstance(target, Classes):
+        return list(map(str, target.labels))
+    return list(map(column_title, target.names))
 
 
-def _names(feature: Feature) -> list[str]:
-    name = feature.name
+def _names(feature: Feature, name: str) -> list[str]:
     if isinstance(feature, NumberFeature):
         return [name, f"{name} is missing"][: feature.width]
     if isinstance(feature, CategoryFeature) and isinstance(feature.encoder, OneHotEncoder):

@@ -9,6 +9,7 @@ import numpy as np
 
 from encogpy.backends.plan import Array
 from encogpy.data.metrics import ConfusionMatrix
+from encogpy.data.wording import column_title
 from encogpy.model.evaluation import Evaluation
 from encogpy.model.model import Model
 from encogpy.plots import maps
@@ -37,7 +38,7 @@ def evaluation(result: Evaluation, *, axes: Any = None) -> Array:
         return places
     actual, predicted = (a.reshape(len(a), -1).T for a in (result.actual, result.predicted))
     for ax, name, truth, guess in zip(places, result.names, actual, predicted, strict=False):
-        predicted_vs_actual(truth, guess, name=name, ax=ax)
+        predicted_vs_actual(truth, guess, name=column_title(name), ax=ax)
     return places
 
 

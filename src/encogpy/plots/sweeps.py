@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
 from encogpy.backends.plan import Array
-from encogpy.model.sweep import FACTORS, Sweep, Trial
+from encogpy.model.trials import FACTORS, Sweep, Trial
 from encogpy.plots.style import GREY, MOST_COLORS, chart, colors, panels
 from encogpy.plots.text import legend
 
