@@ -39,7 +39,7 @@ cdef Py_ssize_t plan_curvature(Curvature* job) noexcept nogil:
     cdef Py_ssize_t panels = FACTOR_BYTES // (factors * width * sweep.item)
     panels = min(max(panels, 8 * lanes // width), RUN_VECTORS * lanes // width, sweep.panels)
     sweep.run.panels = max(1, panels)
-    job.length = round_up(sweep.run.panels * width, lanes) | lanes  # odd, to use every cache set
+    job.length = odd_stride(sweep.run.panels * width, lanes)
     sweep.part_bytes = round_up(job.sum_count * sweep.item, CACHE_LINE)
     sweep.parts = pool.parts_for(
         (job.sum_count + 3 * graph.work) * sweep.panels * width / lanes, MAX_PARTS

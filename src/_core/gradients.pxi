@@ -5,33 +5,30 @@ cdef struct Run:
     Py_ssize_t example_step, slot_step  # from one panel to the next
 
 
-cdef inline Py_ssize_t strip_size(Py_ssize_t width, Py_ssize_t lanes) noexcept nogil:
+cdef inline Py_ssize_t strip_size(
+    const Graph* graph, Py_ssize_t width, Py_ssize_t lanes
+) noexcept nogil:
     """The scratch that `add_outer_products` needs."""
-    return width * BLOCK_VECTORS * lanes
+    return width * odd_stride(graph.widest, lanes)
+
+
+cdef inline Py_ssize_t odd_stride(Py_ssize_t columns, Py_ssize_t lanes) noexcept nogil:
+    """An odd number of vectors, so that the rows fall in every set of the cache."""
+    return round_up(columns, lanes) | lanes
 
 
 cdef void add_outer_products(
     real* out, const real* sources, const real* deltas, const Dots* dots, real* strip
 ) noexcept nogil:
     """The same sums as `add_dots`, with the deltas transposed so that no lanes need adding up."""
-    cdef Py_ssize_t panel, columns, start, lanes = lanes_of(out), width = dots.width
-    cdef Py_ssize_t step = BLOCK_VECTORS * lanes
-    cdef Product shape
+    cdef Py_ssize_t panel, width = dots.width, step = odd_stride(dots.columns, lanes_of(out))
+    cdef Product shape = Product(dots.rows, dots.columns, width, dots.out_row, width, 1, step, True)
     for panel in range(dots.runs):
-        start = 0
-        while start < dots.columns:
-            columns = lanes * next_block(ceil_div(dots.columns - start, lanes), BLOCK_VECTORS)
-            columns = min(columns, dots.columns - start)
-            copy_transposed(
-                strip, step, deltas + panel * dots.right_run + start * width, width, 1,
-                columns, width,
-            )
-            shape = Product(dots.rows, columns, width, dots.out_row, width, 1, step, True)
-            multiply_weights(
-                out + start, sources + panel * dots.left_run, strip, <const real*>NULL, &shape,
-                dots.rows * dots.columns, True,
-            )
-            start += columns
+        copy_transposed(strip, step, deltas + panel * dots.right_run, width, 1, dots.columns, width)
+        multiply_weights(
+            out, sources + panel * dots.left_run, strip, <const real*>NULL, &shape,
+            dots.rows * dots.columns, True,
+        )
 
 
 cdef inline bint dots_are_faster(const Dots* dots, Py_ssize_t lanes) noexcept nogil:

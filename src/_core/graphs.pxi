@@ -57,6 +57,7 @@ cdef Memory lay_out(Graph* graph, object plan, Py_ssize_t lanes):
 
 cdef void give_slots(Graph* graph, Node* node, bint is_output) noexcept:
     cdef int kind = node.activation.kind
+    graph.widest = max(graph.widest, node.size)
     node.sums = node.values = graph.slot_count
     if needs_sums(&node.activation) or (is_output and (kind == SIGMOID or kind == SOFTMAX)):
         node.values += node.room

@@ -6,9 +6,12 @@ cdef enum:
     # Weights that learn pass between the cores' caches at each step, which costs more than a
     # second thread saves until they are too many to stay there.
     LARGE_LEARNING_BYTES = 4_000_000
-    PANEL_DEPTH = 128  # of its rows at a time, so that the part of a panel stays in the first cache
-    ROW_DEPTH = 32  # and for a few rows of data, so that the processor can follow each of them
+    # Its rows at a time. Those of a power of two bytes all fall in the same few sets of a cache.
+    PANEL_DEPTH = 64  # read for a panel
+    ROW_DEPTH = 16  # read for a few rows of data
+    BAND = 12  # written, as a gradient
     SHARE = 32  # units for each thread, at least
+    WIDEST_PANEL = MAX_VECTORS * MAX_LANES
 
 cdef struct Shared:
     void* out
@@ -21,7 +24,34 @@ cdef struct Shared:
 
 
 cdef inline bint are_few(Py_ssize_t rows, Py_ssize_t units, const real* _) noexcept nogil:
-    return rows <= lanes_of(_) and units > MAX_VECTORS * MAX_LANES
+    return rows <= lanes_of(_) and units > WIDEST_PANEL
+
+
+cdef void multiply_in_slices(
+    real* out, const real* scalars, const real* vectors, const real* offsets, Product shape,
+    int depth,
+) noexcept nogil:
+    cdef Py_ssize_t left = shape.depth
+    while left:
+        shape.depth = next_block(left, depth)
+        multiply(out, scalars, vectors, offsets, &shape)
+        left -= shape.depth
+        scalars += shape.depth * shape.scalar_step
+        vectors += shape.depth * shape.vector_step
+        offsets = NULL
+        shape.add = True
+
+
+cdef void multiply_in_bands(
+    real* out, const real* scalars, const real* vectors, Product shape
+) noexcept nogil:
+    cdef Py_ssize_t left = shape.rows
+    while left:
+        shape.rows = next_block(left, BAND)
+        multiply(out, scalars, vectors, <const real*>NULL, &shape)
+        left -= shape.rows
+        out += shape.rows * shape.out_row
+        scalars += shape.rows * shape.scalar_row
 
 
 cdef void multiply_part(const Shared* job, Py_ssize_t part, real* out) noexcept nogil:
@@ -30,31 +60,24 @@ cdef void multiply_part(const Shared* job, Py_ssize_t part, real* out) noexcept 
     cdef const real* vectors = <const real*>job.vectors
     cdef const real* offsets = <const real*>job.offsets
     cdef Product shape = job.shape[0]
-    cdef Py_ssize_t start, end, left = shape.depth, lanes = lanes_of(out), most = left
+    cdef Py_ssize_t start, lanes = lanes_of(out), count = ceil_div(shape.columns, lanes)
     if are_few(shape.rows, shape.columns, out):
-        end = ceil_div(shape.columns, lanes)
-        start = lanes * pool.share(end, job.parts, part)
-        shape.columns = min(shape.columns, lanes * pool.share(end, job.parts, part + 1)) - start
-        out += start
-        vectors += start
-        most = ROW_DEPTH
+        start = lanes * pool.share(count, job.parts, part)
+        shape.columns = min(shape.columns, lanes * pool.share(count, job.parts, part + 1)) - start
+        multiply_in_slices(out + start, scalars, vectors + start, offsets, shape, ROW_DEPTH)
+        return
+    start = pool.share(shape.rows, job.parts, part)
+    shape.rows = pool.share(shape.rows, job.parts, part + 1) - start
+    out += start * shape.out_row
+    scalars += start * shape.scalar_row
+    if offsets != NULL:
+        offsets += start
+    if shape.columns > WIDEST_PANEL:
+        multiply_in_bands(out, scalars, vectors, shape)
+    elif shape.scalar_step != 1:
+        multiply_in_slices(out, scalars, vectors, offsets, shape, PANEL_DEPTH)
     else:
-        start = pool.share(shape.rows, job.parts, part)
-        shape.rows = pool.share(shape.rows, job.parts, part + 1) - start
-        out += start * shape.out_row
-        scalars += start * shape.scalar_row
-        if offsets != NULL:
-            offsets += start
-        if shape.scalar_step != 1:
-            most = PANEL_DEPTH
-    while left:
-        shape.depth = next_block(left, most)
         multiply(out, scalars, vectors, offsets, &shape)
-        left -= shape.depth
-        scalars += shape.depth * shape.scalar_step
-        vectors += shape.depth * shape.vector_step
-        offsets = NULL
-        shape.add = True
 
 
 cdef void multiply_task(void* task, Py_ssize_t part, int _worker) noexcept nogil:

@@ -28,6 +28,7 @@ cdef struct Graph:
     int* exits
     int node_count, link_count, output
     Py_ssize_t slot_count, weight_count, state_size
+    Py_ssize_t widest  # units in any node but the input
     double work  # operations for one row's forward pass, roughly
 
 cdef struct Panel:

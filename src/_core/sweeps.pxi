@@ -73,7 +73,8 @@ cdef Py_ssize_t plan_sweep(Sweep* sweep) noexcept nogil:
     )
     sweep.workers = pool.workers_for(sweep.parts)
     held *= run.slot_step + (run.example_step if sweep.examples == NULL else 0)
-    sweep.worker_bytes = round_up((strip_size(width, lanes) + held) * sweep.item, CACHE_LINE)
+    held += strip_size(graph, width, lanes)
+    sweep.worker_bytes = round_up(held * sweep.item, CACHE_LINE)
     sweep.part_bytes = round_up(graph.weight_count * sweep.item, CACHE_LINE)
     return sweep.workers * sweep.worker_bytes + (sweep.parts - 1) * sweep.part_bytes
 
@@ -150,7 +151,7 @@ cdef double sweep_rows(
 
 
 cdef void sweep_part(Sweep* sweep, Py_ssize_t part, int worker, real* strip) noexcept nogil:
-    cdef real* slots = strip + strip_size(sweep.width, lanes_of(strip))
+    cdef real* slots = strip + strip_size(sweep.graph, sweep.width, lanes_of(strip))
     cdef real* gradient = NULL
     if sweep.gradient != NULL:
         gradient = <real*>(<char*>sweep.gradient if part == 0 else part_sums(sweep, part - 1))
