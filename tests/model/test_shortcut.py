@@ -46,7 +46,7 @@ def outcome(model, rows):
 def check(model, rows):
     predicted, messages = outcome(model, rows)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(shortcut.Shortcut, "outputs", lambda *_: None)
+        patch.setattr(shortcut.Shortcut, "answers", lambda *_: None)
         usual, usual_messages = outcome(model, rows)
     assert messages == usual_messages, rows
     np.testing.assert_allclose(predicted, usual, rtol=1e-9, strict=True, err_msg=str(rows))

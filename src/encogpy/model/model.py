@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, pairwise
@@ -27,13 +27,11 @@ from encogpy.model.features import DateFeature, Feature, Rows
 from encogpy.model.inputs import encode, encode_in_blocks, spans
 from encogpy.model.matching import match_columns
 from encogpy.model.report import Report
-from encogpy.model.shortcut import Shortcut
+from encogpy.model.shortcut import Decode, Shortcut
 from encogpy.model.targets import Classes, Quantities, Task, note_missing_targets
 from encogpy.network import BasicNetwork
 from encogpy.progress import Progress
 from encogpy.training.history import History
-
-_Decode = Callable[[NDArray[Any]], NDArray[Any]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -106,9 +104,9 @@ class Model:
         notes = Notes()
         with already_trained():
             is_array = targets is not None and isinstance(rows, np.ndarray)
-            if is_array and (outputs := self._plain_outputs(rows)) is not None:
-                actual, usable = self._actual(self._targets(targets, len(outputs), None), notes)
-                predicted = self.target.decode(outputs)[usable]
+            if is_array and (plain := self._plain_answers(rows, self.target.decode)) is not None:
+                actual, usable = self._actual(self._targets(targets, len(plain), None), notes)
+                predicted = plain[usable]
             else:
                 columns, actual, usable = self._labelled(rows, targets, notes)
                 predicted = self._predict(columns, usable, notes, self.target.decode)
@@ -155,9 +153,9 @@ class Model:
     def __repr__(self) -> str:
         return str(self.report)
 
-    def _answers(self, rows: Any, decode: _Decode) -> NDArray[Any]:
-        if (outputs := self._plain_outputs(rows)) is not None:
-            return decode(outputs)
+    def _answers(self, rows: Any, decode: Decode) -> NDArray[Any]:
+        if (plain := self._plain_answers(rows, decode)) is not None:
+            return plain
         with already_trained():
             table = self._table(rows)
             notes = Notes(table.notes)
@@ -167,11 +165,11 @@ class Model:
         _warn(notes, stacklevel=4)
         return answers
 
-    def _plain_outputs(self, rows: Any) -> NDArray[Any] | None:
-        return self._shortcut.outputs(self.network, rows, self._flat_is_row)
+    def _plain_answers(self, rows: Any, decode: Decode) -> NDArray[Any] | None:
+        return self._shortcut.answers(self.network, decode, rows, self._flat_is_row)
 
     def _predict(
-        self, columns: list[Column], rows: Rows, notes: Notes, decode: _Decode
+        self, columns: list[Column], rows: Rows, notes: Notes, decode: Decode
     ) -> NDArray[Any]:
         return np.concatenate([decode(block) for block in self._compute(columns, rows, notes)])
 

@@ -29,6 +29,8 @@ from encogpy.model.features import (
 from encogpy.model.inputs import spans
 from encogpy.network import BasicNetwork
 
+Decode = Callable[[NDArray[Any]], NDArray[Any]]
+
 _BLOCK_VALUES = 2**16
 _NUMBERS = frozenset({float, int, np.float64, np.float32, np.int64, np.int32})
 _LABELS = frozenset({str, int, float, bool, np.str_, np.int64, np.float64, np.bool_})
@@ -81,20 +83,22 @@ class Shortcut:
             is_all = places == list(range(len(order)))
             self._places[len(order)] = slice(None) if is_all else np.array(places)
 
-    def outputs(self, network: BasicNetwork, data: Any, flat_is_row: bool) -> NDArray[Any] | None:
-        """A row of the network's outputs for each row of the data, if they are all plain."""
+    def answers(
+        self, network: BasicNetwork, decode: Decode, data: Any, flat_is_row: bool
+    ) -> NDArray[Any] | None:
+        """The decoded outputs for each row of the data, if they are all plain."""
         if self._only_numbers and (found := numeric_array(data, flat_is_row)):
-            outputs = self._of_array(network, *found)
-            if outputs is not None:
-                return outputs
+            answers = self._of_array(network, decode, *found)
+            if answers is not None:
+                return answers
         rows = few_rows(data, flat_is_row)
         try:
             inputs = [self._encode(row, is_alone=len(rows) == 1) for row in rows]
         except (LookupError, OverflowError, ValueError):
             return None
         if len(inputs) == 1:
-            return network.compute(inputs[0])[None]
-        return network.compute(np.array(inputs)) if inputs else None
+            return decode(network.compute(inputs[0])[None])
+        return decode(network.compute(np.array(inputs))) if inputs else None
 
     def _encode(self, row: Any, *, is_alone: bool) -> Floats:
         """Raises LookupError, among others, if the row is not plain."""
@@ -131,7 +135,7 @@ class Shortcut:
         return _NUMBERS.issuperset(map(type, numbers)) and math.hypot(*numbers) < self._limit
 
     def _of_array(
-        self, network: BasicNetwork, array: NDArray[Any], names: list[str] | None
+        self, network: BasicNetwork, decode: Decode, array: NDArray[Any], names: list[str] | None
     ) -> NDArray[Any] | None:
         if names is None or self._names is None:
             places = self._places.get(array.shape[1])
@@ -148,8 +152,9 @@ class Shortcut:
             numbers = rows[..., places].astype(np.float64, order="F")
             if not np.abs(numbers).max() < self._limit:
                 return None
-            blocks.append(network.compute(self._spread(self._scale(numbers))))
-        return blocks[0][None] if len(array) == 1 else np.concatenate(blocks)
+            outputs = network.compute(self._spread(self._scale(numbers)))
+            blocks.append(decode(outputs.reshape(-1, outputs.shape[-1])))
+        return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
 
     def _scale(self, numbers: Floats) -> Floats:
         """One row or many, in place."""
