@@ -129,6 +129,7 @@ def test_cross_validation_with_a_rare_class():
 def test_plots_call_a_column_without_a_name_by_its_number():
     pyplot = pytest.importorskip("matplotlib.pyplot")
     table = np.random.default_rng(0).normal(size=(12, 3))
-    [ax] = eg.plots.evaluation(eg.fit(table, target=0, max_epochs=1).evaluate(table))
+    plots = pytest.importorskip("encogpy.plots")
+    [ax] = plots.evaluation(eg.fit(table, target=0, max_epochs=1).evaluate(table))
     pyplot.close("all")
     assert ax.get_xlabel() == "Actual column 0"
