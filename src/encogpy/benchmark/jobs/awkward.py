@@ -15,7 +15,7 @@ EPOCHS = 3
 _NETWORKS = RpropEpoch()
 _RPROP = partial(eg.ResilientPropagation, initial_step=INITIAL_STEP)
 _WITHOUT_SLOPE = "bipolar", "step", "competitive"
-_TWISTS = "plain", "fortran", "classes", "saturated", "validated", "batches", *ACTIVATIONS
+_TWISTS = "plain", "fortran", "classes", "saturated", "radial", "validated", "batches", *ACTIVATIONS
 _AWKWARD = (
     "plain:5x30-40-3",  # a few rows,
     "plain:2x500-500-10",
@@ -30,6 +30,7 @@ _AWKWARD = (
     "classes:2000x20-20-1000",
     "classes:1x20-20-1000",
     "saturated:4000x20-40-10",
+    "radial:1000x300-200-10",
     "validated:384x8-12-2",
     "batches:1000x784-100-10",
     *(f"{name}:5000x10-30-1" for name in ACTIVATIONS),
@@ -59,6 +60,10 @@ def _cliffs(*left_out: str) -> tuple[Cliff, ...]:
 
 
 def _network(twist: str, problem: Problem) -> eg.BasicNetwork:
+    if twist == "radial":
+        inputs, units, *_, outputs = problem.shape.widths
+        pattern = eg.RadialBasisPattern(input_count=inputs, hidden=units, output_count=outputs)
+        return pattern.generate(seed=0, dtype=problem.inputs.dtype)
     network = problem.network()
     _, *hidden, output = network.structure.layers
     if twist == "classes":
