@@ -140,7 +140,8 @@ class SupervisedTrainer(Trainer):
     @property
     def _decay(self) -> Array | None:
         """For each weight, the multiple of it that joins its gradient."""
-        return None if self._decay_rates is None else self._decay_rates * ~self.network.frozen
+        rates, frozen = self._decay_rates, self.network.frozen
+        return rates if rates is None or not np.count_nonzero(frozen) else rates * ~frozen
 
     def _measure(self) -> float:
         return self._source.evaluate(self.network.weights, self._objective)
