@@ -169,6 +169,36 @@ def test_built_by_hand_it_starts_from_zero(backend, dtype):
     assert (network.compute(probes) == expected.compute(probes)).all()
 
 
+@pytest.mark.parametrize("moment", ["before it joins", "before the logic", "last"])
+def test_thresholds_that_nobody_set_are_zero(moment, dtype, tmp_path):
+    layer = eg.BasicLayer(4, "bipolar")
+    network = eg.BasicNetwork(None if moment == "before the logic" else eg.HopfieldLogic(), dtype)
+    if moment == "before it joins":
+        layer.threshold[1] = 3
+    network.add_layer(layer)
+    layer.add_next(layer)
+    layer.threshold[1] = 3
+    if moment == "before the logic":
+        network.logic = eg.HopfieldLogic()
+    assert layer.threshold.tolist() == [0, 3, 0, 0]
+    eg.save(network, tmp_path / "memory.egz")
+    for each in (network.clone(), eg.load(tmp_path / "memory.egz"), network):
+        each.get_layer("INPUT").neuron_count = 6
+        assert each.logic.thresholds.tolist() == [0, 3, 0, 0, 0, 0]
+
+
+def test_a_saved_random_start_is_no_threshold(tmp_path):
+    """The first release kept such thresholds in the file, and marked them as unset."""
+    network = by_hand(4)
+    [parameter] = network.get_layer("INPUT").parameters()
+    parameter.values[:] = [0.3, -0.2, 0.1, 0.4]
+    parameter.mark_unset()
+    eg.save(network, tmp_path / "memory.egz")
+    loaded = eg.load(tmp_path / "memory.egz")
+    loaded.get_layer("INPUT").threshold[0] = 2
+    assert loaded.logic.thresholds.tolist() == [2, 0, 0, 0]
+
+
 def test_learning_on_random_weights_is_refused():
     network = storing([[1, -1, 1]])
     network.reset(seed=0)

@@ -23,6 +23,8 @@ class Owner(Protocol):
 class Parameter:
     """Trainable numbers, and which of them are frozen. In a network, both are views of its own."""
 
+    _start: Array | None = None  # for thresholds: what was drawn for each, in float32
+
     def __init__(self) -> None:
         self.values: Array = np.empty(0)
         self.frozen: Array = np.empty(0, bool)
@@ -36,12 +38,21 @@ class Parameter:
     def mark_unset(self) -> None:
         """Count the present values as a random start, which a trainer may replace."""
         self._drawn = _checksum(self.values)
+        self._start = _single(self.values).copy() if self.values.ndim == 1 else None
+
+    def zero_unset(self) -> None:
+        """Set to zero each threshold that still holds its random start."""
+        if self._start is not None:
+            self.values[_single(self.values) == self._start] = 0
 
     def fit(self, shape: tuple[int, ...], draw: Callable[[], Array]) -> Parameter:
         """Take this shape, keeping the entries that survive and drawing the rest."""
         if self.values.shape != shape:
             values, frozen = draw().astype(self.values.dtype), np.zeros(shape, bool)
             self._drawn = _checksum(values)
+            if len(shape) == 1:
+                before = np.full(self.values.size, np.nan) if self._start is None else self._start
+                self._start = _single(np.append(before, values[len(before) :])[: shape[0]])
             if self.values.size:
                 kept = tuple(map(slice, np.minimum(shape, self.values.shape)))
                 values[kept], frozen[kept] = self.values[kept], self.frozen[kept]
@@ -59,9 +70,13 @@ class Parameter:
         self.values, self.frozen = values, frozen
 
 
+def _single(values: Array) -> Array:
+    """In float32, which is what survives a move into a network of either precision."""
+    return checks.cast(values, np.float32)
+
+
 def _checksum(values: Array) -> int:
-    # In float32, which is what survives a move into a network of either precision.
-    return zlib.crc32(np.ascontiguousarray(checks.cast(values, np.float32)).data)
+    return zlib.crc32(np.ascontiguousarray(_single(values)).data)
 
 
 class Vector:

@@ -55,6 +55,7 @@ class Structure:
         self.weights, self.frozen = self._trainable.values, self._trainable.frozen
         self.context = self._memory.values
         self.version = 0
+        self._zero_thresholds = False
         self._tags: dict[str, Layer] = {}
         self._incoming: dict[Layer, list[Synapse]] = {}
         self._offsets: dict[Part, int] = {}
@@ -119,7 +120,15 @@ class Structure:
             part.owner = self
         for index, (layer, group) in enumerate(incoming.items()):
             layer.place(index, group)
+        self.start_thresholds(self._zero_thresholds)
         self._engine = None
+
+    def start_thresholds(self, at_zero: bool) -> None:
+        """Whether the thresholds that nobody has set, now and after edits, are zero or random."""
+        self._zero_thresholds = at_zero
+        for layer in self.layers if at_zero else ():
+            for parameter in layer.parameters():
+                parameter.zero_unset()
 
     def _check(self, parts: list[Part], holders: list[Part]) -> None:
         for part in parts:
@@ -158,13 +167,15 @@ class Structure:
 
     def __getstate__(self) -> dict[str, Any]:
         # The parts carry the weights; the vector is made again from them.
-        state = {name: vars(self)[name] for name in ("dtype", "properties", "version", "_tags")}
+        kept = "dtype", "properties", "version", "_tags", "_zero_thresholds"
+        state = {name: vars(self)[name] for name in kept}
         return state | {"leaving": [(layer, list(layer.next)) for layer in self.layers]}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Structure.__init__(self, state["dtype"])
         for layer, synapses in state.get("leaving", ()):  # 0.1.0's pickles keep them in the layers
             layer.next[:] = synapses
+        self._zero_thresholds = state.get("_zero_thresholds", False)
         self.retag(state["_tags"])
         self.properties, self.version = state["properties"], state["version"]
 

@@ -16,12 +16,14 @@ class NeuralLogic(ABC):
     """Says what a network computes. It sees the network's `structure`, never the network."""
 
     structure: Structure
+    _THRESHOLDS_START_AT_ZERO = False
 
     def attach(self, structure: Structure) -> None:
         """Called when a network takes this logic, possibly before it has any layers."""
         if getattr(self, "structure", structure) is not structure:
             raise ValueError(f"this {type(self).__name__} already belongs to another network")
         self.structure = structure
+        structure.start_thresholds(self._THRESHOLDS_START_AT_ZERO)
 
     @abstractmethod
     def compute(self, inputs: ArrayLike) -> Array:

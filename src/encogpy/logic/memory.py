@@ -27,6 +27,7 @@ class MemoryLogic(NeuralLogic):
     """A logic whose neurons are on (1) or off (`OFF`), whatever their layer's activation."""
 
     OFF = -1
+    _THRESHOLDS_START_AT_ZERO = True
 
     def read_states(self, values: ArrayLike, name: str, width: int) -> Array:
         """One row or many, as new booleans."""

@@ -145,6 +145,7 @@ def build_network(record: schema.Network, archive: Reader) -> BasicNetwork:
         parameter.frozen[...] = frozen
         if unset:
             parameter.mark_unset()
+    network.logic.attach(network.structure)  # a memory's unset thresholds are zero
     for layer, values in contexts.items():
         layer.context[...] = checks.cast(values, network.dtype)
     return network
