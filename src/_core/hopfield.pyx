@@ -1,19 +1,14 @@
-"""Relaxes ±1 states. The interface is documented on its twin, encogpy.backends.numpy.hopfield.
-
-Fields are computed once, and then only follow the neurons that flip. A tile of states visits one
-strip of neurons at a time, so that the strip's weights stay in cache; each state keeps a log of
-its flips, and a strip catches up with the log when its turn comes.
-"""
+"""Relaxes ±1 states. The interface is documented on its twin, encogpy.backends.numpy.hopfield."""
 
 import numpy as np
 
 cimport cython
 from libc.math cimport fabs, frexp, ldexp
+from libc.string cimport memchr
 
 cimport encogpy._core.pool as pool
 from simd cimport (
-    BYTES, bits_of, ceil_div, load, lowest_bit, magnitude, prefetch, real, round_up, splat, store,
-    vec,
+    BYTES, bits_of, ceil_div, load, lowest_bit, masked, prefetch, real, round_up, splat, store, vec,
 )
 
 include "arrays.pxi"
@@ -27,180 +22,116 @@ cdef enum:
 
 cdef struct Job:
     const Integers* net
-    uint64_t* states  # a bit for each neuron
-    Py_ssize_t rows, words, tile
+    const Integers* back  # for an exchange; or NULL
+    unsigned char* states  # booleans
+    Py_ssize_t rows, columns, tile
+    Py_ssize_t words, back_words  # that hold each one's sources, a bit for each
     char* scratch
     Py_ssize_t scratch_size  # for each worker
-    signed char* signs  # where the answer goes, unless the job is to relax
     Py_ssize_t max_cycles, log_size
     bint simultaneous
     int64_t* cycles
     unsigned char* stable
 
 
-cdef struct Log:
-    # A ring of 2 * neuron + (1 if it went off). No strip is ever two cycles behind.
-    unsigned short* flips
-    size_t* seen  # by each strip
-    size_t length, before_cycle
+include "flips.pxi"
 
 
-cdef inline void follow(vec[whole]* fields, const whole* matrix, size_t flip) noexcept nogil:
-    cdef Py_ssize_t v, width = strip_width(matrix)
-    cdef const whole* row = matrix + (flip >> 1) * width
-    cdef vec[whole] negate = splat(<whole>-(flip & 1))
-    for v in range(STRIP):
-        fields[v] = fields[v] + ((load(row + v * (width // STRIP)) ^ negate) - negate)
-
-
-cdef inline uint64_t wavering(
-    vec[whole] fields, vec[whole] low, vec[whole] high, uint64_t on
+cdef void answer(
+    const Integers* net, whole* tables, const uint64_t* sources, uint64_t* targets,
+    Py_ssize_t words, Py_ssize_t rows, unsigned char* stable,
 ) noexcept nogil:
-    """A bit for each neuron that is not sure to stay as it is."""
-    return on & ~bits_of(fields > high) | ~on & bits_of(fields > low)
-
-
-cdef inline void visit(
-    const Job* job, Py_ssize_t strip, whole* stored, uint64_t* state, const uint64_t* before,
-    Log* log,
-) noexcept nogil:
-    """Update one strip of one state, in index order. Fields are those of `before`."""
-    cdef const Integers* net = job.net
-    cdef Py_ssize_t first, width = strip_width(stored), lanes = width // STRIP
-    cdef const whole* matrix = <const whole*>net.matrix + strip * net.depth * width
-    cdef vec[whole] fields[STRIP]
-    cdef vec[whole] high, low
-    cdef bint simultaneous = job.simultaneous
-    cdef size_t k, flip, ring = job.log_size - 1, length = log.length
-    cdef size_t known = log.before_cycle if simultaneous else length
-    cdef unsigned short* flips = log.flips
-    cdef uint64_t word, on, waiting, unsettled, flipped
-    cdef int v, lane, was_on
-    for v in range(STRIP):
-        fields[v] = load(stored + v * lanes)
-    for k in range(log.seen[strip], known):
-        follow(&fields[0], matrix, flips[k & ring])
-    for v in range(STRIP):
-        first = strip * width + v * lanes
-        high = load(<const whole*>net.highs + first)
-        low = load(<const whole*>net.lows + first)
-        word = state[first >> 6]
-        on = word >> (first & 63)
-        waiting = (<uint64_t>1 << lanes) - 1
-        flipped = 0
-        while True:
-            unsettled = waiting & wavering(fields[v], low, high, on)
-            if not unsettled:
-                break
-            # A flip seldom changes which neurons follow it. Going on as if it had not, and then
-            # checking, lets the processor overlap the flips.
-            while True:
-                lane = lowest_bit(unsettled)
-                unsettled &= unsettled - 1
-                waiting &= ~<uint64_t>1 << lane
-                was_on = on >> lane & 1
-                if whole is int and bits_of((fields[v] > low) & (high >= fields[v])) >> lane & 1:
-                    if (exact_sign(net, before, first + lane) > 0) == was_on:
-                        break
-                flipped |= <uint64_t>1 << lane
-                state[first >> 6] = word ^ flipped << (first & 63)
-                flip = 2 * (first + lane) + was_on
-                flips[length & ring] = flip
-                length += 1
-                if not simultaneous:
-                    follow(&fields[0], matrix, flip)
-                if not unsettled or unsettled ^ waiting & wavering(fields[v], low, high, on):
-                    break
-    for v in range(STRIP):
-        store(stored + v * lanes, fields[v])
-    log.length = length
-    log.seen[strip] = known if simultaneous else length
-
-
-cdef void relax_tile(
-    const Job* job, whole* tables, Py_ssize_t start, Py_ssize_t rows
-) noexcept nogil:
-    cdef Py_ssize_t strips = job.net.strips, words = job.words, width = strip_width(tables)
+    """Give each target the sign of its field, if it has one. Rows are `words` apart."""
+    cdef Py_ssize_t strip, row, half, start, width = strip_width(tables)
     cdef whole* fields = tables + TABLE_BYTES // sizeof(whole)
-    cdef uint64_t* states = job.states + start * words
-    cdef uint64_t* copies = <uint64_t*>(fields + strips * rows * width)
-    cdef size_t* seen = <size_t*>(copies + rows * words)
-    cdef unsigned short* flips = <unsigned short*>(seen + rows * strips)
-    cdef const uint64_t* before = copies if job.simultaneous else states
-    cdef Log[TILE] logs
-    cdef Py_ssize_t[TILE] moving
-    cdef Py_ssize_t cycle, strip, row, k, kept, count = rows
-    for row in range(rows):
-        logs[row] = Log(flips + row * job.log_size, seen + row * strips, 0, 0)
-        moving[row] = row
-    for cycle in range(job.max_cycles):
-        if job.simultaneous:
-            memcpy(copies, states, rows * words * 8)
-        for strip in range(strips):
-            if cycle == 0:  # as late as can be, so that the flips so far need no following
-                start_fields(
-                    job.net, strip, fields + strip * rows * width, tables, before, words, rows
-                )
-                for row in range(rows):
-                    logs[row].seen[strip] = 0 if job.simultaneous else logs[row].length
-            for k in range(count):
-                row = moving[k]
-                visit(
-                    job, strip, fields + (strip * rows + row) * width,
-                    states + row * words, before + row * words, &logs[row],
-                )
-        kept = 0
-        for k in range(count):
-            row = moving[k]
-            job.cycles[start + row] = cycle + 1
-            job.stable[start + row] = logs[row].length == logs[row].before_cycle
-            logs[row].before_cycle = logs[row].length
-            moving[kept] = row
-            kept += not job.stable[start + row]
-        count = kept
-        if not count:
+    cdef uint64_t* word
+    cdef uint64_t before, after, ties, doubts, every = <uint64_t>-1 >> max(0, 64 - width)
+    cdef vec[whole]* vectors
+    cdef int lane, sign
+    for strip in range(net.strips):
+        start_fields(net, strip, fields, tables, sources, words, rows)
+        for half in range(ceil_div(width, 64)):
+            start = strip * width + 64 * half
+            for row in range(rows):
+                vectors = <vec[whole]*>(fields + row * width + 64 * half)
+                word = targets + row * words + (start >> 6)
+                before = word[0] >> (start & 63) & every
+                after = above(vectors, <const whole*>net.highs + start, 0)
+                ties = doubts = above(vectors, <const whole*>net.floors + start, 0) & ~after
+                while whole is int and doubts:
+                    lane, doubts = lowest_bit(doubts), doubts & doubts - 1
+                    if net.margins[start + lane]:
+                        sign = exact_sign(net, sources + row * words, start + lane)
+                        after |= <uint64_t>(sign > 0) << lane
+                        ties ^= <uint64_t>(sign != 0) << lane
+                after |= before & ties
+                word[0] ^= (before ^ after) << (start & 63)
+                stable[row] &= before == after
+
+
+cdef void exchange_tile(
+    const Job* job, char* tables, uint64_t* states, Py_ssize_t start, Py_ssize_t rows
+) noexcept nogil:
+    cdef const Integers* nets[2]
+    cdef uint64_t* sides[2]
+    cdef unsigned char* stable = job.stable + start
+    cdef Py_ssize_t _cycle, row, words = job.words + job.back_words
+    cdef int k
+    nets[0], nets[1], sides[0], sides[1] = job.net, job.back, states, states + job.words
+    for _cycle in range(job.max_cycles):
+        for row in range(rows):
+            job.cycles[start + row] += not stable[row]
+            stable[row] = True
+        for k in range(2):
+            if nets[k].item == 2:
+                answer(nets[k], <short*>tables, sides[k], sides[1 - k], words, rows, stable)
+            else:
+                answer(nets[k], <int*>tables, sides[k], sides[1 - k], words, rows, stable)
+        if memchr(stable, False, rows) == NULL:
             break
 
 
-cdef void sign_tile(
-    const Job* job, whole* tables, Py_ssize_t start, Py_ssize_t rows
-) noexcept nogil:
-    cdef const Integers* net = job.net
-    cdef Py_ssize_t strip, row, j, first, count, width = strip_width(tables)
-    cdef whole* fields = tables + TABLE_BYTES // sizeof(whole)
-    cdef const uint64_t* states = job.states + start * job.words
-    cdef const int* odd
-    cdef signed char* signs
-    cdef int field
-    for strip in range(net.strips):
-        start_fields(net, strip, fields, tables, states, job.words, rows)
-        first = strip * width
-        count = min(width, net.targets - first)
-        odd = net.odd + first
-        for row in range(rows):
-            signs = job.signs + (start + row) * net.targets + first
-            for j in range(count):
-                field = 2 * fields[row * width + j] - odd[j]
-                signs[j] = (field > 0) - (field < 0)
-            if whole is int:
-                for j in range(count):
-                    field = 2 * fields[row * width + j] - odd[j]
-                    if -net.margins[first + j] < field < net.margins[first + j]:
-                        signs[j] = exact_sign(net, states + row * job.words, first + j)
+cdef inline void pack(uint64_t* bits, const unsigned char* on, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t k
+    cdef uint64_t eight = 0
+    for k in range(count // 8):  # the product gathers the low bit of each byte in the top one
+        memcpy(&eight, on + 8 * k, 8)
+        (<unsigned char*>bits)[k] = (eight & 0x0101010101010101ULL) * 0x0102040810204080ULL >> 56
+    for k in range(count - count % 8, count):
+        (<unsigned char*>bits)[k >> 3] |= (on[k] & 1) << (k & 7)
+
+
+cdef inline void unpack(const uint64_t* bits, unsigned char* on, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t k
+    cdef uint64_t eight
+    for k in range(count // 8):
+        eight = (<const unsigned char*>bits)[k] * 0x0101010101010101ULL & 0x8040201008040201ULL
+        eight = (eight + 0x7F7F7F7F7F7F7F7FULL) >> 7 & 0x0101010101010101ULL
+        memcpy(on + 8 * k, &eight, 8)
+    for k in range(count - count % 8, count):
+        on[k] = bits[k >> 6] >> (k & 63) & 1
 
 
 cdef void run_tile(void* shared, Py_ssize_t part, int worker) noexcept nogil:
     cdef const Job* job = <const Job*>shared
-    cdef char* scratch = job.scratch + worker * job.scratch_size
+    cdef Py_ssize_t row, words = job.words + job.back_words, first = job.net.sources
     cdef Py_ssize_t start = part * job.tile, rows = min(job.tile, job.rows - start)
-    if job.signs != NULL and job.net.item == 2:
-        sign_tile(job, <short*>scratch, start, rows)
-    elif job.signs != NULL:
-        sign_tile(job, <int*>scratch, start, rows)
+    cdef uint64_t* bits = <uint64_t*>(job.scratch + worker * job.scratch_size)
+    cdef char* tables = <char*>bits + round_up(8 * job.tile * words, CACHE_LINE)
+    cdef unsigned char* on = job.states + start * job.columns
+    memset(bits, 0, 8 * rows * words)
+    for row in range(rows):
+        pack(bits + row * words, on + row * job.columns, first)
+        pack(bits + row * words + job.words, on + row * job.columns + first, job.columns - first)
+    if job.back != NULL:
+        exchange_tile(job, tables, bits, start, rows)
     elif job.net.item == 2:
-        relax_tile(job, <short*>scratch, start, rows)
+        relax_tile(job, <short*>tables, bits, start, rows)
     else:
-        relax_tile(job, <int*>scratch, start, rows)
+        relax_tile(job, <int*>tables, bits, start, rows)
+    for row in range(rows):
+        unpack(bits + row * words, on + row * job.columns, first)
+        unpack(bits + row * words + job.words, on + row * job.columns + first, job.columns - first)
 
 
 @cython.final
@@ -220,19 +151,20 @@ cdef class Couplings:
         net.offsets = <double*>vector_data(offsets, cnp.NPY_DOUBLE, net.targets, False)
         net.depth = round_up(net.sources, CHUNK)
         cdef Py_ssize_t padded = round_up(net.targets, BAND)
-        self.columns = Memory(padded * (sizeof(double) + 5 * sizeof(int)))
+        self.columns = Memory(padded * (sizeof(double) + 6 * sizeof(int)) + padded // BAND)
         net.sizes = <double*>self.columns.start
         net.odd = <int*>(net.sizes + padded)
         net.margins = net.odd + padded
         net.resting = <char*>(net.odd + 2 * padded)
         net.highs = <char*>(net.odd + 3 * padded)
         net.lows = <char*>(net.odd + 4 * padded)
-        self.convert(sizeof(short))
-        require_summable(net.sizes, net.targets)
-        if not fits_short(net):
-            self.convert(sizeof(int))
+        net.floors = <char*>(net.odd + 5 * padded)
+        net.misfits = <char*>(net.odd + 6 * padded)
+        if not (self.convert(sizeof(short)) or self.convert(sizeof(int))):
+            require_summable(net.sizes, net.targets)
 
     cdef int convert(self, Py_ssize_t item) except -1:
+        """Whether the weights fit integers of that size."""
         cdef Integers* net = &self.net
         cdef Py_ssize_t bands = ceil_div(net.targets, BAND)
         cdef int workers = pool.workers_for(pool.parts_for(net.sources * net.targets, bands))
@@ -243,53 +175,84 @@ cdef class Couplings:
         net.matrix = self.matrix.start
         with nogil:
             pool.run(convert_part, net, bands, workers)
-        return 0
+        return not any(net.misfits[:bands])
 
     cdef object run(self, Job* job, object states, Py_ssize_t row_scratch):
-        """Do the job on a copy of the states, packed into bits, and return that."""
         cdef const Integers* net = &self.net
-        job.net = net
-        job.words = round_up(net.sources, BAND) // 64
-        packed = np.zeros((job.rows, 8 * job.words), np.uint8)
-        packed[:, :ceil_div(net.sources, 8)] = np.packbits(states, axis=1, bitorder="little")
-        job.states = <uint64_t*>matrix_of(packed, cnp.NPY_UINT8, job.rows, ANY).data
+        job.net, job.words = net, round_up(net.sources, BAND) // 64
+        job.rows = matrix_of(states, cnp.NPY_BOOL, ANY, job.columns).rows
+        if not cnp.PyArray_ISCARRAY(<cnp.ndarray>states):
+            raise TypeError("expected a contiguous, writable array")
+        job.states = <unsigned char*>cnp.PyArray_DATA(<cnp.ndarray>states)
+        cycles = cnp.PyArray_ZEROS(1, <cnp.npy_intp*>&job.rows, cnp.NPY_INT64, False)
+        stable = cnp.PyArray_ZEROS(1, <cnp.npy_intp*>&job.rows, cnp.NPY_BOOL, False)
+        job.cycles = <int64_t*>cnp.PyArray_DATA(<cnp.ndarray>cycles)
+        job.stable = <unsigned char*>cnp.PyArray_DATA(<cnp.ndarray>stable)
         cdef double work = <double>job.rows * net.strips * (net.depth + 200)
         cdef int workers = pool.workers_for(pool.parts_for(work, job.rows))
         cdef Py_ssize_t parts = round_up(ceil_div(job.rows, TILE), workers)
         job.tile = max(1, ceil_div(job.rows, max(1, parts)))
-        job.scratch_size = round_up(
-            TABLE_BYTES + job.tile * (row_scratch + 8 * job.words), CACHE_LINE
-        )
+        row_scratch += 16 * (job.words + job.back_words)
+        job.scratch_size = round_up(TABLE_BYTES + job.tile * row_scratch + CACHE_LINE, CACHE_LINE)
         cdef Memory scratch = Memory(workers * job.scratch_size)
         job.scratch = scratch.start
         with nogil:
             pool.run(run_tile, job, ceil_div(job.rows, job.tile), workers)
-        return packed
-
-    def signs(self, states):
-        cdef Job job
-        job.rows = matrix_of(states, cnp.NPY_BOOL, ANY, self.net.sources).rows
-        signs = new_matrix(cnp.NPY_INT8, job.rows, self.net.targets)
-        job.signs = <signed char*>matrix_of(signs, cnp.NPY_INT8, ANY, ANY).data
-        self.run(&job, states, STRIP_BYTES)
-        return signs
+        return cycles, stable
 
     def relax(self, states, Py_ssize_t max_cycles, bint simultaneous):
         cdef Job job
-        cdef Py_ssize_t count = self.net.sources
-        if count != self.net.targets or count > MAX_NEURONS:
+        job.columns, job.back_words = self.net.sources, 0
+        job.back = NULL
+        if job.columns != self.net.targets or job.columns > MAX_NEURONS:
             raise ValueError(f"expected a square matrix of at most {MAX_NEURONS} rows")
-        job.rows = matrix_of(states, cnp.NPY_BOOL, ANY, count).rows
-        cycles, stable = np.zeros(job.rows, np.int64), np.zeros(job.rows, bool)
-        job.cycles = <int64_t*>vector_data(cycles, cnp.NPY_INT64, ANY, True)
-        job.stable = <unsigned char*>vector_data(stable, cnp.NPY_BOOL, ANY, True)
-        job.signs = NULL
         job.max_cycles, job.simultaneous = max_cycles, simultaneous
         job.log_size = 1
-        while job.log_size < count << simultaneous:
+        while job.log_size < job.columns << simultaneous:
             job.log_size *= 2
-        packed = self.run(
+        return self.run(
             &job, states, self.net.strips * (STRIP_BYTES + sizeof(size_t)) + 2 * job.log_size
         )
-        states = np.unpackbits(packed, axis=1, count=count, bitorder="little").view(bool)
-        return states, cycles, stable
+
+    def exchange(self, states, Py_ssize_t max_cycles, Couplings back not None):
+        cdef Job job
+        if (back.net.sources, back.net.targets) != (self.net.targets, self.net.sources):
+            raise ValueError(f"expected {self.net.targets} by {self.net.sources} weights back")
+        job.columns, job.max_cycles = self.net.sources + self.net.targets, max_cycles
+        job.back, job.back_words = &back.net, round_up(self.net.targets, BAND) // 64
+        return self.run(&job, states, STRIP_BYTES)
+
+
+ctypedef fused number:
+    float
+    double
+    int64_t
+
+
+cdef bint compare(
+    unsigned char* on, const number* values, Py_ssize_t count, int off
+) noexcept nogil:
+    cdef Py_ssize_t k
+    cdef unsigned char is_on, faults = 0
+    for k in range(count):
+        on[k] = is_on = values[k] == 1
+        faults |= is_on == (values[k] == off)
+    return not faults
+
+
+def booleans(values, int off):
+    cdef int kind = values.dtype.num
+    if kind != cnp.NPY_FLOAT and kind != cnp.NPY_INT64:
+        kind = cnp.NPY_DOUBLE
+    cdef cnp.ndarray given = cnp.PyArray_FROM_OTF(
+        values, kind, cnp.NPY_ARRAY_IN_ARRAY | cnp.NPY_ARRAY_FORCECAST
+    )
+    on = cnp.PyArray_EMPTY(cnp.PyArray_NDIM(given), cnp.PyArray_DIMS(given), cnp.NPY_BOOL, False)
+    cdef unsigned char* out = <unsigned char*>cnp.PyArray_DATA(<cnp.ndarray>on)
+    cdef void* data = cnp.PyArray_DATA(given)
+    cdef Py_ssize_t count = cnp.PyArray_SIZE(<cnp.ndarray>on)
+    if kind == cnp.NPY_FLOAT:
+        return on if compare(out, <float*>data, count, off) else None
+    if kind == cnp.NPY_DOUBLE:
+        return on if compare(out, <double*>data, count, off) else None
+    return on if compare(out, <int64_t*>data, count, off) else None

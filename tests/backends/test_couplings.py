@@ -37,6 +37,18 @@ def relaxed(weights, offsets, state, max_cycles, simultaneous):
     return list(values > 0), max_cycles, False
 
 
+def ended(method, states, *settings):
+    return [states := states.copy(), *method(states, *settings)]
+
+
+def signs(kernels, weights, offsets, states):
+    """Of the targets' fields, as one exchange shows them from all off and from all on."""
+    there = kernels.hopfield.Couplings(weights, offsets)
+    back = kernels.hopfield.Couplings(np.zeros(weights.shape[::-1]), np.zeros(len(weights)))
+    starts = (np.c_[states, np.full((len(states), len(offsets)), on)] for on in (False, True))
+    return sum(ended(there.exchange, each, 1, back)[0][:, len(weights) :] for each in starts) - 1
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_signs_are_exact(backend, dtype, kind):
     rng = np.random.default_rng(0)
@@ -45,8 +57,9 @@ def test_signs_are_exact(backend, dtype, kind):
         offsets = KINDS[kind](rng, targets).astype(dtype)
         states = rng.random((6, sources)) < 0.5
         fields = np.where(states, 1, -1).astype(object) @ rational(weights) + rational(offsets)
-        signs = selection.active.hopfield.Couplings(weights, offsets).signs(states)
-        assert signs.tolist() == np.sign(fields).tolist()
+        assert (
+            signs(selection.active, weights, offsets, states).tolist() == np.sign(fields).tolist()
+        )
 
 
 @pytest.mark.parametrize("simultaneous", [False, True])
@@ -56,7 +69,9 @@ def test_relaxation_is_exact(backend, kind, simultaneous):
     for count in (1, 2, 11):
         weights, offsets = KINDS[kind](rng, (count, count)) * 1.0, KINDS[kind](rng, count) * 1.0
         states = rng.random((3, count)) < 0.5
-        found = selection.active.hopfield.Couplings(weights, offsets).relax(states, 4, simultaneous)
+        found = ended(
+            selection.active.hopfield.Couplings(weights, offsets).relax, states, 4, simultaneous
+        )
         exact = rational(weights), rational(offsets)
         expected = [relaxed(*exact, state, 4, simultaneous) for state in states]
         assert list(zip(*(each.tolist() for each in found), strict=True)) == expected
@@ -71,12 +86,16 @@ def test_many_strips_and_tiles(compiled, dtype, kind, count, rows, simultaneous)
     rng = np.random.default_rng(2)
     weights, offsets = KINDS[kind](rng, (count, count)).astype(dtype), KINDS[kind](rng, count)
     states = rng.random((rows, count)) < 0.5
+    pairs = np.c_[states, states[::-1]]
     twin = selection.NUMPY.hopfield.Couplings(weights, offsets)
-    expected = [*twin.relax(states, 5, simultaneous), twin.signs(states)]
+    expected = [*ended(twin.relax, states, 5, simultaneous), *ended(twin.exchange, pairs, 3, twin)]
     for threads in (1, 3):
         eg.set_num_threads(threads)
         couplings = selection.active.hopfield.Couplings(weights, offsets)
-        found = [*couplings.relax(states, 5, simultaneous), couplings.signs(states)]
+        found = [
+            *ended(couplings.relax, states, 5, simultaneous),
+            *ended(couplings.exchange, pairs, 3, couplings),
+        ]
         assert all(map(np.array_equal, found, expected))
 
 
@@ -84,16 +103,29 @@ def test_many_strips_and_tiles(compiled, dtype, kind, count, rows, simultaneous)
 def test_every_neuron_flips_in_every_cycle(backend, simultaneous):
     states = np.random.default_rng(0).random((2, 256)) < 0.5
     couplings = selection.active.hopfield.Couplings(-np.eye(256), np.zeros(256))
-    ended, cycles, stable = couplings.relax(states, 5, simultaneous)
-    assert (ended == ~states).all()
+    last, cycles, stable = ended(couplings.relax, states, 5, simultaneous)
+    assert (last == ~states).all()
     assert (cycles.tolist(), stable.any()) == ([5, 5], False)
+
+
+@pytest.mark.parametrize("weight", [-1, 1, -0.1])
+def test_each_flip_changes_the_next(compiled, weight):
+    """All against all, and a chain, in which what would flip at first is no guide."""
+    states = np.random.default_rng(4).random((9, 150)) < np.linspace(0, 1, 9)[:, None]
+    for links in (1 - np.eye(150), np.eye(150, k=1)):
+        found, expected = (
+            ended(kernels.hopfield.Couplings(weight * links, np.zeros(150)).relax, states, 3, False)
+            for kernels in (selection.active, selection.NUMPY)
+        )
+        assert all(map(np.array_equal, found, expected))
 
 
 @pytest.mark.parametrize("size", [65532, 65533, 65534, 65535, 65536, 65537])
 def test_fields_at_the_edge_of_16_bits(backend, size):
     column = np.array([30000.0, 30000, size - 60000])
-    couplings = selection.active.hopfield.Couplings(np.c_[column, -column], np.zeros(2))
-    assert couplings.signs(np.array([[True] * 3, [False] * 3])).tolist() == [[1, -1], [-1, 1]]
+    states = np.array([[True] * 3, [False] * 3])
+    found = signs(selection.active, np.c_[column, -column], np.zeros(2), states)
+    assert found.tolist() == [[1, -1], [-1, 1]]
 
 
 @pytest.mark.parametrize("bad", [np.nan, np.inf, -1e308])
@@ -129,8 +161,11 @@ def test_chains_are_the_same_however_they_are_run(compiled, kind, temperature, i
 
 def test_kernels_refuse_arrays_that_do_not_fit(compiled):
     couplings = selection.active.hopfield.Couplings(np.zeros((3, 4)), np.zeros(4))
-    with pytest.raises(ValueError, match="3 columns"):
-        couplings.signs(np.zeros((2, 4), bool))
+    with pytest.raises(ValueError, match="4 by 3 weights back"):
+        couplings.exchange(np.zeros((2, 7), bool), 1, couplings)
+    back = selection.active.hopfield.Couplings(np.zeros((4, 3)), np.zeros(3))
+    with pytest.raises(ValueError, match="7 columns"):
+        couplings.exchange(np.zeros((2, 4), bool), 1, back)
     with pytest.raises(ValueError, match="square"):
         couplings.relax(np.zeros((2, 3), bool), 1, False)
     with pytest.raises(ValueError, match="4 values"):

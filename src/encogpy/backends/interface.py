@@ -19,7 +19,7 @@ from encogpy.backends import search, selection
 from encogpy.backends.activations import Activation, as_activation, require_derivatives
 from encogpy.backends.engine import Engine
 from encogpy.backends.plan import LOSSES, Array, Loss, Objective, Plan
-from encogpy.backends.relaxation import Recall, read_states, settle
+from encogpy.backends.relaxation import Recall, read_states, settle, signed
 from encogpy.backends.rules import STATE_ROWS, Rule, RuleKind, resilient_settings
 
 if TYPE_CHECKING:
@@ -148,7 +148,7 @@ def relax(
     on = read_states(states, "states", count)
     simultaneous = checks.flag(simultaneous, "simultaneous")
     ended, cycles, stable = settle(matrix, offsets, np.atleast_2d(on), max_cycles, simultaneous)
-    values = (2 * ended.view(np.int8) - 1).astype(matrix.dtype)
+    values = signed(ended, matrix.dtype)
     if on.ndim == 1:
         return Recall(values[0], int(cycles[0]), bool(stable[0]))
     return Recall(values, cycles, stable)

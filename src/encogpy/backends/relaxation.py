@@ -1,4 +1,4 @@
-"""The Hopfield kernel, for any number of rows and cycles."""
+"""The Hopfield kernels, for any number of rows and cycles."""
 
 from __future__ import annotations
 
@@ -11,12 +11,15 @@ from encogpy.backends import selection
 from encogpy.backends.plan import Array
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
-    from numpy.typing import ArrayLike
+    from numpy.typing import ArrayLike, DTypeLike
 
 # A kernel is given about this many weights to visit, so that Ctrl-C is heard within a second.
 BURST_WORK = 2**33
+
+_SIGNS = np.array([-1.0, 1.0])
+_FEW_VALUES = 1024  # for fewer, a look-up is quicker than arithmetic
 
 
 class Recall(NamedTuple):
@@ -32,15 +35,24 @@ def read_states(values: ArrayLike, name: str, width: int, off: int = -1) -> Arra
     array = checks.row_or_rows(values, name, width)
     if array.dtype == bool:
         return array.copy()
-    on = np.equal(array, 1, order="C")
-    if np.count_nonzero(on) + np.count_nonzero(array == off) < on.size:
-        place = np.unravel_index(np.argmin(on | (array == off)), on.shape)
+    on = selection.active.hopfield.booleans(array, off)
+    if on is None:
+        place = np.unravel_index(np.argmin(np.isin(array, (off, 1))), array.shape)
         hint = f"; for on and off, pass {name} > 0" if np.isin(array, (-1, 0, 1)).all() else ""
         raise ValueError(
             f"{name} must hold only {off} and 1, or booleans, but "
             f"{name}[{', '.join(map(str, place))}] is {array[place]}{hint}"
         )
     return on
+
+
+def signed(on: Array, dtype: DTypeLike) -> Array:
+    """Booleans as -1 and 1."""
+    if on.size < _FEW_VALUES:
+        return _SIGNS.take(on).astype(dtype, copy=False)
+    small = on.view(np.int8) + on.view(np.int8)
+    small -= 1
+    return small.astype(dtype)
 
 
 def blocks(rows: int, work_per_row: int) -> Iterator[slice]:
@@ -53,15 +65,37 @@ def settle(
     weights: Array, thresholds: Array, on: Array, max_cycles: int, simultaneous: bool
 ) -> Recall:
     """Relax rows of booleans, in place."""
-    max_cycles = checks.whole_number(max_cycles, "max_cycles")
-    couplings = selection.active.hopfield.Couplings(weights, thresholds)
-    cycles, stable = np.zeros(len(on), np.int64), np.zeros(len(on), bool)
-    for block in blocks(len(on), weights.size):
-        rows: slice | Array = block
-        left = max_cycles
-        while left and (count := len(stable[rows])):
-            burst = min(left, max(1, BURST_WORK // (count * max(weights.size, 2**12))))
-            on[rows], taken, stable[rows] = couplings.relax(on[rows], burst, simultaneous)
+    relax = selection.active.hopfield.Couplings(weights, thresholds).relax
+    return _in_bursts(relax, on, max_cycles, simultaneous, weights.size)
+
+
+def exchange(
+    there: tuple[Array, Array], back: tuple[Array, Array], on: Array, max_cycles: int
+) -> Recall:
+    """Relax two layers that lie side by side in `on`, given the weights and thresholds each way."""
+    prepare = selection.active.hopfield.Couplings
+    return _in_bursts(prepare(*there).exchange, on, max_cycles, prepare(*back), 2 * there[0].size)
+
+
+def _in_bursts(
+    kernel: Callable[[Array, int, Any], tuple[Array, Array]],
+    on: Array,
+    max_cycles: int,
+    setting: object,
+    weights: int,
+) -> Recall:
+    def burst(rows: Array, left: int) -> tuple[Array, Array, int]:
+        most = min(left, max(1, BURST_WORK // ((len(rows) or 1) * max(weights, 2**12))))
+        return *kernel(rows, most, setting), left - most
+
+    max_cycles, parts = checks.whole_number(max_cycles, "max_cycles"), []
+    for block in blocks(len(on), weights):
+        states = on[block]
+        cycles, stable, left = burst(states, max_cycles)
+        while left and len(rows := np.flatnonzero(~stable)):
+            taken, stable[rows], left = burst(moving := states[rows], left)
+            states[rows] = moving
             cycles[rows] += taken
-            rows, left = block.start + np.flatnonzero(~stable[block]), left - burst
-    return Recall(on, cycles, stable)
+        parts.append((cycles, stable))
+    joined = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+    return Recall(on, *joined)

@@ -15,6 +15,8 @@ from encogpy.backends.plan import Array
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike
 
+_HEAD = 64
+
 
 class Owner(Protocol):
     def rebuild(self) -> None: ...
@@ -24,6 +26,7 @@ class Parameter:
     """Trainable numbers, and which of them are frozen. In a network, both are views of its own."""
 
     _start: Array | None = None  # for thresholds: what was drawn for each, in float32
+    _head: int | None = None  # the checksum of the first few drawn, which as a rule is enough
 
     def __init__(self) -> None:
         self.values: Array = np.empty(0)
@@ -33,11 +36,12 @@ class Parameter:
     @property
     def is_unset(self) -> bool:
         """Whether it still holds the random values that it started with."""
-        return self._drawn == _checksum(self.values)
+        head = self._head is None or self._head == _checksum(self.values.flat[:_HEAD])
+        return head and self._drawn == _checksum(self.values)
 
     def mark_unset(self) -> None:
         """Count the present values as a random start, which a trainer may replace."""
-        self._drawn = _checksum(self.values)
+        self._drawn, self._head = _checksum(self.values), _checksum(self.values.flat[:_HEAD])
         self._start = _single(self.values).copy() if self.values.ndim == 1 else None
 
     def zero_unset(self) -> None:
@@ -49,7 +53,7 @@ class Parameter:
         """Take this shape, keeping the entries that survive and drawing the rest."""
         if self.values.shape != shape:
             values, frozen = draw().astype(self.values.dtype), np.zeros(shape, bool)
-            self._drawn = _checksum(values)
+            self._drawn, self._head = _checksum(values), _checksum(values.flat[:_HEAD])
             if len(shape) == 1:
                 before = np.full(self.values.size, np.nan) if self._start is None else self._start
                 self._start = _single(np.append(before, values[len(before) :])[: shape[0]])

@@ -108,9 +108,11 @@ class _MatrixSynapse(Synapse):
         return self.from_neuron_count * self.to_neuron_count
 
     def parameters(self) -> list[Parameter]:
+        sources, targets = self.from_neuron_count, self.to_neuron_count
+        if self._matrix.values.shape == (sources, targets):
+            return [self._matrix]
         if not checks.whole_number(self.weight_count, "the number of weights", 0, MAX_WEIGHTS):
             return []
-        sources, targets = self.from_neuron_count, self.to_neuron_count
         fan = Fan(targets, self._to_layer.activation, ((sources, None),))
         return [self._matrix.fit((sources, targets), lambda: draw_new(fan)[:-1])]
 

@@ -6,16 +6,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends import selection
 from encogpy.backends.plan import Array
-from encogpy.backends.relaxation import blocks
+from encogpy.backends.relaxation import exchange
 from encogpy.graph.synapses import WeightedSynapse
 from encogpy.logic.memory import (
     MAX_CYCLES,
     TAG_F1,
     TAG_F2,
     MemoryLogic,
+    are_mirrored,
     present,
     require_settled,
     store,
@@ -53,14 +52,14 @@ class BAMLogic(MemoryLogic):
         left, right = (2.0 * np.atleast_2d(on) - 1 for on in self._read_pair(f1, f2))
         forward, back = (synapse.parameters()[0] for synapse in self.synapses)
         weights, mirrored = present(forward), present(back)
-        if not np.allclose(weights, mirrored.T):
+        if not are_mirrored(weights, mirrored):
             raise ValueError(
                 "learning needs the weights from F2 to F1 to be the transpose of those from F1 to "
                 "F2, which reset() and new neurons do not give; logic.clear() sets both to zero"
             )
-        change, frozen = left.T @ right, forward.frozen | back.frozen.T
-        store(forward, weights + change, frozen)
-        store(back, mirrored + change.T, frozen.T)
+        frozen = forward.frozen | back.frozen.T if back.frozen.any() else forward.frozen
+        store(forward, weights + np.dot(left.T, right), frozen)
+        store(back, mirrored + np.dot(right.T, left), frozen.T)
 
     def clear(self) -> None:
         """Forget everything: set the weights and thresholds to zero, except where frozen."""
@@ -76,25 +75,14 @@ class BAMLogic(MemoryLogic):
         A side that is not given starts at -1 and is updated first; with both given, F2 is. A neuron
         whose field is zero keeps its value.
         """
-        max_cycles = checks.whole_number(max_cycles, "max_cycles")
-        given = self._read_pair(f1, f2)
-        sides, synapses = [np.atleast_2d(on) for on in given], self.synapses
-        prepare = selection.active.hopfield.Couplings
-        couplings = [prepare(each.weights, thresholds_of(each.to_layer)) for each in synapses]
-        count = len(sides[0])
-        cycles, stable = np.zeros(count, np.int64), np.zeros(count, bool)
-        for block in blocks(count, synapses[0].weight_count):
-            rows = np.arange(*block.indices(count))
-            for cycle in range(1, max_cycles + 1):
-                cycles[rows], stable[rows] = cycle, True
-                for source in (1, 0) if f1 is None else (0, 1):
-                    before = sides[1 - source][rows]
-                    after = couplings[source].signs(sides[source][rows]) + before > 0
-                    sides[1 - source][rows] = after
-                    stable[rows] &= (after == before).all(axis=1)
-                if not (rows := rows[~stable[rows]]).size:
-                    break
-        left, right = map(self._values, given)
+        sides = self._read_pair(f1, f2)
+        links = [(each.weights, thresholds_of(each.to_layer)) for each in self.synapses]
+        way = -1 if f1 is None else 1
+        first, second = sides[::way]
+        on = np.ascontiguousarray(np.atleast_2d(np.concatenate([first, second], axis=-1)))
+        ended, cycles, stable = exchange(links[::way][0], links[::way][1], on, max_cycles)
+        ended, count = ended[0] if first.ndim == 1 else ended, first.shape[-1]
+        left, right = map(self._values, (ended[..., :count], ended[..., count:])[::way])
         if left.ndim == 1:
             return PairRecall(left, right, int(cycles[0]), bool(stable[0]))
         return PairRecall(left, right, cycles, stable)

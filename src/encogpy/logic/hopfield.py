@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from encogpy import checks
 from encogpy.backends.plan import Array
 from encogpy.backends.relaxation import Recall, settle
-from encogpy.logic.memory import MAX_CYCLES, require_settled
+from encogpy.logic.memory import MAX_CYCLES, require_settled, thresholds_of
 from encogpy.logic.thermal import ThermalLogic
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class HopfieldLogic(ThermalLogic):
         diagonal = weights.diagonal().copy()
         np.fill_diagonal(weights, 0)
         if rule == "hebbian":
-            weights += patterns.T @ patterns
+            weights += np.dot(patterns.T, patterns.copy())  # numpy's other ways are slower
         elif rule == "storkey":
             _add_storkey(weights, patterns)
         else:
@@ -98,7 +98,7 @@ class HopfieldLogic(ThermalLogic):
     def recall(self, probes: ArrayLike, max_cycles: int = MAX_CYCLES) -> Recall:
         """Run one probe, or each of many, until it is stable. The current state stays as it is."""
         on = self.read_states(probes, "probes", self.neuron_count)
-        ended, cycles, stable = self._relax(np.atleast_2d(on), max_cycles)
+        ended, cycles, stable = self._relax(on if on.ndim == 2 else on[None], max_cycles)
         if on.ndim == 1:
             return Recall(self._values(ended[0]), int(cycles[0]), bool(stable[0]))
         return Recall(self._values(ended), cycles, stable)
@@ -110,17 +110,18 @@ class HopfieldLogic(ThermalLogic):
         return states
 
     def _relax(self, on: Array, max_cycles: int) -> Recall:
-        """Works in place, on booleans."""
         simultaneous = self._setting(self.PROPERTY_UPDATE, UPDATES) == "simultaneous"
-        return settle(self.synapse.weights, self.thresholds, on, max_cycles, simultaneous)
+        synapse = self.synapse
+        thresholds = thresholds_of(synapse.to_layer)
+        return settle(synapse.weights, thresholds, on, max_cycles, simultaneous)
 
     def _energy(self, values: Array, weights: Array) -> Array:
         pairs = ((values @ weights) * values).sum(axis=-1) - weights.trace()
         return -pairs / 2 - values @ self.thresholds
 
     def _setting(self, name: str, options: tuple[str, ...]) -> str:
-        value = self.structure.properties.get(name, options[0])
-        return checks.one_of(value, f"the property {name}", *options)
+        value: Any = self.structure.properties.get(name, options[0])
+        return value if value in options else checks.one_of(value, f"the property {name}", *options)
 
 
 def _add_storkey(weights: Array, patterns: Array) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from encogpy import checks
 from encogpy.backends.plan import Array
-from encogpy.backends.relaxation import read_states
+from encogpy.backends.relaxation import read_states, signed
 from encogpy.graph.layers import Layer
 from encogpy.graph.parts import Parameter
 from encogpy.graph.synapses import WeightedSynapse
@@ -21,6 +21,8 @@ TAG_F1 = "F1"
 TAG_F2 = "F2"
 
 MAX_CYCLES = 1000
+
+_BAND = 2**14  # weights compared with their mirror images at a time, which keeps both in cache
 
 
 class MemoryLogic(NeuralLogic):
@@ -35,11 +37,7 @@ class MemoryLogic(NeuralLogic):
 
     def _values(self, on: Array) -> Array:
         """The reverse of `read_states`, in the network's precision."""
-        small = on.view(np.int8)
-        if self.OFF:
-            small = small + small
-            small -= 1
-        return small.astype(self.structure.dtype)
+        return signed(on, self.structure.dtype) if self.OFF else on.astype(self.structure.dtype)
 
     def _synapse(self, source_tag: str, target_tag: str) -> WeightedSynapse:
         """The synapse between two tagged layers, which must be all that feeds the second."""
@@ -80,16 +78,25 @@ def present(parameter: Parameter) -> Array:
     return parameter.values.astype(np.float64)
 
 
+def are_mirrored(first: Array, second: Array) -> bool:
+    """Whether each is the other's transpose, but for rounding."""
+    step = max(16, _BAND // len(second))
+    bands = [slice(start, start + step) for start in range(0, len(first), step)]
+    if all((first[band].T == second[:, band]).all() for band in bands):
+        return True
+    return np.allclose(first, second.T, rtol=0, atol=1e-6 * np.abs(first).max())
+
+
 def store(parameter: Parameter, values: ArrayLike, frozen: Array | None = None) -> None:
     """Write what was learned, except where frozen."""
     frozen = parameter.frozen if frozen is None else frozen
     if parameter.is_unset:
         parameter.values[...] = 0
-    np.copyto(parameter.values, values, where=~frozen)
+    np.copyto(parameter.values, values, where=~frozen if frozen.any() else True)
 
 
 def require_settled(stable: Array) -> None:
-    if not stable.all():
+    if np.count_nonzero(stable) < stable.size:
         raise ValueError(
             f"row {np.argmin(stable)} was still changing after {MAX_CYCLES} cycles; "
             "logic.recall takes a limit, and says which rows are stable"

@@ -11,7 +11,7 @@ from encogpy import checks
 from encogpy.backends.plan import Array
 from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT
 from encogpy.graph.synapses import WeightedSynapse
-from encogpy.logic.memory import MemoryLogic, present, store, thresholds_of
+from encogpy.logic.memory import MemoryLogic, are_mirrored, present, store, thresholds_of
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -88,9 +88,7 @@ class ThermalLogic(MemoryLogic):
     def weights_to_learn_on(self) -> Array:
         """A float64 copy of the weights. Every learning rule needs them to be symmetric."""
         weights = checks.finite(present(self.synapse.parameters()[0]), "weights", np.float64)
-        if not np.array_equal(weights, weights.T) and not np.allclose(
-            weights, weights.T, rtol=0, atol=1e-6 * np.abs(weights).max()
-        ):
+        if not are_mirrored(weights, weights):
             raise ValueError(
                 "learning needs symmetric weights, which reset() and new neurons do not give; "
                 "logic.clear() sets them to zero"

@@ -8,7 +8,13 @@ import numpy as np
 
 from encogpy.backends.plan import Array
 
-__all__ = ["Couplings"]
+__all__ = ["Couplings", "booleans"]
+
+
+def booleans(values: Array, off: int) -> Array | None:
+    """True where a value is 1; or None, if some value is neither that nor `off`."""
+    on: Array = np.equal(values, 1, order="C")
+    return on if np.count_nonzero(on) + np.count_nonzero(values == off) == on.size else None
 
 
 def sizes_of(weights: Array, offsets: Array) -> Array:
@@ -36,39 +42,52 @@ class Couplings:
         rounding = np.nextafter(sizes * ((len(weights) + 1) * 2.0**-52), np.inf)
         self._rounding = np.where(whole & (sizes < 2**53), 0, rounding)
 
-    def signs(self, states: Array) -> Array:
-        """-1, 0 or 1 for each row of states and each target."""
-        return self._signs(2.0 * states - 1, slice(0, None))
-
-    def _signs(self, values: Array, targets: slice) -> Array:
+    def _signs(self, values: Array, targets: slice = slice(0, None)) -> Array:
+        """-1, 0 or 1 for each row of ±1 values and each target."""
         fields = values @ self._weights[:, targets] + self._offsets[targets]
         for row, k in zip(*np.nonzero(np.abs(fields) < self._rounding[targets]), strict=True):
             j = targets.start + k
             fields[row, k] = math.fsum([*values[row] * self._weights[:, j], self._offsets[j]])
         return np.sign(fields).astype(np.int8)
 
-    def relax(
-        self, states: Array, max_cycles: int, simultaneous: bool
-    ) -> tuple[Array, Array, Array]:
+    def relax(self, states: Array, max_cycles: int, simultaneous: bool) -> tuple[Array, Array]:
         """Turn on the neurons whose field is positive, and off the rest, until nothing changes.
 
-        A cycle updates each neuron once: in index order, or all from the same state. Returns each
-        row's last state, its number of cycles, and whether the last of them changed nothing.
+        A cycle updates each neuron once: in index order, or all from the same state. The states
+        change in place. Returns each row's number of cycles, and whether the last changed nothing.
         """
-        states = states.copy()
         cycles, stable = np.zeros(len(states), np.int64), np.zeros(len(states), bool)
         for _ in range(max_cycles):
             rows = np.flatnonzero(~stable)
             if not rows.size:
                 break
             cycles[rows] += 1
-            wanted = self.signs(states[rows]) > 0
+            wanted = self._signs(2.0 * states[rows] - 1) > 0
             stable[rows] = (wanted == states[rows]).all(axis=1)
             if simultaneous:
                 states[rows] = wanted
             elif not stable.all():
                 states[~stable] = self._sweep(states[~stable])
-        return states, cycles, stable
+        return cycles, stable
+
+    def exchange(self, states: Array, max_cycles: int, back: Couplings) -> tuple[Array, Array]:
+        """As `relax`, for rows of the sources and then the targets, which `back` joins to them.
+
+        A cycle gives the targets the signs of their fields, and then the sources. A neuron whose
+        field is zero keeps its value.
+        """
+        sources, targets = np.split(states, [len(self._weights)], axis=1)
+        cycles, stable = np.zeros(len(states), np.int64), np.zeros(len(states), bool)
+        for _ in range(max_cycles):
+            rows = np.flatnonzero(~stable)
+            if not rows.size:
+                break
+            cycles[rows] += 1
+            before = states[rows]
+            targets[rows] = self._signs(2.0 * sources[rows] - 1) + targets[rows] > 0
+            sources[rows] = back._signs(2.0 * targets[rows] - 1) + sources[rows] > 0
+            stable[rows] = (states[rows] == before).all(axis=1)
+        return cycles, stable
 
     def _sweep(self, states: Array) -> Array:
         values = 2.0 * states - 1
