@@ -13,6 +13,7 @@ cimport encogpy._core.pool as pool
 from simd cimport BYTES, ceil_div, fma, load, log, round_up, splat, store, vec
 
 include "arrays.pxi"
+include "bits.pxi"
 include "exact.pxi"
 
 cdef enum:
@@ -185,10 +186,3 @@ cdef class Sampler:
         job.fields = <double*>scratch.start
         with nogil:
             pool.run(run_part, &job, job.parts, workers)
-
-
-cdef void* rows_data(object array, int kind, Py_ssize_t rows, Py_ssize_t columns) except NULL:
-    cdef Matrix matrix = matrix_of(array, kind, rows, columns)
-    if not cnp.PyArray_ISCARRAY(<cnp.ndarray>array):
-        raise TypeError("expected a contiguous, writable array")
-    return matrix.data

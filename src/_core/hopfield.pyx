@@ -12,6 +12,7 @@ from simd cimport (
 )
 
 include "arrays.pxi"
+include "bits.pxi"
 include "exact.pxi"
 include "fields.pxi"
 
@@ -91,27 +92,6 @@ cdef void exchange_tile(
             break
 
 
-cdef inline void pack(uint64_t* bits, const unsigned char* on, Py_ssize_t count) noexcept nogil:
-    cdef Py_ssize_t k
-    cdef uint64_t eight = 0
-    for k in range(count // 8):  # the product gathers the low bit of each byte in the top one
-        memcpy(&eight, on + 8 * k, 8)
-        (<unsigned char*>bits)[k] = (eight & 0x0101010101010101ULL) * 0x0102040810204080ULL >> 56
-    for k in range(count - count % 8, count):
-        (<unsigned char*>bits)[k >> 3] |= (on[k] & 1) << (k & 7)
-
-
-cdef inline void unpack(const uint64_t* bits, unsigned char* on, Py_ssize_t count) noexcept nogil:
-    cdef Py_ssize_t k
-    cdef uint64_t eight
-    for k in range(count // 8):
-        eight = (<const unsigned char*>bits)[k] * 0x0101010101010101ULL & 0x8040201008040201ULL
-        eight = (eight + 0x7F7F7F7F7F7F7F7FULL) >> 7 & 0x0101010101010101ULL
-        memcpy(on + 8 * k, &eight, 8)
-    for k in range(count - count % 8, count):
-        on[k] = bits[k >> 6] >> (k & 63) & 1
-
-
 cdef void run_tile(void* shared, Py_ssize_t part, int worker) noexcept nogil:
     cdef const Job* job = <const Job*>shared
     cdef Py_ssize_t row, words = job.words + job.back_words, first = job.net.sources
@@ -181,9 +161,7 @@ cdef class Couplings:
         cdef const Integers* net = &self.net
         job.net, job.words = net, round_up(net.sources, BAND) // 64
         job.rows = matrix_of(states, cnp.NPY_BOOL, ANY, job.columns).rows
-        if not cnp.PyArray_ISCARRAY(<cnp.ndarray>states):
-            raise TypeError("expected a contiguous, writable array")
-        job.states = <unsigned char*>cnp.PyArray_DATA(<cnp.ndarray>states)
+        job.states = <unsigned char*>rows_data(states, cnp.NPY_BOOL, job.rows, job.columns)
         cycles = cnp.PyArray_ZEROS(1, <cnp.npy_intp*>&job.rows, cnp.NPY_INT64, False)
         stable = cnp.PyArray_ZEROS(1, <cnp.npy_intp*>&job.rows, cnp.NPY_BOOL, False)
         job.cycles = <int64_t*>cnp.PyArray_DATA(<cnp.ndarray>cycles)

@@ -1,6 +1,7 @@
 // Vector primitives over xsimd. The compiler's flags choose the instruction set.
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <limits>
 #include <xsimd/xsimd.hpp>
@@ -161,8 +162,9 @@ template <class T> XSIMD_INLINE void transpose(vec<T>* rows) { xsimd::transpose(
 template <class T> XSIMD_INLINE vec<T> totals(const vec<T>* rows) { return xsimd::haddp(rows); }
 #endif
 
-// A comparison as a word with a bit for each lane, and the place of a word's lowest bit.
+// A comparison as a word with a bit for each lane; how many bits a word has, and where the lowest is.
 template <class T> XSIMD_INLINE uint64_t bits_of(flags<T> x) { return x.mask(); }
+XSIMD_INLINE int count_bits(uint64_t word) { return std::bitset<64>(word).count(); }
 XSIMD_INLINE int lowest_bit(uint64_t word) {
 #if defined(__GNUC__)
     return __builtin_ctzll(word);

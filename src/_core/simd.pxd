@@ -43,6 +43,7 @@ cdef extern from "simd.hpp" namespace "simd" nogil:
     Py_ssize_t index_of_least(const float*, Py_ssize_t)
     Py_ssize_t index_of_least(const double*, Py_ssize_t)
     unsigned long long bits_of[T](flags[T])  # bit i is lane i
+    int count_bits(unsigned long long)
     int lowest_bit(unsigned long long)
 
     vec[float] load_first(const float*, int)

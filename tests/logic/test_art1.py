@@ -147,3 +147,16 @@ def test_vigilance_can_be_changed_on_the_logic():
     network.logic.vigilance = 0.6
     assert network.logic.winner([1, 1, 1, 0]) == 0
     assert network.get_property("VIGILANCE") == 0.6
+
+
+@pytest.mark.parametrize("inputs", [7, 64, 131])
+def test_every_backend_sorts_alike_by_weights_that_were_written(compiled, inputs):
+    rows, outcomes = random_rows(300, inputs), []
+    for name in (compiled, "numpy"):
+        eg.set_backend(name)
+        logic = from_pattern(inputs, 30, 0.25).logic
+        first = logic.learn(rows[:100])
+        logic.bottom_up[:10] += np.random.default_rng(1).normal(size=(10, inputs)) / inputs
+        asked, learned = logic.winner(rows), logic.learn(rows[100:])
+        outcomes.append([first, asked, learned, logic.top_down, logic.bottom_up])
+    assert all(map(np.array_equal, *outcomes))

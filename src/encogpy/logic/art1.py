@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from encogpy import checks
+from encogpy.backends import selection
 from encogpy.backends.plan import Array
 from encogpy.logic.memory import TAG_F1, TAG_F2, MemoryLogic
 
@@ -16,29 +16,6 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 NO_WINNER = -1
-
-_BLOCK = 2**18  # scores held at a time
-
-
-@dataclass
-class _Categories:
-    """A working copy of the weights, with a row for each category."""
-
-    templates: Array  # all ones for a free category, which therefore matches anything
-    bottom_up: Array
-    used: Array
-    vigilance: float
-    rounding: float  # scores that differ by less than this share are tied
-
-    def choose(self, rows: Array, allowed: Array | bool = True) -> Array:
-        """For each row, the category of highest score among those that pass the vigilance test."""
-        shared = rows @ self.templates.T
-        # Without a common input, learning would erase the category, whatever the vigilance.
-        passes = (shared / rows.sum(axis=1, keepdims=True) >= self.vigilance) & (shared > 0)
-        scores = np.where(passes & allowed, rows @ self.bottom_up.T, -np.inf)
-        best = scores.max(axis=1, keepdims=True)
-        first = (scores >= best - self.rounding * np.abs(best)).argmax(axis=1)
-        return np.where(best[:, 0] > -np.inf, first, NO_WINNER)
 
 
 class ART1Logic(MemoryLogic):
@@ -83,8 +60,7 @@ class ART1Logic(MemoryLogic):
     @property
     def used(self) -> Array:
         """True for each category that has learned something."""
-        on = self.top_down == 1
-        return (on | (self.top_down == 0)).all(axis=1) & on.any(axis=1)
+        return self._templates()[1]
 
     @property
     def is_full(self) -> bool:
@@ -96,32 +72,27 @@ class ART1Logic(MemoryLogic):
 
         A row that fits no category of a full network gets `NO_WINNER` (-1) and changes nothing.
         """
-        on, categories = self._read(rows), self._categories()
+        on, (free_top_down, start, most) = self._read(rows), self._start()
         if self._synapse(TAG_F1, TAG_F2).frozen.any() or self._synapse(TAG_F2, TAG_F1).frozen.any():
             raise ValueError("an ART1 network cannot learn with frozen weights")
-        gain = self._property(self.PROPERTY_L)
-        winners = np.empty(len(np.atleast_2d(on)), np.int64)
-        for index, row in enumerate(np.atleast_2d(on)):
-            winners[index] = winner = categories.choose(row[None].astype(np.float64))[0]
-            if winner != NO_WINNER:
-                template = categories.templates[winner]
-                template *= row
-                categories.bottom_up[winner] = template * gain / (gain - 1 + template.sum())
-                categories.used[winner] = True
-        free_top_down, _, _ = self._start()
-        self.top_down[:] = np.where(categories.used[:, None], categories.templates, free_top_down)
-        self.bottom_up[:] = categories.bottom_up
+        (templates, used), bottom_up = self._templates(), self._checked_bottom_up().copy()
+        # Random, zero or negative weights would misplace the free categories in the search.
+        free = bottom_up[~used]
+        if free.size and not 0 < free.min() == free.max() <= most:
+            bottom_up[~used] = start
+        templates[~used] = True  # which matches anything
+        winners = self._resonate(on, templates, bottom_up, self._property(self.PROPERTY_L))
+        used[winners[winners != NO_WINNER]] = True
+        self.top_down.T[:] = np.where(used, np.ascontiguousarray(templates.T), free_top_down)
+        self.bottom_up[:] = bottom_up
         return winners if on.ndim == 2 else int(winners[0])
 
     def winner(self, rows: ArrayLike) -> Any:
         """The category in use that one row, or each of many, belongs to; or `NO_WINNER` (-1)."""
-        on, categories = self._read(rows), self._categories()
-        table = np.atleast_2d(on)
-        winners = np.empty(len(table), np.int64)
-        step = max(16, _BLOCK // max(categories.templates.shape))
-        for start in range(0, len(table), step):
-            block = slice(start, start + step)
-            winners[block] = categories.choose(table[block].astype(np.float64), categories.used)
+        on, _ = self._read(rows), self._start()
+        templates, used = self._templates()
+        templates[~used] = False  # which matches nothing
+        winners = self._resonate(on, templates, self._checked_bottom_up(), 0)
         return winners if on.ndim == 2 else int(winners[0])
 
     def compute(self, inputs: ArrayLike) -> Array:
@@ -156,15 +127,20 @@ class ART1Logic(MemoryLogic):
         # Encog takes 0.1 off, which leaves nothing from 28 inputs on.
         return top_down, most - 0.1 if most > 0.1001 else most / 2, most
 
-    def _categories(self) -> _Categories:
-        _, start, most = self._start()
-        bottom_up = checks.finite(self.bottom_up, "bottom_up", np.float64).copy()
-        top_down, used = checks.finite(self.top_down, "top_down", np.float64), self.used
-        # Random, zero or negative weights would misplace the free categories in the search.
-        free = bottom_up[~used]
-        if free.size and not 0 < free.min() == free.max() <= most:
-            bottom_up[~used] = start
-        templates = np.ascontiguousarray(np.where(used[:, None], top_down, 1.0))
+    def _templates(self) -> tuple[Array, Array]:
+        """Where the top-down weights are 1, and which categories are in use."""
+        weights = self.top_down.T
+        on = weights == 1
+        return on.T.copy(), (on | (weights == 0)).all(axis=0) & on.any(axis=0)
+
+    def _checked_bottom_up(self) -> Array:
+        """In float64, once all the weights are known to be finite."""
+        checks.finite(self.top_down, "top_down", self.structure.dtype)
+        return checks.finite(self.bottom_up, "bottom_up", np.float64)
+
+    def _resonate(self, on: Array, templates: Array, bottom_up: Array, gain: float) -> Array:
         # Encog's files hold ten decimals.
         rounding = max(1e-8, 2 * float(np.finfo(self.structure.dtype).eps))
-        return _Categories(templates, bottom_up, used, self.vigilance, rounding)
+        return selection.active.resonance.resonate(
+            np.atleast_2d(on), templates, bottom_up, self.vigilance, rounding, gain
+        )

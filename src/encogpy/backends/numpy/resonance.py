@@ -1,0 +1,42 @@
+"""The search of an ART1 network, on rows of booleans."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from encogpy.backends.plan import Array
+
+__all__ = ["resonate"]
+
+_BLOCK_VALUES = 2**18
+
+
+def resonate(
+    rows: Array, templates: Array, bottom_up: Array, vigilance: float, rounding: float, gain: float
+) -> Array:
+    """For each row, the category of highest score that passes the vigilance test; or else -1.
+
+    Parameters
+    ----------
+    templates, bottom_up
+        Booleans and float64, contiguous, with a row for each category.
+    rounding
+        Scores that differ by less than this share are tied, and the lowest category wins.
+    gain
+        L. Unless it is 0, each row's category learns it before the next row, in place.
+    """
+    winners, masks = np.empty(len(rows), np.int64), templates.astype(np.float64)
+    step = 1 if gain else max(16, _BLOCK_VALUES // max(templates.shape))
+    for start in range(0, len(rows), step):
+        block = rows[start : start + step].astype(np.float64)
+        shared = block @ masks.T
+        # Without a common input, learning would erase the category, whatever the vigilance.
+        passes = (shared / block.sum(axis=1, keepdims=True) >= vigilance) & (shared > 0)
+        scores = np.where(passes, block @ bottom_up.T, -np.inf)
+        best = scores.max(axis=1, keepdims=True)
+        first = (scores >= best - rounding * np.abs(best)).argmax(axis=1)
+        winners[start : start + step] = np.where(best[:, 0] > -np.inf, first, -1)
+        if gain and (winner := winners[start]) >= 0:
+            templates[winner] = masks[winner] = masks[winner] * block[0]
+            bottom_up[winner] = masks[winner] * gain / (gain - 1 + masks[winner].sum())
+    return winners
