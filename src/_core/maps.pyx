@@ -24,6 +24,7 @@ include "products.pxi"
 include "metrics.pxi"
 include "neighborhoods.pxi"
 include "tiles.pxi"
+include "lookahead.pxi"
 include "signals.pxi"
 include "means.pxi"
 
@@ -36,6 +37,7 @@ cdef struct Lesson:
     const double* rates
     const double* radii
     int metric
+    int ahead  # the most rows in a pass
     bint distortion
     void* referee  # a Python function, or NULL
     cnp.npy_intp* winners  # negative until found, unless they are forced
@@ -91,63 +93,118 @@ cdef inline double weigh(const Lesson* lesson, real* pulls, real* scores, real r
     return total(sums)
 
 
+cdef bint looks_ahead(const Lesson* lesson, Py_ssize_t item) noexcept nogil:
+    """Whether it can, and that pays for a codebook of this size (benchmark job map_online)."""
+    cdef Py_ssize_t index, units = lesson.codebook.rows, inputs = lesson.codebook.columns
+    cdef bint smooth = lesson.grid.form == GAUSSIAN
+    if not (smooth or lesson.grid.form == BUBBLE and lesson.referee == NULL):
+        return False
+    if lesson.metric != EUCLIDEAN or lesson.free.data != NULL or lesson.distortion:
+        return False
+    if inputs < 12 or units < 32 or units * inputs * item < max(1 << 16, (1 << 23) // inputs):
+        return False
+    for index in range(lesson.steps):
+        if not 0 <= lesson.rates[index] <= 1 or lesson.winners[index] >= 0:
+            return False
+    return True
+
+
 cdef Py_ssize_t scratch_values(const Lesson* lesson) noexcept nogil:
     cdef Py_ssize_t units = round_up(lesson.codebook.rows, TILE * MAX_LANES)
     cdef Py_ssize_t inputs = lesson.codebook.columns, copies = 1 + (lesson.free.data != NULL)
-    return units * (copies * inputs + 2) + 2 * inputs + axes_values(&lesson.grid) + MAX_LANES
+    cdef Py_ssize_t for_each_row = 2 * (units + MAX_LANES + inputs)
+    return units * copies * inputs + lesson.ahead * for_each_row + axes_values(&lesson.grid)
+
+
+cdef void run_pass(Pass* step, real* taught, int rows, bint ahead) noexcept nogil:
+    """Teach that many rows, and measure those that are shown."""
+    cdef Py_ssize_t lanes = lanes_of(taught), most = AHEAD if ahead else 1
+    fill(<real*>step.pulls + rows * step.line, <real>0, (most - rows) * step.line)
+    fill(taught + rows * step.inputs, <real>0, (most - rows) * step.inputs)
+    # No sum crosses a tile, so the cut cannot change the result.
+    step.parts = pool.parts_for(12.0 * most * step.line * step.inputs / lanes, step.tiles)
+    step.parts = pool.workers_for(step.parts) if step.parts > 1 else 1
+    step.taught, step.backwards = taught, not step.backwards
+    cdef pool.Task task = pass_singles if real is float else pass_doubles
+    if ahead:
+        task = pass_singles_ahead if real is float else pass_doubles_ahead
+    pool.run(task, step, step.parts, step.parts)
+
+
+cdef inline Py_ssize_t choose(const Lesson* lesson, const Pass* step, real* scores) except -1 nogil:
+    cdef Py_ssize_t units = lesson.codebook.rows, whole = round_up(units, lanes_of(scores))
+    fill(scores + units, <real>INFINITY, whole - units)
+    cdef Py_ssize_t winner = min(index_of_least(<const real*>scores, whole), units - 1)
+    if lesson.referee != NULL:
+        if is_close_call(step.metric, <const real*>scores, whole, winner, step.inputs):
+            return settle(lesson, step, <real>scores[winner])
+    return winner
+
+
+cdef inline void record(
+    const Lesson* lesson, const Pass* step, real* axes, Py_ssize_t index, int row, Py_ssize_t winner
+) noexcept nogil:
+    """Set the pulls that follow from a shown row's winner, and note how far it was."""
+    cdef real* pulls = <real*>step.pulls + row * step.line
+    cdef real* scores = <real*>step.scores + row * step.line
+    cdef double rate = lesson.rates[index], radius = lesson.radii[index]
+    lesson.winners[index] = winner
+    set_pulls(&lesson.grid, pulls, axes, winner, 1 if lesson.distortion else rate, radius)
+    if lesson.distortion:
+        lesson.distances[index] = weigh(lesson, pulls, scores, <real>rate)
+    elif step.metric == EUCLIDEAN:
+        lesson.distances[index] = sqrt(scores[winner])
+    else:
+        lesson.distances[index] = sqrt(square_to(step, <const real*>step.shown, winner))
 
 
 cdef int learn(const Lesson* lesson, real* scratch) except -1 nogil:
     cdef Py_ssize_t units = lesson.codebook.rows, inputs = lesson.codebook.columns
-    cdef Py_ssize_t index, winner, lanes = lanes_of(scratch)
-    cdef Py_ssize_t padded = round_up(units, TILE * lanes), whole = round_up(units, lanes)
+    cdef Py_ssize_t winner, index = 0, next_try = 0, lanes = lanes_of(scratch)
+    cdef Py_ssize_t padded = round_up(units, TILE * lanes), line = padded + lanes
     cdef real* scores = scratch + padded * inputs * (1 + (lesson.free.data != NULL))
-    cdef real* pulls = scores + padded
-    cdef real* axes = pulls + padded + lanes
+    cdef real* axes = scores + 2 * lesson.ahead * line
     cdef real* shown = axes + axes_values(&lesson.grid)
-    cdef real* taught = shown + inputs
+    cdef real* taught = shown + lesson.ahead * inputs
     cdef bint complete = True, was_complete, refereed = lesson.referee != NULL
-    # Only a Gaussian's pulls are inexact anyway; other forms can make units equal to the last bit.
-    cdef bint fused = lesson.grid.form == GAUSSIAN or not refereed
-    cdef double rate, radius
+    cdef int count, decided = 0
     cdef Pass step
-    step.inputs, step.tiles = inputs, padded // (TILE * lanes)
-    step.weights, step.free, step.pulls, step.scores = scratch, NULL, pulls, scores
-    step.metric, step.length, step.fused = lesson.metric, 0, fused
+    step.inputs, step.tiles, step.line = inputs, padded // (TILE * lanes), line
+    step.weights, step.scores, step.pulls = scratch, scores, scores + lesson.ahead * line
+    step.metric, step.length, step.backwards = lesson.metric, 0, False
+    # Only a Gaussian's pulls are inexact anyway; other forms can make units equal to the last bit.
+    step.fused = lesson.grid.form == GAUSSIAN or not refereed
     copy_tiles(scratch, &lesson.codebook, False)
+    step.free = NULL
     if lesson.free.data != NULL:
         step.free = scratch + padded * inputs
         copy_tiles(<real*>step.free, &lesson.free, False)
-    step.parts = pool.parts_for(12.0 * padded * inputs / lanes, step.tiles)
-    cdef int workers = pool.workers_for(step.parts)
-    step.parts = workers  # no sum crosses a tile, so the cut cannot change the result
 
-    for index in range(lesson.steps + 1):
-        was_complete = complete
-        if index < lesson.steps:
-            complete = fetch(lesson, shown, index)
+    while index < lesson.steps:
+        was_complete, complete, count = complete, fetch(lesson, shown, index), 1
+        if complete and was_complete and next_try <= index <= lesson.steps - lesson.ahead:
+            while count < lesson.ahead and fetch(lesson, shown + count * inputs, index + count):
+                count += 1
+        step.shown, step.plain = shown, step.fused and complete and was_complete
+        step.plain &= step.free == NULL
         if step.metric == COSINE:
             step.length = length_of(<const real*>shown, inputs)
-        step.taught, step.shown, step.backwards = taught, shown, index % 2
-        step.plain = fused and complete and was_complete and step.free == NULL
-        pool.run(pass_singles if real is float else pass_doubles, &step, step.parts, workers)
-        if index == lesson.steps:
-            break
-        fill(scores + units, <real>INFINITY, whole - units)
-        winner, rate, radius = lesson.winners[index], lesson.rates[index], lesson.radii[index]
-        if winner < 0:
-            winner = min(index_of_least(<const real*>scores, whole), units - 1)
-            if refereed and is_close_call(step.metric, <const real*>scores, whole, winner, inputs):
-                winner = settle(lesson, &step, <real>scores[winner])
-        lesson.winners[index] = winner
-        set_pulls(&lesson.grid, pulls, axes, winner, 1 if lesson.distortion else rate, radius)
-        if lesson.distortion:
-            lesson.distances[index] = weigh(lesson, pulls, scores, <real>rate)
-        elif step.metric == EUCLIDEAN:
-            lesson.distances[index] = sqrt(scores[winner])
-        else:
-            lesson.distances[index] = sqrt(square_to(&step, shown, winner))
+        if decided > 1 and not complete:  # only a pass for one row leaves out missing values
+            run_pass(&step, taught, decided, True)
+            decided = 0
+        run_pass(&step, taught, decided, max(decided, count) > 1)
+
+        winner = lesson.winners[index]
+        winner, decided = choose(lesson, &step, scores) if winner < 0 else winner, 0
+        while winner >= 0:
+            record(lesson, &step, axes, index, decided, winner)
+            index, decided = index + 1, decided + 1
+            winner = foresee(&step, scores, units, decided, refereed) if decided < count else -1
+        if count > 1 and decided < 3:  # that did not pay, as when ties are common
+            next_try = index + 32
         taught, shown = shown, taught
+    step.shown, step.plain = taught, step.fused and complete and step.free == NULL
+    run_pass(&step, taught, decided, decided > 1)
     copy_tiles(scratch, &lesson.codebook, True)
     return 0
 
@@ -191,7 +248,9 @@ def adapt(
     lesson.distances = <double*>cnp.PyArray_DATA(<cnp.ndarray>distances)
     if lesson.codebook.rows * <double>lesson.codebook.columns > 1e15:
         raise MemoryError("the codebook is too large")
-    cdef Memory scratch = Memory(scratch_values(&lesson) * (4 if kind == cnp.NPY_FLOAT else 8))
+    cdef Py_ssize_t item = 4 if kind == cnp.NPY_FLOAT else 8
+    lesson.ahead = AHEAD if looks_ahead(&lesson, item) else 1
+    cdef Memory scratch = Memory(scratch_values(&lesson) * item)
     with nogil:
         if kind == cnp.NPY_FLOAT:
             learn(&lesson, <float*>scratch.start)

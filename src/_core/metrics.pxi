@@ -48,18 +48,21 @@ cdef inline real tie_limit(int metric, real best, Py_ssize_t inputs) noexcept no
     return best + 4 * (inputs + 4) * (FLT_EPSILON if real is float else DBL_EPSILON) * size
 
 
+cdef inline bint has_rivals(const real* scores, Py_ssize_t count, real limit) noexcept nogil:
+    """Whether more than one is within the limit. The scores fill whole vectors."""
+    cdef Py_ssize_t v, lanes = lanes_of(scores)
+    cdef vec[real] within = splat(<real>0), zero = within, one = splat(<real>1)
+    for v in range(count // lanes):
+        within = within + select(load(scores + v * lanes) <= splat(limit), one, zero)
+    return total(within) > 1
+
+
 cdef inline bint is_close_call(
     int metric, const real* scores, Py_ssize_t count, Py_ssize_t winner, Py_ssize_t inputs
 ) noexcept nogil:
-    """The scores fill whole vectors."""
     if metric >= CHEBYSHEV:  # no sum, so no order
         return False
-    cdef Py_ssize_t v, lanes = lanes_of(scores)
-    cdef vec[real] limit = splat(<real>tie_limit(metric, <real>scores[winner], inputs))
-    cdef vec[real] rivals = splat(<real>0), one = splat(<real>1)
-    for v in range(count // lanes):
-        rivals = select(load(scores + v * lanes) <= limit, rivals + one, rivals)
-    return total(rivals) > 1
+    return has_rivals(scores, count, <real>tie_limit(metric, <real>scores[winner], inputs))
 
 
 cdef inline bint is_finite(const real* row, Py_ssize_t inputs) noexcept nogil:

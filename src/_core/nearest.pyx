@@ -19,13 +19,14 @@ cimport encogpy._core.pool as pool
 from simd cimport (
     BLOCK_ROWS, BYTES, MAX_LANES, add_pairs, bits_of, can_fuse_pairs, ceil_div, fma, fuse_pairs,
     greatest, index_of_least, lanes_of, larger, load, load_doubles, load_first, lowest_bit,
-    magnitude, masked, pair_of, real, round_up, select, smaller, splat, store, store_first,
-    to_floats, to_ints, to_singles, total, transpose, vec,
+    magnitude, masked, pair_of, prefetch, real, round_up, select, smaller, splat, store,
+    store_first, to_floats, to_ints, to_singles, total, transpose, vec,
 )
 from simd cimport sqrt as roots
 
 include "arrays.pxi"
 include "copies.pxi"
+include "signals.pxi"
 
 cdef enum:
     GROUP = 8  # units
@@ -55,6 +56,7 @@ cdef struct Search:
     Py_ssize_t scratch_size  # for each worker
     cnp.npy_intp* winners
     double* distances
+    Watch watch
 
 
 cdef struct Workspace:
@@ -236,13 +238,16 @@ cdef void search_panel(
 
 
 cdef void search_part(void* job, Py_ssize_t part, int worker) noexcept nogil:
-    cdef const Search* search = <Search*>job
+    cdef Search* search = <Search*>job
+    cdef double work = <double>PANEL * search.screen.units * (search.screen.inputs + 4)
     cdef Py_ssize_t index, panels = ceil_div(search.rows.rows, PANEL)
     cdef Workspace space
     lay_out(&space, search, search.scratch + worker * search.scratch_size)
     for index in range(
         pool.share(panels, search.parts, part), pool.share(panels, search.parts, part + 1)
     ):
+        if interrupted(&search.watch, worker, work):
+            return
         if search.single_rows:
             search_panel(search, &space, <float*>space.values, index * PANEL)
         else:
@@ -339,6 +344,7 @@ def nearest(codebook, rows, int ranks=1):
         spare = arranged.start
 
     cdef bint sound
+    search.watch = Watch(0, False)
     with nogil:
         if search.single_units:
             sound = prepare(&search, &book, <float*>spare)
@@ -346,6 +352,7 @@ def nearest(codebook, rows, int ranks=1):
             sound = prepare(&search, &book, <double*>spare)
         if sound:
             pool.run(search_part, &search, search.parts, workers)
+    pass_on(&search.watch)
     if not sound:
         raise ValueError(f"the codebook must be finite, and no larger than {LARGEST:g}")
     return winners, distances

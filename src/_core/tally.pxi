@@ -14,11 +14,14 @@ cdef inline void add_rows(
 ) noexcept nogil:
     cdef Py_ssize_t index, i, columns = tally.rows.columns
     cdef const real* row
+    cdef const double* later
     cdef double* sums
     for index in range(tally.rows.rows):
+        later = tally.sums + tally.winners[min(index + 1, tally.rows.rows - 1)] * columns + start
         row = values + index * tally.rows.row_step + start * step
         sums = tally.sums + tally.winners[index] * columns + start
         for i in range(count // DOUBLES if step == 1 else 0):
+            prefetch(later + i * DOUBLES)
             store(sums + i * DOUBLES, load(sums + i * DOUBLES) + load_doubles(row + i * DOUBLES))
         for i in range(count - count % DOUBLES if step == 1 else 0, count):
             sums[i] += row[i * step]

@@ -6,6 +6,7 @@ cdef enum:
 
 cdef struct Pass:
     Py_ssize_t inputs, tiles, parts
+    Py_ssize_t line  # from one row's pulls or scores to the next's, in a pass that looks ahead
     void* weights  # [tile, input, unit]
     void* free  # the same, 1 where a weight may move; or NULL
     void* pulls  # for each unit, the share of the way that it moves
@@ -69,22 +70,25 @@ cdef inline void pass_by(
         pass_tile(step, weights, tile, False, True, metric)
 
 
+cdef inline bint is_pulled(const real* pulls) noexcept nogil:
+    """Whether any unit of a tile moves."""
+    cdef vec[real] strongest = splat(<real>0)
+    cdef int v
+    for v in range(TILE):
+        strongest = larger(strongest, magnitude(load(pulls + v * lanes_of(pulls))))
+    return bits_of(strongest > splat(<real>0)) != 0
+
+
 cdef inline void pass_tiles(const Pass* step, real* weights, Py_ssize_t part) noexcept nogil:
     cdef Py_ssize_t start = 0, stop = step.tiles, index, tile, lanes = lanes_of(weights)
-    cdef vec[real] pulls, strongest
     cdef bint moves
-    cdef int v
     if step.parts > 1:
         start = pool.share(step.tiles, step.parts, part)
         stop = pool.share(step.tiles, step.parts, part + 1)
     for index in range(start, stop):
         # To and fro, so that each pass starts with what the last one left in the cache.
         tile = start + stop - 1 - index if step.backwards else index
-        strongest = splat(<real>0)
-        for v in range(TILE):
-            pulls = load(<const real*>step.pulls + (tile * TILE + v) * lanes)
-            strongest = larger(strongest, magnitude(pulls))
-        moves = bits_of(strongest > splat(<real>0)) != 0
+        moves = is_pulled(<const real*>step.pulls + tile * TILE * lanes)
         # Each metric is named, so that it gets a loop without a branch.
         if step.metric == EUCLIDEAN:
             pass_by(EUCLIDEAN, step, weights, tile, moves)

@@ -118,7 +118,7 @@ def test_totals_add_up_over_blocks(backend, monkeypatch):
     rng = np.random.default_rng(8)
     codebook, rows = rng.normal(size=(20, 3)), rng.normal(size=(500, 3))
     whole, winners = search.totals(codebook, rows), search.nearest(codebook, rows)[0]
-    monkeypatch.setattr(search, "_CALL_VALUES", 1)
+    monkeypatch.setattr(search, "_CALL_WORK", 1)
     parts = search.totals(codebook, rows[:170]) + search.totals(codebook, rows[170:])
     np.testing.assert_allclose(parts.sums, whole.sums, atol=1e-12)
     np.testing.assert_array_equal(parts.counts, whole.counts)

@@ -8,6 +8,7 @@ from map_cases import GRIDS, map_of, new_map, plane_squares
 
 import encogpy as eg
 from encogpy.backends import selection
+from encogpy.backends.kinds import Form
 from encogpy.training import kohonen
 from encogpy.training.schedules import Schedule
 
@@ -252,6 +253,28 @@ def test_other_networks_and_broken_weights_are_refused(backend, mode):
     som.weights[2] = np.nan
     with pytest.raises(ValueError, match="must be finite"):
         eg.CompetitiveTraining(som, ROWS, mode=mode).iteration()
+
+
+@pytest.mark.parametrize("form", ["gaussian", "bubble", "single"])
+@pytest.mark.parametrize("kind", ["plain", "missing", "repeated", "far out"])
+def test_a_wide_map_learns_as_from_one_row_at_a_time(compiled, dtype, form, kind):
+    """Given many rows, the kernel finds the winners of several in one pass."""
+    rng = np.random.default_rng(5)
+    rows = rng.normal(size=(150, 301)) * np.arange(1, 302) ** -0.5
+    if kind == "missing":
+        rows[rng.integers(150, size=12), 7] = np.nan
+    rows = {"repeated": rows[rng.integers(9, size=150)], "far out": rows + 1e4}.get(kind, rows)
+    rows, grid = rows.astype(dtype), eg.Grid(9, 11, "hexagonal")
+    together = np.nan_to_num(rows[rng.integers(150, size=99)])
+    alone, steps = together.copy(), np.arange(150)
+    rates, radii = np.linspace(1, 0.05, 150), np.linspace(3, 0.3, 150) * (form != "single")
+    lattice = grid.down, grid.across, Form.GAUSSIAN if form == "gaussian" else Form.BUBBLE
+    adapt = selection.active.maps.adapt
+    winners, distances = adapt(together, rows, steps, rates, radii, *lattice)
+    each = np.hstack([adapt(alone, rows, k, rates[k], radii[k], *lattice) for k in steps[:, None]])
+    np.testing.assert_array_equal(winners, each[0])
+    np.testing.assert_allclose(distances, each[1], rtol=1e-12 if dtype == "float64" else 1e-4)
+    np.testing.assert_array_equal(together, alone)
 
 
 def test_the_kernels_check_their_arguments(backend):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +41,8 @@ class Neighborhood(NamedTuple):
         A factor of a share that is below `faint` counts as none.
         """
         down, across = self._terms(radius)
-        if faint:
+        # No Gaussian's factor is that small within so many radii.
+        if faint and max(down.shape[1], across.shape[1]) / 2 > radius * math.sqrt(-math.log(faint)):
             down[down < faint] = across[across < faint] = 0
         if not self.by_columns:
             selection.active.maps.average(codebook, sums, counts, down, across)

@@ -13,15 +13,17 @@ from encogpy import checks
 from encogpy.backends import selection
 from encogpy.backends.plan import Array
 
-# One call into a kernel covers at most this much work, so that Ctrl-C is heard between calls; and
-# at most this many values, so that converting them takes little memory.
-_CALL_WORK = 2**32
+# One call into a kernel takes this many values, so that converting them needs little memory; or
+# more for a large codebook, which each call prepares anew. The kernel hears Ctrl-C, but only once
+# its other threads have finished their parts, so its work has a limit too.
 _CALL_VALUES = 2**22
+_ROWS_FOR_EACH_UNIT = 4
+_CALL_WORK = 2**36
 
 _SINGLE, _DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Totals:
     """What a batch update needs of the rows. The totals of separate blocks add up with `+`.
 
@@ -44,7 +46,8 @@ class Totals:
 
 
 def _rows_per_call(units: int, inputs: int) -> int:
-    return max(64, min(_CALL_WORK // (units * (inputs + 4)), _CALL_VALUES // inputs))
+    wanted = max(_CALL_VALUES // inputs, _ROWS_FOR_EACH_UNIT * units)
+    return max(64, min(_CALL_WORK // (units * (inputs + 4)), wanted))
 
 
 def _floats(rows: Array) -> Array:
@@ -85,13 +88,20 @@ def nearest(codebook: Array, rows: Array) -> tuple[Array, Array]:
 
 def totals(codebook: Array, rows: Array) -> Totals:
     """The totals of at least one row."""
-    found = None
-    for block, winners, distances in searched(codebook, rows):
-        sums, counts = selection.active.nearest.tally(block, winners[:, 0], len(codebook))
-        part = Totals(sums, counts, float(distances.sum()))
-        found = part if found is None else found + part
-    assert found is not None
+    step = _rows_per_call(*codebook.shape)
+    found = _block_totals(codebook, rows[:step], 0)
+    for start in range(step, len(rows), step):
+        found += _block_totals(codebook, rows[start : start + step], start)
     return found
+
+
+def _block_totals(codebook: Array, rows: Array, first_row: int) -> Totals:
+    kernels, block = selection.active.nearest, _floats(rows)
+    winners, distances = kernels.nearest(codebook, block)
+    if not (distance := float(np.add.reduce(distances))) < math.inf:
+        refuse_row(block[worst := int(distances.argmax())], first_row + worst)
+    sums, counts = kernels.tally(block, winners.ravel(), len(codebook))
+    return Totals(sums, counts, distance)
 
 
 def nearest_among(codebook: Array, chosen: Array) -> Array:

@@ -82,7 +82,7 @@ def are_mirrored(first: Array, second: Array) -> bool:
     """Whether each is the other's transpose, but for rounding."""
     step = max(16, _BAND // len(second))
     bands = [slice(start, start + step) for start in range(0, len(first), step)]
-    if all((first[band].T == second[:, band]).all() for band in bands):
+    if all((second[:, band] == first[band].T).all() for band in bands):
         return True
     return np.allclose(first, second.T, rtol=0, atol=1e-6 * np.abs(first).max())
 

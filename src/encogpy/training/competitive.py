@@ -121,8 +121,8 @@ class CompetitiveTraining(PrototypeTrainer):
         return error
 
     def _move_to_means(self, sums: Array, counts: Array) -> None:
-        weights, radius = self._matrix.values, self._radius.at(self._progress(0, 1))
-        means = weights.copy() if self._matrix.frozen.any() else weights
+        weights, radius = self._matrix.values, self._radius.at(float(self._progress(0, 1)))
+        means = weights.copy() if np.count_nonzero(self._matrix.frozen) else weights
         self._reach.average(means.T, sums, counts, radius, _FAINT)
         if means is not weights:
             self._set_weights(means)
