@@ -74,6 +74,20 @@ def hopfield():
     return network, partial(network.logic.recall, np.ones((64, 64)), 10**9)
 
 
+def bam():
+    """Each side turns the other over."""
+    network = eg.BAMPattern(f1_count=64, f2_count=64).generate()
+    network.tag_layer("INPUT", network.get_layer("F1"))
+    there, back = network.logic.synapses
+    there.weights, back.weights = np.eye(64), -np.eye(64)
+    return network, partial(network.logic.recall, np.ones((64, 64)), None, 10**9)
+
+
+def art1():
+    network = eg.ART1Pattern(input_count=2, output_count=10**5).generate()
+    return network, partial(network.logic.learn, np.ones((10**6, 2), bool))
+
+
 def boltzmann():
     network = eg.BoltzmannPattern(neuron_count=64).generate()
     return network, partial(network.logic.sample, 64, cycles=10**9)
@@ -112,6 +126,8 @@ JOBS = {
     "prediction": lambda: prediction(wide()),
     "prediction of a sequence": lambda: prediction(elman()),
     "hopfield": hopfield,
+    "bam": bam,
+    "art1": art1,
     "boltzmann": boltzmann,
     "nearest unit": nearest_unit,
     "batch map": lambda: map_training("batch"),
@@ -132,7 +148,7 @@ def serve():
         except KeyboardInterrupt as interrupt:
             print(traceback.extract_tb(interrupt.__traceback__)[-1].filename, flush=True)
         rows = np.ones((2, network.input_count))
-        if isinstance(network.logic, eg.HopfieldLogic):
+        if isinstance(network.logic, eg.HopfieldLogic | eg.BAMLogic):
             network.logic.clear()
         outputs = network.compute(rows)
         print(np.isfinite(outputs).all() and (outputs == network.clone().compute(rows)).all())

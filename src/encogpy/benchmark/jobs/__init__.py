@@ -5,6 +5,7 @@ from typing import Any
 from encogpy import extras
 from encogpy.benchmark.job import Job
 from encogpy.benchmark.jobs.aforge import AForgeEpoch, AForgeMap, AForgeRun
+from encogpy.benchmark.jobs.associative import ART1Learning, BAMRecall, BoltzmannSampling
 from encogpy.benchmark.jobs.awkward import AwkwardPrediction, AwkwardTraining
 from encogpy.benchmark.jobs.cluster import TwoWorkers
 from encogpy.benchmark.jobs.converge import TimeToError
@@ -61,6 +62,9 @@ JOBS: tuple[Job[Any, Any], ...] = (
     ElmanEpoch(),
     HopfieldRecall(),
     HopfieldRecallEach(),
+    BAMRecall(),
+    ART1Learning(),
+    BoltzmannSampling(),
     NearestUnit(),
     NearestOnTrainedMap(),
     OnlineMap(),
