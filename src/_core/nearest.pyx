@@ -17,9 +17,9 @@ from libc.string cimport memcpy
 
 cimport encogpy._core.pool as pool
 from simd cimport (
-    BLOCK_ROWS, BYTES, MAX_LANES, add_pairs, bits_of, can_fuse_pairs, ceil_div, fma, fuse_pairs,
-    greatest, index_of_least, lanes_of, larger, load, load_doubles, load_first, lowest_bit,
-    magnitude, masked, pair_of, prefetch, real, round_up, select, smaller, splat, store,
+    BLOCK_ROWS, BYTES, MAX_LANES, add_pairs, bits_of, can_fuse_pairs, ceil_div, count_bits, fma,
+    fuse_pairs, greatest, index_of_least, lanes_of, larger, load, load_doubles, load_first,
+    lowest_bit, magnitude, masked, pair_of, prefetch, real, round_up, select, smaller, splat, store,
     store_first, to_floats, to_ints, to_singles, total, transpose, vec,
 )
 from simd cimport sqrt as roots
@@ -39,8 +39,9 @@ cdef enum:
 
 cdef double LARGEST = 1e150  # its square, summed over any number of inputs, is finite
 
-include "screen.pxi"
 include "squares.pxi"
+include "rounding.pxi"
+include "screen.pxi"
 include "tally.pxi"
 
 
@@ -84,162 +85,43 @@ cdef Py_ssize_t lay_out(Workspace* space, const Search* search, char* start) noe
     return round_up(lines * line + 16 * search.spans, CACHE_LINE)
 
 
-cdef struct Ranking:
-    double squares[2]
-    Py_ssize_t units[2]
-
-
-cdef inline void enter(Ranking* best, double square, Py_ssize_t unit, int ranks) noexcept nogil:
-    """Units come in order, so the lowest keeps a tie."""
-    if square < best.squares[0]:
-        if ranks == 2:
-            best.squares[1], best.units[1] = best.squares[0], best.units[0]
-        best.squares[0], best.units[0] = square, unit
-    elif ranks == 2 and square < best.squares[1]:
-        best.squares[1], best.units[1] = square, unit
-
-
-cdef inline void rank_group(
-    const Search* search, const real* row, const stored* codebook, Py_ssize_t start, Ranking* best
-) noexcept nogil:
-    cdef Py_ssize_t place, units = search.screen.units, inputs = search.screen.inputs
-    cdef Py_ssize_t first = max(0, min(start, units - GROUP)), step = search.codebook.column_step
-    cdef double squares[GROUP]
-    cdef double lanes[GROUP]
-    cdef vec[double] unit
-    cdef int v
-    if search.wide:
-        measure_group(squares, row, codebook + first, step, inputs, STRANDS)
-    else:
-        measure_group(squares, row, codebook + first, step, inputs, 2)
-    if start + GROUP > units:  # the last group overlaps the one before, or is padded
-        for place in range(GROUP):
-            lanes[place] = place
-        for v in range(HALVES):
-            unit = load(&lanes[v * DOUBLES]) + splat(<double>first)
-            store(&squares[v * DOUBLES], select(
-                (unit >= splat(<double>start)) & (unit < splat(<double>units)),
-                load(&squares[v * DOUBLES]), splat(<double>INFINITY),
-            ))
-    unit = load(&squares[0])
-    for v in range(1, HALVES):
-        unit = smaller(unit, load(&squares[v * DOUBLES]))
-    if not bits_of(unit < splat(best.squares[search.ranks - 1])):
-        return
-    place = index_of_least(<const double*>squares, GROUP)
-    enter(best, squares[place], first + place, search.ranks)
-    if search.ranks == 2:
-        squares[place] = INFINITY
-        place = index_of_least(<const double*>squares, GROUP)
-        enter(best, squares[place], first + place, 2)
-
-
-cdef inline bint is_blank(const real* row, Py_ssize_t inputs) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(inputs):
-        if row[i] == row[i]:
-            return False
-    return True
-
-
-cdef void rank_panel(
-    const Search* search, const Doubts* doubts, const real* rows, Py_ssize_t step,
-    const stored* codebook, Py_ssize_t start,
-) noexcept nogil:
-    """Measure the contiguous rows against the units that are in doubt."""
-    cdef Py_ssize_t count = min(<Py_ssize_t>PANEL, search.rows.rows - start)
-    cdef Py_ssize_t k, span, lane, inputs = search.screen.inputs
-    cdef Ranking best[PANEL]
-    cdef uint64_t word
-    cdef double square
-    cdef int rank
-    for lane in range(count):
-        best[lane].squares[0] = best[lane].squares[1] = INFINITY
-        best[lane].units[0] = best[lane].units[1] = 0
-    for k in range(doubts.count):
-        span, word = doubts.spans[k], doubts.rows[k] & (<uint64_t>1 << count) - 1
-        while word:
-            lane, word = lowest_bit(word), word & word - 1
-            if search.screen.span == GROUP:
-                rank_group(search, rows + lane * step, codebook, span * GROUP, &best[lane])
-            else:
-                square = measure_unit(
-                    rows + lane * step, codebook + span * search.codebook.row_step, inputs
-                )
-                enter(&best[lane], square, span, search.ranks)
-    for lane in range(count):
-        square = best[lane].squares[0]
-        if square == 0 and is_blank(rows + lane * step, inputs):
-            square = NAN
-        search.distances[start + lane] = sqrt(square)
-        for rank in range(search.ranks):
-            search.winners[(start + lane) * search.ranks + rank] = best[lane].units[rank]
-
-
-cdef bint search_small_map(const Search* search, real* scratch, Py_ssize_t start) noexcept nogil:
-    """Measure a panel against every unit. False if some row needs more care."""
-    cdef Py_ssize_t i, unit, half, inputs = search.screen.inputs, padded = 2 * search.screen.pairs
-    cdef double rows[NARROW * PANEL]
-    cdef double distances[PANEL]
-    cdef double winners[PANEL]
-    cdef vec[double] squares[VECTORS]
-    cdef vec[double] least[VECTORS]
-    cdef vec[double] units[VECTORS]
-    cdef vec[double] number, worst = splat(<double>0)
-    cdef int v
-    gather_rows(scratch, PANEL, &search.rows, start)
-    for i in range(inputs * PANEL // DOUBLES):
-        store(&rows[i * DOUBLES], load_doubles(<const real*>scratch + i * DOUBLES))
-    fill(&rows[inputs * PANEL], <double>0, (padded - inputs) * PANEL)
-    for half in range(2):
-        number = splat(<double>0)
-        for v in range(VECTORS):
-            least[v], units[v] = splat(<double>INFINITY), number
-        for unit in range(search.screen.units):
-            measure_rows(squares, &rows[half * PANEL // 2], search.points + unit * padded, inputs)
-            for v in range(VECTORS):
-                units[v] = select(squares[v] < least[v], number, units[v])
-                least[v] = smaller(least[v], squares[v])
-            number = number + splat(<double>1)
-        for v in range(VECTORS):
-            worst = worst + squares[v]
-            store(&distances[(half * VECTORS + v) * DOUBLES], roots(least[v]))
-            store(&winners[(half * VECTORS + v) * DOUBLES], units[v])
-    for i in range(min(<Py_ssize_t>PANEL, search.rows.rows - start)):
-        search.winners[start + i], search.distances[start + i] = <int>winners[i], distances[i]
-    return total(worst) >= 0
+include "ranking.pxi"
 
 
 cdef void search_panel(
-    const Search* search, Workspace* space, real* scratch, Py_ssize_t start
+    const Search* search, Workspace* space, real* scratch, const stored* codebook, Py_ssize_t start
 ) noexcept nogil:
     cdef const Matrix* given = &search.rows
     cdef const real* rows = <const real*>given.data + start * given.row_step
     cdef Py_ssize_t span, step = given.row_step
+    cdef Doubts* doubts = &space.doubts
     if search.points != NULL and search_small_map(search, scratch, start):
         return
     if search.screened:
         centre_panel(&search.screen, given, start, scratch, &space.panel)
-        screen_panel(&search.screen, &space.panel, search.ranks, &space.doubts)
+        screen_panel(&search.screen, &space.panel, search.ranks, doubts)
+        if doubts.bits > PANEL * (search.ranks + 1 + search.spans // 5):
+            screen_finely(
+                &search.screen, <const real*>scratch, &search.codebook, codebook, search.ranks,
+                doubts,
+            )
     else:
-        space.doubts.count = search.spans
+        doubts.count = search.spans
         for span in range(search.spans):
-            space.doubts.spans[span], space.doubts.rows[span] = span, <uint64_t>-1
+            doubts.spans[span], doubts.rows[span] = span, <uint64_t>-1
     if given.column_step != 1:
         copy_transposed(
             scratch, given.columns, rows, given.column_step, step, given.columns,
             min(<Py_ssize_t>PANEL, given.rows - start),
         )
         rows, step = scratch, given.columns
-    if search.single_units:
-        rank_panel(search, &space.doubts, rows, step, <const float*>search.codebook.data, start)
-    else:
-        rank_panel(search, &space.doubts, rows, step, <const double*>search.codebook.data, start)
+    rank_panel(search, doubts, rows, step, codebook, start)
 
 
 cdef void search_part(void* job, Py_ssize_t part, int worker) noexcept nogil:
     cdef Search* search = <Search*>job
-    cdef double work = <double>PANEL * search.screen.units * (search.screen.inputs + 4)
+    cdef const void* book = search.codebook.data
+    cdef double work = <double>PANEL * search.screen.units * (search.screen.inputs + 4) / DOUBLES
     cdef Py_ssize_t index, panels = ceil_div(search.rows.rows, PANEL)
     cdef Workspace space
     lay_out(&space, search, search.scratch + worker * search.scratch_size)
@@ -248,10 +130,14 @@ cdef void search_part(void* job, Py_ssize_t part, int worker) noexcept nogil:
     ):
         if interrupted(&search.watch, worker, work):
             return
-        if search.single_rows:
-            search_panel(search, &space, <float*>space.values, index * PANEL)
+        if search.single_rows and search.single_units:
+            search_panel(search, &space, <float*>space.values, <const float*>book, index * PANEL)
+        elif search.single_rows:
+            search_panel(search, &space, <float*>space.values, <const double*>book, index * PANEL)
+        elif search.single_units:
+            search_panel(search, &space, <double*>space.values, <const float*>book, index * PANEL)
         else:
-            search_panel(search, &space, <double*>space.values, index * PANEL)
+            search_panel(search, &space, <double*>space.values, <const double*>book, index * PANEL)
 
 
 cdef bint is_sound(const real* values, Py_ssize_t count) noexcept nogil:

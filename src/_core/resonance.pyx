@@ -106,7 +106,7 @@ cdef void sort_rows(
         pack(net.bits + k * net.words, net.templates + k * inputs, inputs)
         net.levels[k] = level_of(net.templates + k * inputs, net.bottom_up + k * inputs, inputs)
     for index in range(rows.rows):
-        if interrupted(watch, 0, net.count * (inputs + 8.0)):
+        if interrupted(watch, 0, net.count * (inputs / 8.0 + 8)):
             return
         memset(row, 0, 8 * net.words)
         pack(row, <const unsigned char*>rows.data + index * inputs, inputs)

@@ -1,179 +1,21 @@
 # Rules out the units that cannot be nearest, by a matrix product in 16-bit integers.
 #
-# Rows and units are moved to the codebook's centre, scaled and rounded. The units are scaled to a
-# length of REACH; so is a panel of rows, and then halved `shift` times, until it is no longer.
 # A score is |w|^2 / 2^(1 + shift) - x.w. Integers add up without error, so scores rank the rounded
 # points as their distances do, and `cutoff_for` need allow only for how far rounding moved them.
 
 cdef enum:
     BLOCK = 2 * BLOCK_ROWS - 4  # units whose scores fit in the registers: 8 or 4
-    REACH = 32000  # a score then fits in 32 bits
-    MAX_SHIFT = 14  # a row that needs more is measured against every unit
-    MAX_INPUTS = 1 << 16
-    SAMPLES = 16  # of the units, to find their centre
-
-
-cdef struct Screen:
-    Py_ssize_t units, inputs, pairs
-    Py_ssize_t padded  # the units, in whole groups and then whole panels
-    Py_ssize_t span  # units that share a bound: GROUP or 1
-    double* centre
-    double scale  # to about 1, which float32 can hold
-    float stretch  # and from there to REACH
-    float error  # the furthest that rounding moved a unit
-    int* factors  # [panel, pair of inputs, unit]: -w
-    int* squares  # for each unit
-
-
-cdef struct Panel:
-    # PANEL rows, or units, on their way to integers.
-    float* centred  # [input, row]
-    int* pairs  # [pair of inputs, row]
-    int* gaps  # the same, with every bit set where a value is missing
-    bint has_gaps
-    int shift
-    float lengths[PANEL]  # squared, of the centred rows
-    int squares[PANEL]  # the same, of the integers
-    float errors[PANEL]  # how far rounding moved each
+    FINE = BLOCK // 2  # the same in float64
 
 
 cdef struct Doubts:
     # The spans of units that are not ruled out for a panel, and for each a bit for those rows.
-    Py_ssize_t count
+    Py_ssize_t count, bits
     Py_ssize_t* spans
     uint64_t* rows
     int* constants  # scratch: the first term of each unit's score
     int* minima  # scratch: the least score, as [group, row]
     int* scores  # scratch: [unit, row], if the span is 1
-
-
-cdef inline bint centre_values(
-    const Screen* screen, const real* values, Py_ssize_t count, Panel* panel, bint skip_gaps
-) noexcept nogil:
-    """Whether some length is NaN."""
-    cdef vec[float] squares[VECTORS]
-    cdef vec[float] x, zero = splat(<float>0)
-    cdef double centre, scale = screen.scale
-    cdef float* out = panel.centred
-    cdef Py_ssize_t i
-    cdef int v
-    for v in range(VECTORS):
-        squares[v] = zero
-    for i in range(screen.inputs):
-        centre = screen.centre[i]
-        for v in range(VECTORS):
-            x = to_singles(
-                (load_doubles(values) - splat(centre)) * splat(scale),
-                (load_doubles(values + DOUBLES) - splat(centre)) * splat(scale),
-            )
-            store(out, x)
-            if count < PANEL:
-                x = load_first(out, max(0, min(count - v * SINGLES, <Py_ssize_t>SINGLES)))
-                store(out, x)
-            x = select(x == x, x, zero) if skip_gaps else x
-            squares[v] = fma(x, x, squares[v])
-            values, out = values + SINGLES, out + SINGLES
-    x = zero
-    for v in range(VECTORS):
-        store(&panel.lengths[v * SINGLES], squares[v])
-        x = x + squares[v]
-    return not total(x) >= 0
-
-
-cdef void centre_panel(
-    const Screen* screen, const Matrix* matrix, Py_ssize_t start, real* values, Panel* panel
-) noexcept nogil:
-    """`values` is scratch. Lanes past the last row get zero."""
-    gather_rows(values, PANEL, matrix, start)
-    panel.has_gaps = centre_values(screen, <const real*>values, matrix.rows - start, panel, False)
-    if panel.has_gaps:
-        centre_values(screen, <const real*>values, matrix.rows - start, panel, True)
-
-
-cdef inline float greatest_of(const float* values, float limit) noexcept nogil:
-    """Of a panel's values, the greatest that is within the limit."""
-    cdef vec[float] x, most = splat(<float>0)
-    cdef int v
-    for v in range(VECTORS):
-        x = load(values + v * SINGLES)
-        most = select(x <= splat(limit), larger(x, most), most)
-    return greatest(most)
-
-
-cdef inline void round_panel(
-    Panel* panel, Py_ssize_t pairs, float stretch, bint has_gaps
-) noexcept nogil:
-    cdef vec[float] errors[VECTORS]
-    cdef vec[int] squares[VECTORS]
-    cdef vec[int] rounded[2]
-    cdef vec[int] gaps[2]
-    cdef vec[float] x, zero = splat(<float>0)
-    cdef vec[int] pair
-    cdef const float* centred = panel.centred
-    cdef int* out = panel.pairs
-    cdef Py_ssize_t k
-    cdef int v, half
-    for v in range(VECTORS):
-        errors[v], squares[v] = zero, splat(<int>0)
-    for k in range(pairs):
-        for v in range(VECTORS):
-            for half in range(2):
-                x = load(centred + (2 * k + half) * PANEL + v * SINGLES) * splat(stretch)
-                if has_gaps:
-                    gaps[half] = to_ints(select(x == x, zero, splat(<float>-1)))
-                    x = select(x == x, x, zero)
-                rounded[half] = to_ints(x)
-                x = x - to_floats(rounded[half])
-                errors[v] = fma(x, x, errors[v])
-            pair = pair_of(rounded[0], rounded[1])
-            squares[v] = add_pairs(pair, pair, squares[v])
-            store(out + k * PANEL + v * SINGLES, pair)
-            if has_gaps:
-                store(panel.gaps + k * PANEL + v * SINGLES, pair_of(gaps[0], gaps[1]))
-    for v in range(VECTORS):
-        store(&panel.squares[v * SINGLES], squares[v])
-        # The extra covers float32's own rounding, and float64's in the distances that decide.
-        x = fma(roots(errors[v]), splat(<float>1.01), splat(<float>0.02))
-        store(&panel.errors[v * SINGLES], x)
-
-
-cdef void find_centre(Screen* screen, const Matrix* codebook, const real* values) noexcept nogil:
-    """Any centre and scale are correct, so a few units, in no step with the grid, will do."""
-    cdef Py_ssize_t i, k
-    cdef const real* samples[SAMPLES]
-    cdef double centre, spread = 1e-140  # below which the distances underflow
-    for k in range(SAMPLES):
-        samples[k] = values + (2 * k + 1) * 39 % 101 * codebook.rows // 101 * codebook.row_step
-    for i in range(screen.inputs):
-        centre = 0
-        for k in range(SAMPLES):
-            centre += samples[k][i * codebook.column_step]
-        screen.centre[i] = centre = centre / <int>SAMPLES
-        for k in range(0, SAMPLES, 4):
-            spread = max(spread, abs(samples[k][i * codebook.column_step] - centre))
-    screen.scale = 1 / spread
-
-
-cdef bint prepare_screen(
-    Screen* screen, const Matrix* codebook, real* scratch, Panel panel
-) noexcept nogil:
-    """Round a finite codebook. False if its units are all alike, or float32 cannot hold them."""
-    cdef Py_ssize_t index, panels = ceil_div(screen.units, PANEL)
-    cdef float reach = 0
-    find_centre(screen, codebook, <const real*>codebook.data)
-    for index in range(panels):
-        centre_panel(screen, codebook, index * PANEL, scratch, &panel)
-        reach = max(reach, greatest_of(panel.lengths, INFINITY))
-    if not 1e-20 < reach < 1e20:
-        return False
-    screen.stretch, screen.error = <int>REACH / sqrt(reach), 0
-    for index in range(panels):
-        centre_panel(screen, codebook, index * PANEL, scratch, &panel)
-        panel.pairs = screen.factors + index * screen.pairs * PANEL
-        round_panel(&panel, screen.pairs, -screen.stretch, False)
-        memcpy(screen.squares + index * PANEL, panel.squares, sizeof(panel.squares))
-        screen.error = max(screen.error, greatest_of(panel.errors, INFINITY))
-    return True
 
 
 cdef inline void score_block(
@@ -279,6 +121,44 @@ cdef inline vec[int] cutoff_for(
     return score + to_ints(slack + slack)
 
 
+cdef inline void find_leaders(
+    const Screen* screen, const int* minima, int ranks, vec[int]* scores
+) noexcept nogil:
+    """For each row, a score that at least `ranks` units have or beat."""
+    cdef vec[int] least[VECTORS]
+    cdef vec[int] score
+    cdef Py_ssize_t group
+    cdef int v
+    for v in range(VECTORS):
+        least[v] = scores[v] = splat(<int>INT_MAX)
+    for group in range(ceil_div(screen.units, GROUP)):
+        for v in range(VECTORS):
+            score = load(minima + group * PANEL + v * SINGLES)
+            if ranks == 2:
+                scores[v] = smaller(scores[v], larger(least[v], score))
+            least[v] = smaller(least[v], score)
+    for v in range(VECTORS if ranks == 1 else 0):
+        scores[v] = least[v]
+
+
+cdef inline void list_doubts(
+    const Screen* screen, Doubts* doubts, vec[int]* cutoffs, uint64_t always
+) noexcept nogil:
+    cdef const int* bounds = doubts.scores if screen.span == 1 else doubts.minima
+    cdef Py_ssize_t span, count = 0, bits = 0
+    cdef uint64_t rows
+    cdef int v
+    for span in range(ceil_div(screen.units, screen.span)):
+        rows = always
+        for v in range(VECTORS):
+            rows |= bits_of(load(bounds + span * PANEL + v * SINGLES) <= cutoffs[v]) << v * SINGLES
+        doubts.spans[count], doubts.rows[count] = span, rows
+        count += rows != 0  # without a branch, as none could be predicted
+    for span in range(count):
+        bits += count_bits(doubts.rows[span])
+    doubts.count, doubts.bits = count, bits
+
+
 cdef void screen_panel(
     const Screen* screen, Panel* panel, int ranks, Doubts* doubts
 ) noexcept nogil:
@@ -286,40 +166,63 @@ cdef void screen_panel(
     cdef float reach = <int>REACH / screen.stretch
     cdef float limit = reach * reach * (1 << 2 * MAX_SHIFT)
     cdef float most = greatest_of(panel.lengths, limit)
-    cdef Py_ssize_t unit, group, span, count = 0
-    cdef const int* bounds = doubts.scores if screen.span == 1 else doubts.minima
-    cdef vec[int] least[VECTORS]
-    cdef vec[int] second[VECTORS]
+    cdef Py_ssize_t unit
     cdef vec[int] cutoffs[VECTORS]
-    cdef vec[int] score
-    cdef uint64_t rows, distant = 0
+    cdef vec[int] square
+    cdef uint64_t distant = 0
     cdef int v, shift = 0
     while most > reach * reach:
         most, shift = most / 4, shift + 1
     for unit in range(ceil_div(screen.units, SINGLES)):
-        score = load(<const int*>screen.squares + unit * SINGLES)
-        store(doubts.constants + unit * SINGLES, score >> 1 + shift)
+        square = load(<const int*>screen.squares + unit * SINGLES)
+        store(doubts.constants + unit * SINGLES, square >> 1 + shift)
     for unit in range(screen.units, round_up(screen.units, GROUP)):
         doubts.constants[unit] = INT_MAX
     panel.shift = shift
     score_panel(screen, panel, doubts, screen.stretch / (1 << shift))
-
+    find_leaders(screen, doubts.minima, ranks, cutoffs)
     for v in range(VECTORS):
-        least[v] = second[v] = splat(<int>INT_MAX)
-    for group in range(ceil_div(screen.units, GROUP)):
-        for v in range(VECTORS):
-            score = load(<const int*>doubts.minima + group * PANEL + v * SINGLES)
-            if ranks == 2:
-                second[v] = smaller(second[v], larger(least[v], score))
-            least[v] = smaller(least[v], score)
-    for v in range(VECTORS):
-        score = least[v] if ranks == 1 else second[v]
-        cutoffs[v] = cutoff_for(screen, panel, v * SINGLES, score)
+        cutoffs[v] = cutoff_for(screen, panel, v * SINGLES, cutoffs[v])
         distant |= bits_of(load(&panel.lengths[v * SINGLES]) > splat(limit)) << v * SINGLES
-    for span in range(ceil_div(screen.units, screen.span)):
-        rows = distant
-        for v in range(VECTORS):
-            rows |= bits_of(load(bounds + span * PANEL + v * SINGLES) <= cutoffs[v]) << v * SINGLES
-        doubts.spans[count], doubts.rows[count] = span, rows
-        count += rows != 0  # without a branch, as none could be predicted
-    doubts.count = count
+    list_doubts(screen, doubts, cutoffs, distant)
+
+
+cdef void screen_finely(
+    const Screen* screen, const real* panel, const Matrix* codebook, const stored* weights,
+    int ranks, Doubts* doubts,
+) noexcept nogil:
+    """The same by the distances themselves, for when outliers have made the integers too coarse.
+
+    Rounded to float32, their squares keep their order, and so do their bits as integers.
+    """
+    cdef Py_ssize_t block, unit, i, last = screen.units - 1
+    cdef vec[double] squares[FINE][2 * VECTORS]
+    cdef const stored* points[FINE]
+    cdef vec[int] cutoffs[VECTORS]
+    cdef vec[double] x, w
+    cdef vec[float] square
+    cdef float* least
+    cdef int u, v
+    for block in range(ceil_div(screen.units, FINE)):
+        for u in range(FINE):
+            points[u] = weights + min(block * FINE + u, last) * codebook.row_step
+            for v in range(2 * VECTORS):
+                squares[u][v] = splat(<double>0)
+        for i in range(screen.inputs):
+            for v in range(2 * VECTORS):
+                x = load_doubles(panel + i * PANEL + v * DOUBLES)
+                for u in range(FINE):
+                    w = splat(<double>points[u][i * codebook.column_step])
+                    squares[u][v] = with_square(squares[u][v], x, w)
+        for u in range(FINE):
+            unit = block * FINE + u
+            for v in range(VECTORS):
+                square = to_singles(squares[u][2 * v], squares[u][2 * v + 1])
+                if screen.span == 1:
+                    store(<float*>doubts.scores + unit * PANEL + v * SINGLES, square)
+                least = <float*>doubts.minima + unit // GROUP * PANEL + v * SINGLES
+                store(least, smaller(square, load(least)) if unit % GROUP else square)
+    find_leaders(screen, doubts.minima, ranks, cutoffs)
+    for v in range(VECTORS):
+        cutoffs[v] = cutoffs[v] + splat(<int>1)  # the order of a sum may tip its rounding
+    list_doubts(screen, doubts, cutoffs, 0)
