@@ -56,7 +56,7 @@ cdef inline const real* values_of(
     return source_of(graph, &present, panel, _)
 
 
-cdef void carry(
+cdef inline void carry(
     real* out, Py_ssize_t out_size, const real* source, Py_ssize_t source_size, Py_ssize_t width,
     int kind, bint add,
 ) noexcept nogil:
@@ -64,8 +64,10 @@ cdef void carry(
     cdef Py_ssize_t v, unit, lanes = lanes_of(out)
     cdef vec[real] pooled
     if kind == COPIED:
-        for v in range(out_size * width):
-            out[v] = out[v] + source[v] if add else source[v]
+        # Whole vectors, since a load cannot be served from several scalar stores.
+        for v in range(ceil_div(out_size * width, lanes)):
+            pooled = load_first(source + v * lanes, min(lanes, out_size * width - v * lanes))
+            give(out + v * lanes, pooled, lanes, add)
         return
     for v in range(ceil_div(width, lanes)):
         pooled = total_of(source + v * lanes, source_size, width)
