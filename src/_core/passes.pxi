@@ -30,6 +30,7 @@ cdef struct Graph:
     Py_ssize_t slot_count, weight_count, state_size
     Py_ssize_t widest  # units in any node but the input
     double work  # operations for one row's forward pass, roughly
+    const void* transposed  # NULL, or the weights with each matrix so; see sequences.pxi
 
 cdef struct Panel:
     Py_ssize_t width
@@ -165,7 +166,12 @@ cdef inline bint pull_deltas(
         target = &graph.nodes[link.target]
         later = <const real*>(panel.after if link.delayed else panel.slots) + target.deltas * width
         matrix = weights + link.weights
-        if link.kind == WEIGHTED and width == 1:
+        if link.kind == WEIGHTED and width == 1 and graph.transposed != NULL:
+            row_times_matrix(
+                deltas, <const real*>deltas if add else NULL, later,
+                <const real*>graph.transposed + link.weights, target.size, node.size, node.size,
+            )
+        elif link.kind == WEIGHTED and width == 1:
             matrix_times_row(deltas, matrix, later, node.size, target.size, link.stride, add)
         elif link.kind == WEIGHTED:
             shape = Product(node.size, width, target.size, width, target.size, 1, width, add)

@@ -34,11 +34,10 @@ cdef inline void step_forward(
 
 
 cdef double sweep_bundle(
-    Sweep* sweep, int worker, const real* examples, Py_ssize_t lane, real* gradient, real* strip,
-    real* slots,
+    Sweep* sweep, const Graph* graph, int worker, const real* examples, Py_ssize_t lane,
+    real* gradient, real* strip, real* slots,
 ) noexcept nogil:
     """`lane` is the number of the bundle's first sequence."""
-    cdef const Graph* graph = sweep.graph
     cdef const Seams* seams = sweep.seams
     cdef const Py_ssize_t* lengths = sweep.lengths + lane
     cdef const real* weights = <const real*>sweep.weights
@@ -103,6 +102,28 @@ cdef inline Panel step_at(const Run* run, const real* examples, real* slots) noe
     return Panel(run.width, examples, slots, slots - run.slot_step, slots + run.slot_step, True)
 
 
+cdef inline Py_ssize_t transposed_size(const Sweep* sweep) noexcept nogil:
+    """The room for transposed weights, with which single rows go back without adding up lanes."""
+    cdef Py_ssize_t count = sweep.graph.weight_count
+    if sweep.lengths == NULL or sweep.width > 1 or sweep.gradient == NULL or sweep.rows < 16:
+        return 0
+    return round_up(count, MAX_LANES) if count * sweep.item <= RUN_BYTES else 0
+
+
+cdef void transpose_links(const Graph* graph, const real* weights, real* out) noexcept nogil:
+    cdef const Link* link
+    cdef Py_ssize_t sources
+    cdef int k
+    for k in range(graph.link_count):
+        link = &graph.links[k]
+        sources = graph.nodes[link.source].size
+        if link.kind == WEIGHTED and link.source:
+            copy_transposed(
+                out + link.weights, sources, weights + link.weights, link.stride, 1, sources,
+                link.stride,
+            )
+
+
 cdef double sweep_bundles(
     Sweep* sweep, Py_ssize_t part, int worker, real* gradient, real* strip, real* slots
 ) noexcept nogil:
@@ -110,9 +131,13 @@ cdef double sweep_bundles(
     cdef const real* examples = <const real*>sweep.examples
     cdef Py_ssize_t bundle, lane
     cdef double error = 0
+    cdef Graph graph = sweep.graph[0]
+    if transposed_size(sweep):
+        transpose_links(&graph, <const real*>sweep.weights, slots)
+        graph.transposed, slots = slots, slots + transposed_size(sweep)
     for bundle in range(sweep.bundles):
         lane = bundle * sweep.width
         if bundle & (sweep.parts - 1) == part:
-            error += sweep_bundle(sweep, worker, examples, lane, gradient, strip, slots)
+            error += sweep_bundle(sweep, &graph, worker, examples, lane, gradient, strip, slots)
         examples += sweep.lengths[lane] * sweep.run.example_step
     return error

@@ -73,7 +73,7 @@ cdef Py_ssize_t plan_sweep(Sweep* sweep) noexcept nogil:
     )
     sweep.workers = pool.workers_for(sweep.parts)
     held *= run.slot_step + (run.example_step if sweep.examples == NULL else 0)
-    held += strip_size(graph, width, lanes)
+    held += strip_size(graph, width, lanes) + transposed_size(sweep)
     sweep.worker_bytes = round_up(held * sweep.item, CACHE_LINE)
     sweep.part_bytes = round_up(graph.weight_count * sweep.item, CACHE_LINE)
     return sweep.workers * sweep.worker_bytes + (sweep.parts - 1) * sweep.part_bytes
