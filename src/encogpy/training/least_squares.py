@@ -40,6 +40,7 @@ class LeastSquares(SupervisedTrainer):
         if output.activation.kernel() != (Formula.LINEAR,):
             raise ValueError(f"least squares needs a linear output, got {output.activation}")
         links = [link for link in output.links if link.kind == LinkKind.WEIGHTED]
+        self._has_only_weights = len(links) == len(output.links)
         self._features = [Engine(replace(plan, output=k.source), network.dtype) for k in links]
         places = np.arange(plan.weight_count)
         rows: list[Any] = [plan.matrix(places, link, output) for link in links]
@@ -61,7 +62,8 @@ class LeastSquares(SupervisedTrainer):
         weights = self.network.weights.copy()
         free = ~self.network.frozen[self._places]
         weights[self._places[free]] = 0
-        job = partial(_reduce, self._features, len(free), weights, self._source.scale)
+        is_all = self._has_only_weights and free.all()
+        job = partial(_reduce, self._features, len(free), is_all, weights, self._source.scale)
         features, misses = np.hsplit(self._source.total(job).values, [len(free)])
         if self._decay_rates is not None:
             rates = self._decay_rates[self._places[:, 0]] * free.shape[1] / 2
@@ -106,15 +108,24 @@ def _lapack(function: Callable[..., Any], matrix: Array, *arguments: Any) -> Any
 
 
 def _reduce(
-    features: list[Engine], width: int, weights: Array, scale: float, engine: Engine, block: Any
+    features: list[Engine],
+    width: int,
+    is_all: bool,
+    weights: Array,
+    scale: float,
+    engine: Engine,
+    block: Any,
 ) -> _Triangle:
-    """That of `width` features and then the misses, built a slice of the block at a time."""
+    """That of `width` features and then the misses, built a slice of the block at a time.
+
+    The misses are what the rest of the network leaves of the ideals, unless the features are all.
+    """
     triangle = np.empty((0, width + engine.plan.output_count))
     inputs, ideals, row_weights, _ = block.arrays()
     for start in range(0, block.rows, _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
         columns = [each.forward(weights, inputs[rows]) for each in features]
-        misses = ideals[rows] - engine.forward(weights, inputs[rows])
+        misses = ideals[rows] if is_all else ideals[rows] - engine.forward(weights, inputs[rows])
         ones = np.ones((len(misses), width - sum(each.shape[1] for each in columns)))
         table = np.empty((len(triangle) + len(misses), triangle.shape[1]), order="F")  # as LAPACK's
         table[: len(triangle)] = triangle
