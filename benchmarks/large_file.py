@@ -34,9 +34,20 @@ def som() -> eg.BasicNetwork:
     return eg.SOMPattern(input_count=INPUTS, shape=(10, 10)).generate(seed=0)
 
 
+def elman() -> eg.BasicNetwork:
+    return eg.ElmanPattern(input_count=INPUTS, hidden=16, output_count=1).generate(seed=0)
+
+
+def sequences(rows: Any) -> Any:
+    """A view of the rows as sequences of 100 steps."""
+    return rows[: len(rows) // 100 * 100].reshape(len(rows) // 100, 100, -1)
+
+
 JOBS: dict[str, Callable[[Any, Any], Any]] = {
     "rprop": lambda x, y: eg.ResilientPropagation(network(), x, y, initial_step=0.01),
     "adam": lambda x, y: eg.Adam(network(), x, y, batch_size=256),
+    "sequence": lambda x, y: eg.ResilientPropagation(elman(), x, y),
+    "sequences": lambda x, y: eg.ResilientPropagation(elman(), sequences(x), sequences(y)),
     "map": lambda x, _: eg.CompetitiveTraining(som(), x),
 }
 

@@ -17,6 +17,7 @@ from encogpy.benchmark.jobs.estimators import (
     EstimatorStart,
     EstimatorStep,
 )
+from encogpy.benchmark.jobs.families import FamilyEpoch
 from encogpy.benchmark.jobs.files import ModelFiles
 from encogpy.benchmark.jobs.hopfield import HopfieldRecall, HopfieldRecallEach
 from encogpy.benchmark.jobs.labels import Labels
@@ -38,6 +39,7 @@ from encogpy.benchmark.jobs.online import OnlineEpoch
 from encogpy.benchmark.jobs.predict import PredictBatch
 from encogpy.benchmark.jobs.row import PredictRow
 from encogpy.benchmark.jobs.rprop import RpropEpoch
+from encogpy.benchmark.jobs.stages import KMeans, OutputSolve, Scaling
 from encogpy.benchmark.jobs.startup import Import
 from encogpy.benchmark.jobs.table_files import Command, ReadTable
 from encogpy.benchmark.jobs.threads import BesideABusyProcess, TwoThreads
@@ -52,6 +54,10 @@ JOBS: tuple[Job[Any, Any], ...] = (
     TrainerEpoch(),
     AwkwardPrediction(),
     AwkwardTraining(),
+    FamilyEpoch(),
+    Scaling(),
+    KMeans(),
+    OutputSolve(),
     TimeToError(),
     TrainingMemory(),
     *(
