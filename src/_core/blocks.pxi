@@ -42,13 +42,17 @@ cdef void copy_bundle(
             running -= 1
         for piece in range(3):
             matrix = pieces[piece]
-            for lane in range(running):
-                row = <real*>matrix.data + (starts[lane] + time) * matrix.row_step
-                for column in range(matrix.columns):
-                    if back:
-                        row[column * matrix.column_step] = panels[column * width + lane]
-                    else:
-                        panels[column * width + lane] = row[column * matrix.column_step]
+            matrix.data = <real*>matrix.data + time * matrix.row_step
+            if not back and matrix.column_step == 1 and matrix.columns > 2:
+                gather_listed(panels, width, &matrix, starts, running)
+            else:
+                for lane in range(running):
+                    row = <real*>matrix.data + starts[lane] * matrix.row_step
+                    for column in range(matrix.columns):
+                        if back:
+                            row[column * matrix.column_step] = panels[column * width + lane]
+                        else:
+                            panels[column * width + lane] = row[column * matrix.column_step]
             panels += matrix.columns * width
 
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _SIDE_BY_SIDE = 64  # sequences at least, however long, to fill the vector lanes of two threads
+_STRETCH_VALUES = 2**20  # of the network's own; with many more, the kernel would go over them twice
 
 
 class StreamedSource(DataSource):
@@ -109,9 +110,10 @@ class StreamedSource(DataSource):
 
         # With stretches this long, all the contexts together take no more room than one stretch.
         least = math.isqrt(int(lengths[0]) * program.seam_size // self._width) + 1
+        most = min(self._window, _STRETCH_VALUES // program.seam_size)
         stretches, time, error = [], 0, 0.0
         while running := int(np.count_nonzero(lengths > time)):
-            span = max(self._window // running, least)
+            span = max(most // running, least)
             steps, before = np.minimum(lengths[:running] - time, span), before[:running]
             stretches.append((steps, Seams(time, before.copy(), after[:running])))
             if gradient is None or time + span < lengths[0]:
