@@ -101,7 +101,9 @@ cdef bint looks_ahead(const Lesson* lesson, Py_ssize_t item) noexcept nogil:
         return False
     if lesson.metric != EUCLIDEAN or lesson.free.data != NULL or lesson.distortion:
         return False
-    if inputs < 12 or units < 32 or units * inputs * item < max(1 << 16, (1 << 23) // inputs):
+    if inputs < 12 or units < 32 or BYTES < 32:  # then arithmetic takes longer than reading
+        return False
+    if units * inputs * item < max(1 << 16, (1 << 23) // inputs):
         return False
     for index in range(lesson.steps):
         if not 0 <= lesson.rates[index] <= 1 or lesson.winners[index] >= 0:

@@ -45,17 +45,38 @@ cdef void share_out(
         multiply(out, shares, spread, <const double*>NULL, &down)
 
 
+cdef inline void divide_line(
+    real* out, Py_ssize_t step, const double* sums, const double* counts, Py_ssize_t width
+) noexcept nogil:
+    cdef Py_ssize_t v, x, lanes = lanes_of(sums)
+    cdef vec[double] count, zero = splat(<double>0)
+    cdef double means[MAX_LANES]
+    cdef unsigned long long reached
+    cdef int used
+    for v in range(ceil_div(width, lanes)):
+        used = min(lanes, width - v * lanes)
+        count = load_up_to(counts + v * lanes, used)
+        reached = bits_of(count > zero)
+        store(&means[0], load_up_to(sums + v * lanes, used) / count)
+        if step == 1 and reached == (1 << lanes) - 1:
+            for x in range(lanes):
+                out[v * lanes + x] = <real>means[x]
+        else:
+            for x in range(used):
+                if reached >> x & 1:
+                    out[(v * lanes + x) * step] = <real>means[x]
+
+
 cdef void divide(
     const Batch* job, real* weights, const double* sums, const double* counts, Py_ssize_t planes
 ) noexcept nogil:
-    cdef Py_ssize_t y, plane, x, width = job.width
-    cdef real* out
+    cdef Py_ssize_t y, plane, width = job.width, step = job.codebook.row_step
     for y in range(job.height):
         for plane in range(planes):
-            out = weights + plane * job.codebook.column_step + y * width * job.codebook.row_step
-            for x in range(width):
-                if counts[x] > 0:
-                    out[x * job.codebook.row_step] = <real>(sums[x] / counts[x])
+            divide_line(
+                weights + plane * job.codebook.column_step + y * width * step, step, sums, counts,
+                width,
+            )
             sums += width
             if job.shared_counts == NULL or plane == planes - 1:
                 counts += width

@@ -103,7 +103,7 @@ cdef void search_panel(
         if doubts.bits > PANEL * (search.ranks + 1 + search.spans // 5):
             screen_finely(
                 &search.screen, <const real*>scratch, &search.codebook, codebook, search.ranks,
-                doubts,
+                doubts, space.panel.has_gaps,
             )
     else:
         doubts.count = search.spans
@@ -193,7 +193,7 @@ def nearest(codebook, rows, int ranks=1):
     search.screened = search.rows.rows >= FEW_ROWS and units > GROUP and inputs <= MAX_INPUTS
     # A small map takes less time to measure whole than to screen. A bound for each unit costs a row
     # some work for each unit; one for each group, some for each input. Benchmark job: nearest.
-    cdef bint small = inputs <= NARROW and units * (inputs + 2) <= DOUBLES * (56 + 3 * inputs)
+    cdef bint small = inputs <= NARROW and units * (inputs + 2) <= DOUBLES * (68 + 2 * inputs)
     search.wide = not small and inputs >= 14 and units < 13 * inputs
     cdef bint by_inputs = book.column_step == 1 and book.row_step == inputs
     cdef bint by_units = book.row_step == 1 and book.column_step == units and units >= GROUP

@@ -187,18 +187,14 @@ cdef void screen_panel(
     list_doubts(screen, doubts, cutoffs, distant)
 
 
-cdef void screen_finely(
+cdef inline void measure_panel(
     const Screen* screen, const real* panel, const Matrix* codebook, const stored* weights,
-    int ranks, Doubts* doubts,
+    const Doubts* doubts, bint has_gaps,
 ) noexcept nogil:
-    """The same by the distances themselves, for when outliers have made the integers too coarse.
-
-    Rounded to float32, their squares keep their order, and so do their bits as integers.
-    """
+    """Squared distances as scores. In float32 they keep their order, and so do their bits."""
     cdef Py_ssize_t block, unit, i, last = screen.units - 1
     cdef vec[double] squares[FINE][2 * VECTORS]
     cdef const stored* points[FINE]
-    cdef vec[int] cutoffs[VECTORS]
     cdef vec[double] x, w
     cdef vec[float] square
     cdef float* least
@@ -213,7 +209,10 @@ cdef void screen_finely(
                 x = load_doubles(panel + i * PANEL + v * DOUBLES)
                 for u in range(FINE):
                     w = splat(<double>points[u][i * codebook.column_step])
-                    squares[u][v] = with_square(squares[u][v], x, w)
+                    if has_gaps:
+                        squares[u][v] = with_square(squares[u][v], x, w)
+                    else:
+                        squares[u][v] = fma(x - w, x - w, squares[u][v])
         for u in range(FINE):
             unit = block * FINE + u
             for v in range(VECTORS):
@@ -222,6 +221,19 @@ cdef void screen_finely(
                     store(<float*>doubts.scores + unit * PANEL + v * SINGLES, square)
                 least = <float*>doubts.minima + unit // GROUP * PANEL + v * SINGLES
                 store(least, smaller(square, load(least)) if unit % GROUP else square)
+
+
+cdef void screen_finely(
+    const Screen* screen, const real* panel, const Matrix* codebook, const stored* weights,
+    int ranks, Doubts* doubts, bint has_gaps,
+) noexcept nogil:
+    """By the distances themselves, for when outliers have made the integers too coarse."""
+    cdef vec[int] cutoffs[VECTORS]
+    cdef int v
+    if has_gaps:
+        measure_panel(screen, panel, codebook, weights, doubts, True)
+    else:
+        measure_panel(screen, panel, codebook, weights, doubts, False)
     find_leaders(screen, doubts.minima, ranks, cutoffs)
     for v in range(VECTORS):
         cutoffs[v] = cutoffs[v] + splat(<int>1)  # the order of a sum may tip its rounding

@@ -23,7 +23,11 @@ cdef inline void add_rows(
         for i in range(count // DOUBLES if step == 1 else 0):
             prefetch(later + i * DOUBLES)
             store(sums + i * DOUBLES, load(sums + i * DOUBLES) + load_doubles(row + i * DOUBLES))
-        for i in range(count - count % DOUBLES if step == 1 else 0, count):
+        if step == 1:
+            sums, row = sums + count - count % DOUBLES, row + count - count % DOUBLES
+        for i in range(DOUBLES - 1 if step == 1 else count):  # so that the compiler unrolls it
+            if step == 1 and i >= count % DOUBLES:
+                break
             sums[i] += row[i * step]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 
 import numpy as np
@@ -47,7 +47,7 @@ class Grid:
         for name in _PROPERTIES:
             if name not in properties:
                 raise ValueError(f"the map has no property {name!r}, which its grid needs")
-        return cls(*(properties[name] for name in _PROPERTIES))  # type: ignore[arg-type]
+        return _shared_grid(*(properties[name] for name in _PROPERTIES))
 
     def to_properties(self) -> dict[str, Property]:
         return dict(zip(_PROPERTIES, (*self.shape, self.topology, self.toroidal), strict=True))
@@ -76,7 +76,9 @@ class Grid:
     def down(self) -> Array:
         """The squared vertical distance to a unit k rows on, at `[rows - 1 + k]`."""
         steps = np.arange(1.0 - self.rows, self.rows)
-        return self._shortest(steps, self.rows) ** 2 * (0.75 if self.is_hexagonal else 1)
+        return _read_only(
+            self._shortest(steps, self.rows) ** 2 * (0.75 if self.is_hexagonal else 1)
+        )
 
     @cached_property
     def across(self) -> Array:
@@ -85,7 +87,8 @@ class Grid:
         s is 1 from an even row to an odd one, -1 from odd to even, and else 0.
         """
         shifts = np.array([[-0.5], [0], [0.5]]) * self.is_hexagonal
-        return self._shortest(np.arange(1 - self.columns, self.columns) + shifts, self.columns) ** 2
+        steps = np.arange(1 - self.columns, self.columns) + shifts
+        return _read_only(self._shortest(steps, self.columns) ** 2)
 
     def _shortest(self, steps: Array, length: int) -> Array:
         return np.minimum(abs(steps), length - abs(steps)) if self.toroidal else steps
@@ -108,3 +111,12 @@ class Grid:
         first, second = np.divmod(np.unique(units * self.units + around), self.units)
         touching = self.are_adjacent(first, second)
         return first[touching], second[touching]
+
+
+# A grid never changes, so maps of one shape share it and its tables.
+_shared_grid = lru_cache(maxsize=16, typed=True)(Grid)
+
+
+def _read_only(table: Array) -> Array:
+    table.flags.writeable = False
+    return table
