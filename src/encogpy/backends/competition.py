@@ -85,12 +85,13 @@ def _close_winners(codebook: Array, rows: Array, metric: Metric) -> Array:
     rough = selection.active.distances.measure(codebook, rows, metric)
     least = rough.min(axis=1, keepdims=True)
     slack = _ROUNDING * (codebook.shape[1] + 4) * (abs(least) + (metric == Metric.COSINE))
-    row, unit = np.nonzero(rough <= least + slack)
-    exact = np.full(rough.shape, np.inf)
-    for pairs in _parts(len(row), _CALL_DISTANCES // codebook.shape[1]):
+    row, unit = np.divmod(np.flatnonzero(rough <= least + slack), len(codebook))
+    is_sound = np.isfinite(rough).all(axis=1)
+    rough.fill(np.inf)
+    for pairs in _parts(len(row), _CALL_DISTANCES // 16 // codebook.shape[1]):
         x, points = rows[row[pairs]], codebook[unit[pairs]]
-        exact[row[pairs], unit[pairs]] = textbook.of_gaps(x - points, points, x, metric)
-    return np.where(np.isfinite(rough).all(axis=1), exact.argmin(axis=1), -1)
+        rough[row[pairs], unit[pairs]] = textbook.of_gaps(x - points, points, x, metric)
+    return np.where(is_sound, rough.argmin(axis=1), -1)
 
 
 def pull(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -56,19 +57,14 @@ class Couplings:
         A cycle updates each neuron once: in index order, or all from the same state. The states
         change in place. Returns each row's number of cycles, and whether the last changed nothing.
         """
-        cycles, stable = np.zeros(len(states), np.int64), np.zeros(len(states), bool)
-        for _ in range(max_cycles):
-            rows = np.flatnonzero(~stable)
-            if not rows.size:
-                break
-            cycles[rows] += 1
-            wanted = self._signs(2.0 * states[rows] - 1) > 0
-            stable[rows] = (wanted == states[rows]).all(axis=1)
-            if simultaneous:
-                states[rows] = wanted
-            elif not stable.all():
-                states[~stable] = self._sweep(states[~stable])
-        return cycles, stable
+
+        def cycle(before: Array) -> Array:
+            after = self._signs(2.0 * before - 1) > 0
+            if not simultaneous and (moving := (after != before).any(axis=1)).any():
+                after[moving] = self._sweep(before[moving])
+            return after
+
+        return _repeat(cycle, states, max_cycles)
 
     def exchange(self, states: Array, max_cycles: int, back: Couplings) -> tuple[Array, Array]:
         """As `relax`, for rows of the sources and then the targets, which `back` joins to them.
@@ -76,18 +72,13 @@ class Couplings:
         A cycle gives the targets the signs of their fields, and then the sources. A neuron whose
         field is zero keeps its value.
         """
-        sources, targets = np.split(states, [len(self._weights)], axis=1)
-        cycles, stable = np.zeros(len(states), np.int64), np.zeros(len(states), bool)
-        for _ in range(max_cycles):
-            rows = np.flatnonzero(~stable)
-            if not rows.size:
-                break
-            cycles[rows] += 1
-            before = states[rows]
-            targets[rows] = self._signs(2.0 * sources[rows] - 1) + targets[rows] > 0
-            sources[rows] = back._signs(2.0 * targets[rows] - 1) + sources[rows] > 0
-            stable[rows] = (states[rows] == before).all(axis=1)
-        return cycles, stable
+
+        def cycle(before: Array) -> Array:
+            sources, targets = np.split(before, [len(self._weights)], axis=1)
+            targets = self._signs(2.0 * sources - 1) + targets > 0
+            return np.hstack([back._signs(2.0 * targets - 1) + sources > 0, targets])
+
+        return _repeat(cycle, states, max_cycles)
 
     def _sweep(self, states: Array) -> Array:
         values = 2.0 * states - 1
@@ -95,3 +86,16 @@ class Couplings:
             neuron = slice(j, j + 1)
             values[:, neuron] = np.where(self._signs(values, neuron) > 0, 1, -1)
         return values > 0
+
+
+def _repeat(cycle: Callable[[Array], Array], states: Array, most: int) -> tuple[Array, Array]:
+    cycles, stable = np.zeros(len(states), np.int64), np.zeros(len(states), bool)
+    for _ in range(most):
+        rows = np.flatnonzero(~stable)
+        if not rows.size:
+            break
+        before = states[rows]
+        states[rows] = after = cycle(before)
+        stable[rows] = (after == before).all(axis=1)
+        cycles[rows] += 1
+    return cycles, stable
