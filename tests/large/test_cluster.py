@@ -150,6 +150,8 @@ def test_shapes_are_checked_as_usual(client):
         eg.LBFGS(network(), inputs[:0], ideals[:0])
     with pytest.raises(ValueError, match=r"rows of 5 values, got shape \(400, 2\)"):
         network().compute(ideals)
+    with pytest.raises(TypeError, match="expected a Dask array, got a Delayed"):
+        network().compute(inputs.to_delayed()[1, 0])
 
 
 def test_what_cannot_be_divided_says_so(client):

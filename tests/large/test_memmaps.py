@@ -5,6 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose, assert_array_equal
 
 import encogpy as eg
@@ -284,6 +285,24 @@ def test_a_copy_of_a_trainer_reads_the_same_file(mapped):
         saved = pickle.dumps(trainer)
         assert len(saved) < inputs.nbytes / 10
         assert_array_equal(trained(pickle.loads(saved), 1), trained(trainer, 1))
+
+
+@pytest.mark.parametrize("count", [9, 331])
+def test_a_copy_refuses_another_file_at_the_same_path(tmp_path, count):
+    inputs, ideals = rows()
+    np.save(path := tmp_path / "rows.npy", inputs)
+    saved = pickle.dumps(eg.LBFGS(network(), np.load(path, mmap_mode="r"), ideals))
+    np.save(path, 2 * inputs[:count])
+    with pytest.raises(OSError, match=r"rows\.npy no longer holds the rows"):
+        pickle.loads(saved)
+
+
+def test_sliding_windows_of_a_file_stay_in_it(mapped):
+    series = np.sin(np.arange(5000) / 5)
+    views = (sliding_window_view(each, 7) for each in (series, mapped(series)))
+    here, there = (eg.LBFGS(network(output="linear"), view[:, :5], view[:, 5:]) for view in views)
+    assert len(saved := pickle.dumps(there)) < series.nbytes / 2
+    assert_array_equal(trained(pickle.loads(saved)), trained(here))
 
 
 def test_changes_that_are_not_in_the_file_are_pickled(mapped):

@@ -52,6 +52,8 @@ def _call(function: bytes, *arguments: Any) -> Any:
 
 def sized(values: Any) -> Any:
     """A Dask array whose shape is known. Finding one that is not takes a pass over the array."""
+    if not hasattr(type(values), "ndim"):
+        raise TypeError(f"expected a Dask array, got a {type(values).__name__}")
     array = import_module("dask.array").asarray(values)
     return array.copy().compute_chunk_sizes() if np.isnan(array.size) else array
 

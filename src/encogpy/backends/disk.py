@@ -5,8 +5,10 @@ from __future__ import annotations
 import math
 import mmap
 import os
+import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
@@ -26,10 +28,13 @@ _STRETCHES = 1024  # in a window: enough to mix a sorted file, and each still so
 
 def _mapping(array: object) -> Any:
     """The array, of which this is a view, that lies directly on a mapped file; or None."""
-    while isinstance(array, np.ndarray):
-        if isinstance(array.base, mmap.mmap):
+    if not isinstance(array, np.ndarray):
+        return None
+    # `sliding_window_view` puts something that is no array into this chain.
+    while (base := getattr(array, "base", None)) is not None:
+        if isinstance(base, mmap.mmap):
             return array
-        array = array.base
+        array = base
     return None
 
 
@@ -132,7 +137,13 @@ def by_reference(array: Any) -> Any:
     if path is None or whole.mode == "c" or not os.path.isfile(path):  # the file may not hold it
         return array
     offset = whole.offset + array.ctypes.data - whole.ctypes.data
-    return _Reference(os.fspath(path), array.shape, array.dtype, offset, array.strides)
+    layout = array.shape, array.dtype, offset, array.strides
+    return _Reference(os.fspath(path), _checksum(array), *layout)
+
+
+def _checksum(array: Array) -> int:
+    """Of a few rows from all over it."""
+    return zlib.crc32(array[:: 1 + len(array) // 16].tobytes())
 
 
 class _Reference:
@@ -143,5 +154,9 @@ class _Reference:
         return _reopen, self._place
 
 
-def _reopen(path: str, shape: Any, dtype: Any, offset: int, strides: Any) -> Array:
-    return np.ndarray(shape, dtype, np.memmap(path, mode="r"), offset, strides)
+def _reopen(path: str, checksum: int, shape: Any, dtype: Any, offset: int, strides: Any) -> Array:
+    file = np.memmap(path, mode="r")
+    with suppress(TypeError, ValueError):  # from a file that is too short
+        if _checksum(array := np.ndarray(shape, dtype, file, offset, strides)) == checksum:
+            return array
+    raise OSError(f"{path} no longer holds the rows that this trainer was made with")

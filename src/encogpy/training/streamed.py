@@ -14,7 +14,8 @@ from encogpy.backends import disk
 from encogpy.backends.engine import Engine
 from encogpy.backends.plan import Array, Objective, Seams
 from encogpy.training.examples import Cut, Examples
-from encogpy.training.sources import DataSource, Descent, add_up, block_of, orders
+from encogpy.training.shuffling import orders
+from encogpy.training.sources import DataSource, Descent, add_up, block_of
 from encogpy.training.weighting import Survey
 
 if TYPE_CHECKING:
