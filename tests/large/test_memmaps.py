@@ -301,7 +301,8 @@ def test_sliding_windows_of_a_file_stay_in_it(mapped):
     series = np.sin(np.arange(5000) / 5)
     views = (sliding_window_view(each, 7) for each in (series, mapped(series)))
     here, there = (eg.LBFGS(network(output="linear"), view[:, :5], view[:, 5:]) for view in views)
-    assert len(saved := pickle.dumps(there)) < series.nbytes / 2
+    saved = pickle.dumps(there)
+    assert len(saved) < series.nbytes / 2
     assert_array_equal(trained(pickle.loads(saved)), trained(here))
 
 

@@ -33,6 +33,7 @@ def rename(network):
 
 def assert_usable(network):
     assert np.isfinite(network.weights).all()
+    np.testing.assert_array_equal(network.weights, network.clone().weights)  # made from the parts
     rows = np.ones((2, network.input_count))
     np.testing.assert_array_equal(network.compute(rows), network.clone().compute(rows))
 

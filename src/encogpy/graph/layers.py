@@ -69,6 +69,8 @@ class Layer(Part):
     def parameters(self) -> list[Parameter]:
         if self._threshold is None:
             return []
+        if len(self._threshold.values) == self._neuron_count:
+            return [self._threshold]
         fan = Fan(self._neuron_count, self._activation, ())
         return [self._threshold.fit((self._neuron_count,), lambda: draw_new(fan)[0])]
 

@@ -108,9 +108,10 @@ class _MatrixSynapse(Synapse):
         return self.from_neuron_count * self.to_neuron_count
 
     def parameters(self) -> list[Parameter]:
-        sources, targets = self.from_neuron_count, self.to_neuron_count
-        if self._matrix.values.shape == (sources, targets):
+        if self._matrix.values.shape == (self.from_neuron_count, self.to_neuron_count):
             return [self._matrix]
+        # Read again, or sizes from before another thread's edit would undo it.
+        sources, targets = self.from_neuron_count, self.to_neuron_count
         if not checks.whole_number(self.weight_count, "the number of weights", 0, MAX_WEIGHTS):
             return []
         fan = Fan(targets, self._to_layer.activation, ((sources, None),))
