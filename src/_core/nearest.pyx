@@ -17,7 +17,7 @@ from libc.string cimport memcpy
 
 cimport encogpy._core.pool as pool
 from simd cimport (
-    BLOCK_ROWS, BYTES, MAX_LANES, add_pairs, bits_of, can_fuse_pairs, ceil_div, count_bits, fma,
+    BYTES, MAX_LANES, add_pairs, bits_of, can_fuse_pairs, ceil_div, count_bits, fma,
     fuse_pairs, greatest, index_of_least, lanes_of, larger, load, load_doubles, load_first,
     lowest_bit, magnitude, masked, pair_of, prefetch, real, round_up, select, smaller, splat, store,
     store_first, to_floats, to_ints, to_singles, total, transpose, vec,

@@ -4,7 +4,7 @@
 # points as their distances do, and `cutoff_for` need allow only for how far rounding moved them.
 
 cdef enum:
-    BLOCK = 2 * BLOCK_ROWS - 4  # units whose scores fit in the registers: 8 or 4
+    BLOCK = 4 + BYTES // 64 * 4  # units whose scores fit in the registers; it must divide PANEL
     FINE = BLOCK // 2  # the same in float64
 
 

@@ -11,13 +11,30 @@
 #undef CYTHON_INLINE
 #define CYTHON_INLINE XSIMD_INLINE
 
+// On Arm, xsimd 14 only estimates the quotients and roots of floats.
+#if XSIMD_WITH_NEON64
+namespace xsimd::kernel {
+using floats = batch<float, neon64>;
+template <> XSIMD_INLINE floats div<neon64>(const floats& a, const floats& b, requires_arch<neon>) noexcept { return vdivq_f32(a, b); }
+template <> XSIMD_INLINE floats sqrt<neon64>(const floats& a, requires_arch<neon>) noexcept { return vsqrtq_f32(a); }
+}
+#endif
+
 namespace simd {
 
 template <class T> using vec = xsimd::batch<T>;
 template <class T> using flags = xsimd::batch_bool<T>;
 
 using xsimd::abs, xsimd::copysign, xsimd::cos, xsimd::fma, xsimd::fnma, xsimd::log, xsimd::log1p,
-    xsimd::max, xsimd::min, xsimd::select, xsimd::sin, xsimd::sqrt;
+    xsimd::select, xsimd::sin, xsimd::sqrt;
+
+// Where either is NaN, these give the first, as x86 does. Arm's own instructions give NaN.
+#if XSIMD_WITH_SSE2
+using xsimd::max, xsimd::min;
+#else
+template <class T> XSIMD_INLINE vec<T> max(vec<T> a, vec<T> b) { return select(b > a, b, a); }
+template <class T> XSIMD_INLINE vec<T> min(vec<T> a, vec<T> b) { return select(b < a, b, a); }
+#endif
 
 constexpr int BYTES = sizeof(vec<float>);
 
@@ -179,7 +196,7 @@ XSIMD_INLINE int lowest_bit(uint64_t word) {
 template <class T> XSIMD_INLINE std::ptrdiff_t index_of_least(const T* p, std::ptrdiff_t count) {
     constexpr int n = vec<T>::size;
     vec<T> least = load(p);
-    for (std::ptrdiff_t i = n; i < count; i += n) least = min(least, load(p + i));
+    for (std::ptrdiff_t i = n; i < count; i += n) least = simd::min(least, load(p + i));
     least = xsimd::reduce_min(least);
     for (std::ptrdiff_t i = 0; i < count; i += n)
         if (uint64_t hits = bits_of(load(p + i) == least)) return i + lowest_bit(hits);

@@ -64,7 +64,7 @@ cdef extern from "simd.hpp" namespace "simd" nogil:
     vec[T] fma[T](vec[T], vec[T], vec[T])  # a b + c
     vec[T] fnma[T](vec[T], vec[T], vec[T])  # c - a b
     vec[T] select[T](flags[T], vec[T], vec[T])
-    vec[T] larger "simd::max"[T](vec[T], vec[T])  # NaN if the first is
+    vec[T] larger "simd::max"[T](vec[T], vec[T])  # the first, if either is NaN
     vec[T] smaller "simd::min"[T](vec[T], vec[T])
     vec[T] magnitude "simd::abs"[T](vec[T])
     vec[T] masked "xsimd::bitwise_and"[T](vec[T], vec[T])  # an operator& would hide address-of
