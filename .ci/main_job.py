@@ -33,7 +33,7 @@ with tempfile.TemporaryDirectory() as folder:
     assert report["backend"] == sys.argv[1], report
     assert report["test"]["accuracy"] > 0.95, report
 
-    predicted = column(run(ENCOGPY, "predict", "model.egz", TABLE), "predicted")
+    predicted = column(run(ENCOGPY, "predict", "model.egz", TABLE), "species")
     actual = column((ROOT / TABLE).read_text(), "species")
     right = sum(a == b for a, b in zip(predicted, actual, strict=True))
     assert right > 0.95 * len(actual), predicted
