@@ -86,6 +86,7 @@ def test_the_limits_hold_for_the_final_run():
     ("options", "message"),
     [
         ({"trainer": "fast"}, "trainer must be one of"),
+        ({"trainer_options": {"memmory": 5}}, "'memmory'; its options are memory"),
         ({"trainer_options": {"learning_rate": 0.1}}, "lbfgs has no learning rate.*trainer="),
         ({"trainer_options": {"row_weights": X}}, "cannot pass on row_weights"),
         ({"trainer": "backprop", "trainer_options": {"learning_rate": 1e6}}, "diverged"),

@@ -17,7 +17,7 @@ from encogpy.graph.layers import Layer
 from encogpy.graph.parts import Part, Vector
 from encogpy.graph.planning import make_plan, present_sources
 from encogpy.graph.randomizers import Fan, Randomizer
-from encogpy.graph.synapses import Synapse, require_layer
+from encogpy.graph.synapses import Synapse, WeightedSynapse, require_layer
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -88,6 +88,20 @@ class Structure:
     def incoming(self, layer: Layer) -> list[Synapse]:
         """The synapses that end at a layer."""
         return list(self._incoming[layer])
+
+    def sole_synapse(self, source_tag: str, target_tag: str) -> WeightedSynapse:
+        """The synapse between two tagged layers, which must be all that feeds the second."""
+        source, target = self.tagged(source_tag), self.tagged(target_tag)
+        if source is target and source_tag != target_tag:
+            raise ValueError(f"{source_tag} and {target_tag} must tag different layers")
+        match self._incoming[target]:
+            case [WeightedSynapse() as synapse] if synapse.from_layer is source:
+                return synapse
+            case found:
+                raise ValueError(
+                    f"expected one weighted synapse into the layer tagged {target_tag}, from the "
+                    f"layer tagged {source_tag}; found {found or 'none'}"
+                )
 
     @property
     def engine(self) -> Engine:

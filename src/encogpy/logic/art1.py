@@ -50,12 +50,12 @@ class ART1Logic(MemoryLogic):
     @property
     def top_down(self) -> Array:
         """A live view with a row for each category: what all the rows that it learned share."""
-        return self._synapse(TAG_F1, TAG_F2).weights.T
+        return self.structure.sole_synapse(TAG_F1, TAG_F2).weights.T
 
     @property
     def bottom_up(self) -> Array:
         """A live view with a row for each category, which scores the inputs."""
-        return self._synapse(TAG_F2, TAG_F1).weights
+        return self.structure.sole_synapse(TAG_F2, TAG_F1).weights
 
     @property
     def used(self) -> Array:
@@ -73,7 +73,10 @@ class ART1Logic(MemoryLogic):
         A row that fits no category of a full network gets `NO_WINNER` (-1) and changes nothing.
         """
         on, (free_top_down, start, most) = self._read(rows), self._start()
-        if self._synapse(TAG_F1, TAG_F2).frozen.any() or self._synapse(TAG_F2, TAG_F1).frozen.any():
+        if (
+            self.structure.sole_synapse(TAG_F1, TAG_F2).frozen.any()
+            or self.structure.sole_synapse(TAG_F2, TAG_F1).frozen.any()
+        ):
             raise ValueError("an ART1 network cannot learn with frozen weights")
         (templates, used), bottom_up = self._templates(), self._checked_bottom_up().copy()
         # Random, zero or negative weights would misplace the free categories in the search.

@@ -43,7 +43,9 @@ class BAMLogic(MemoryLogic):
     @property
     def synapses(self) -> tuple[WeightedSynapse, WeightedSynapse]:
         """From F1 to F2, and back."""
-        return self._synapse(TAG_F1, TAG_F2), self._synapse(TAG_F2, TAG_F1)
+        return self.structure.sole_synapse(TAG_F1, TAG_F2), self.structure.sole_synapse(
+            TAG_F2, TAG_F1
+        )
 
     def add_pattern(self, f1: ArrayLike, f2: ArrayLike) -> None:
         """Store one pair of rows, or each of many."""

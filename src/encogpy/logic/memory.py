@@ -11,7 +11,6 @@ from encogpy.backends.plan import Array
 from encogpy.backends.relaxation import read_states, signed
 from encogpy.graph.layers import Layer
 from encogpy.graph.parts import Parameter
-from encogpy.graph.synapses import WeightedSynapse
 from encogpy.logic.base import NeuralLogic
 
 if TYPE_CHECKING:
@@ -38,20 +37,6 @@ class MemoryLogic(NeuralLogic):
     def _values(self, on: Array) -> Array:
         """The reverse of `read_states`, in the network's precision."""
         return signed(on, self.structure.dtype) if self.OFF else on.astype(self.structure.dtype)
-
-    def _synapse(self, source_tag: str, target_tag: str) -> WeightedSynapse:
-        """The synapse between two tagged layers, which must be all that feeds the second."""
-        source, target = self.structure.tagged(source_tag), self.structure.tagged(target_tag)
-        if source is target and source_tag != target_tag:
-            raise ValueError(f"{source_tag} and {target_tag} must tag different layers")
-        match self.structure.incoming(target):
-            case [WeightedSynapse() as synapse] if synapse.from_layer is source:
-                return synapse
-            case found:
-                raise ValueError(
-                    f"{type(self).__name__} needs one weighted synapse into the layer tagged "
-                    f"{target_tag}, from the layer tagged {source_tag}; found {found or 'none'}"
-                )
 
     def _property(self, name: str, **bounds: float) -> float:
         """A property that must be a number. Encog holds them as text, so that is read too."""

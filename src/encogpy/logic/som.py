@@ -11,7 +11,7 @@ from encogpy import checks
 from encogpy.backends import cluster, search
 from encogpy.backends.plan import Array
 from encogpy.graph.parts import assign
-from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT, Structure
+from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT
 from encogpy.graph.synapses import WeightedSynapse
 from encogpy.logic.feedforward import FeedforwardLogic
 from encogpy.logic.grid import Grid
@@ -29,7 +29,7 @@ class SOMLogic(FeedforwardLogic):
 
     @property
     def synapse(self) -> WeightedSynapse:
-        return synapse_between(self.structure, TAG_INPUT, TAG_OUTPUT)
+        return self.structure.sole_synapse(TAG_INPUT, TAG_OUTPUT)
 
     @property
     def codebook(self) -> Array:
@@ -149,15 +149,6 @@ def _hits(codebook: Array, rows: Array) -> Array:
     for _, winners, _ in search.searched(codebook, rows):
         hits += np.bincount(winners[:, 0], minlength=len(codebook))
     return hits
-
-
-def synapse_between(structure: Structure, source: str, target: str) -> WeightedSynapse:
-    """The weighted synapse that alone feeds one tagged layer, from another."""
-    first = structure.tagged(source)
-    match structure.incoming(structure.tagged(target)):
-        case [WeightedSynapse() as synapse] if synapse.from_layer is first:
-            return synapse
-    raise ValueError(f"the {target} layer must be fed by one weighted synapse, from {source}")
 
 
 def _coded(labels: ArrayLike, count: int) -> tuple[Array, Array]:

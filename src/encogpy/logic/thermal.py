@@ -31,7 +31,7 @@ class ThermalLogic(MemoryLogic):
 
     @property
     def synapse(self) -> WeightedSynapse:
-        synapse = self._synapse(TAG_INPUT, TAG_INPUT)
+        synapse = self.structure.sole_synapse(TAG_INPUT, TAG_INPUT)
         if self.structure.tags.get(TAG_OUTPUT, synapse.to_layer) is not synapse.to_layer:
             raise ValueError(f"{type(self).__name__} needs INPUT and OUTPUT to tag the same layer")
         return synapse

@@ -166,6 +166,8 @@ def _trainer_maker(name: str, task: Task, recipe: Recipe) -> Callable[..., Super
         raise ValueError(f"fit divides the rows itself, so it cannot pass on {min(by_row)}")
     taken = {argument.name for argument in checks.arguments_of(TRAINERS[name])}
     if unknown := options.keys() - taken:
+        known = {each.name for kind in TRAINERS.values() for each in checks.arguments_of(kind)}
+        checks.no_more_options(TRAINERS[name], dict.fromkeys(sorted(unknown - known)))
         raise TypeError(
             f"the trainer {name} has no {min(unknown).replace('_', ' ')}: "
             f"pick another with {option('trainer')}"

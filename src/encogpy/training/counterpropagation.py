@@ -17,7 +17,6 @@ from encogpy.data.columns import Summary
 from encogpy.graph.structure import TAG_INPUT
 from encogpy.graph.synapses import WeightedSynapse
 from encogpy.logic.grid import Grid
-from encogpy.logic.som import synapse_between
 from encogpy.network import BasicNetwork
 from encogpy.patterns.competitive import TAG_INSTAR, TAG_OUTSTAR
 from encogpy.training.kmeans import spread_rows
@@ -57,12 +56,12 @@ class _StarTrainer(PrototypeTrainer):
     ) -> None:
         checks.no_more_options(type(self), unknown)
         super().__init__(network, planned_epochs)
-        self._instars: WeightedSynapse = synapse_between(network.structure, TAG_INPUT, TAG_INSTAR)
+        self._instars: WeightedSynapse = network.structure.sole_synapse(TAG_INPUT, TAG_INSTAR)
         if (activation := self._instars.to_layer.activation) != ActivationCompetitive():
             raise ValueError(f"the INSTAR layer must have one winner, but has {activation!r}")
         self._rate = Schedule.of(learning_rate, "learning_rate", decay, most=1)
         start = checks.one_of(start, "start", "auto", self._data_start, "keep")
-        self._adopt(synapse_between(network.structure, *self._tags), start, shuffle, seed)
+        self._adopt(network.structure.sole_synapse(*self._tags), start, shuffle, seed)
         if cluster.is_dask(inputs):
             raise cluster.refuse(type(self).__name__, "take a sample")
         rows = checks.table(inputs, "inputs", network.input_count)

@@ -106,7 +106,7 @@ class RateTrainer(RuleTrainer):
     ) -> None:
         if batch_size is not None:
             self._batch_size = checks.whole_number(batch_size, "batch_size")
-            self._rng = checks.generator(seed) if checks.flag(shuffle, "shuffle") else None
+        self._rng = checks.generator(seed) if checks.flag(shuffle, "shuffle") else None
         checks.number(settings[0], "learning_rate", above=0)
         super().__init__(network, inputs, ideals, kind, settings, **options)
         self.learning_rate = settings[0]

@@ -7,11 +7,8 @@ import numpy as np
 
 import encogpy as eg
 from encogpy.benchmark.feedforward import Array, NetworkShape
-from encogpy.benchmark.job import Entry, Job, Run, Target, on_both_backends
 from encogpy.benchmark.jobs.rprop import RpropEpoch
-from encogpy.benchmark.jobs.trainers import TrainerShape
-
-EPOCHS = 3
+from encogpy.benchmark.jobs.trainers import Epochs, TrainerShape
 
 
 @dataclass(frozen=True)
@@ -51,11 +48,10 @@ _MAKERS: dict[str, Callable[[FamilyProblem], eg.Trainer]] = {
 }
 
 
-class FamilyEpoch(Job[TrainerShape, FamilyProblem]):
+class FamilyEpoch(Epochs[FamilyProblem]):
     name = "families"
     title = "An epoch of each family's own trainer"
-    restarts = True
-    precisions = ("float64",)
+    epochs = 3
     shapes = tuple(TrainerShape(name, NetworkShape(500, (16, 10, 4))) for name in _MAKERS)
 
     def pose(self, shape: TrainerShape, precision: str, seed: int) -> FamilyProblem:
@@ -64,18 +60,8 @@ class FamilyEpoch(Job[TrainerShape, FamilyProblem]):
         ideals = rng.integers(2, size=(rows, outputs)).astype(float)
         return FamilyProblem(shape.trainer, rng.normal(size=(rows, inputs)), hidden, ideals)
 
-    def entries(self, problem: FamilyProblem) -> dict[str, Entry]:
-        def start() -> Run:
-            trainer = _MAKERS[problem.trainer](problem)
-            return lambda: trainer.run(EPOCHS).errors[:1]
-
-        return on_both_backends(start)
-
-    def target(self, shape: TrainerShape, precision: str) -> Target | None:
-        return None
-
-    def steps(self, shape: TrainerShape) -> int:
-        return EPOCHS
+    def trainer(self, problem: FamilyProblem) -> eg.Trainer:
+        return _MAKERS[problem.trainer](problem)
 
     def parse(self, text: str) -> TrainerShape | None:
         name, _, rest = text.partition(":")

@@ -11,7 +11,6 @@ from encogpy.formats.text import check_weight_count
 from encogpy.graph.layers import BasicLayer, Layer
 from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT
 from encogpy.logic.grid import Grid
-from encogpy.logic.som import synapse_between
 from encogpy.network import BasicNetwork
 from encogpy.patterns.competitive import TAG_INSTAR, CPNPattern, SOMPattern
 
@@ -52,16 +51,16 @@ def read_cpn(document: Document) -> BasicNetwork:
     network = CPNPattern(input_count=inputs, instar_count=units, output_count=outputs).generate(0)
     winners = document.settings.count("winnerCount")
     network.get_layer(TAG_INSTAR).activation = ActivationCompetitive(winners)
-    synapse_between(network.structure, TAG_INPUT, TAG_INSTAR).weights = instar
-    synapse_between(network.structure, TAG_INSTAR, TAG_OUTPUT).weights = outstar
+    network.structure.sole_synapse(TAG_INPUT, TAG_INSTAR).weights = instar
+    network.structure.sole_synapse(TAG_INSTAR, TAG_OUTPUT).weights = outstar
     return network
 
 
 def write_cpn(network: BasicNetwork) -> Content | None:
     """None for a network that is not just Encog's CPN."""
     try:
-        instar = synapse_between(network.structure, TAG_INPUT, TAG_INSTAR)
-        outstar = synapse_between(network.structure, TAG_INSTAR, TAG_OUTPUT)
+        instar = network.structure.sole_synapse(TAG_INPUT, TAG_INSTAR)
+        outstar = network.structure.sole_synapse(TAG_INSTAR, TAG_OUTPUT)
     except ValueError:
         return None
     middle, activation = instar.to_layer, instar.to_layer.activation
