@@ -15,8 +15,6 @@ from importlib import import_module
 from pathlib import Path
 from random import Random
 
-import atheris
-
 from fuzz.changes import changed, sequence
 from fuzz.samples import originals, write
 
@@ -30,6 +28,8 @@ Mutator = Callable[[bytes, int, int], bytes]
 
 def guided(sample: bytes, most_bytes: int, seed: int) -> bytes:
     """A change to a sample that libFuzzer chose for the code that it reached."""
+    import atheris
+
     rng, (kind, _, content) = Random(seed), sample.partition(b"\n")
     if rng.random() < (0.9 if kind in (b"egz", b"egb") else 0.2):
         return (kind + b"\n" + atheris.Mutate(content, len(content) + 64))[:most_bytes]
@@ -43,6 +43,8 @@ def repeatable() -> Mutator:
 
 
 def fuzz(arguments: list[str], mutator: Mutator, folder: Path) -> None:
+    import atheris  # here, so that --help, which the manual's tests read, works without it
+
     with atheris.instrument_imports(include=["encogpy.formats", "encogpy.data.fann"]):
         for module in pkgutil.walk_packages(
             import_module("encogpy.formats").__path__, "encogpy.formats."
