@@ -138,6 +138,22 @@ def test_joined_files_lose_their_repeated_header(read, text, mark):
     assert thrice[0].locate(2 * len(once)) == f"line {2 * len(once) + 4}"
 
 
+@pytest.mark.parametrize(
+    "header", ["\u0130l,b,c,d", '"5"" bolts",b,c,d', 'a,b,c,"mass\n(g)"', '"a\nb",b,c,"d\ne"']
+)
+def test_a_repeated_header_is_found_however_its_names_are_spelled(read, header):
+    text = f"{header}\n1,2,3,4\n5,6,7,9\n"
+    table, lines = read(text * 3), text.count("\n")
+    assert content(table) == [[1, 5] * 3, [2, 6] * 3, [3, 7] * 3, [4, 9] * 3]
+    assert table.notes[0].endswith(f"repeated, 2 times from line {lines + 1}")
+    assert table[0].locate(5) == f"line {3 * lines}"
+
+
+def test_numbers_as_labels_lose_the_row_of_totals_too(read):
+    places, labels = read("kind,grade\na,1\nb,2.50\na,1\nTotal,4.50\n")["grade"].labels()
+    assert (places.tolist(), labels) == ([0, 1, 0], ["1", "2.50"])
+
+
 def test_a_blank_line_in_a_single_column_never_shifts_the_rows(read):
     for text in "x\n\n1\n2\n\n\n", "x\n\n1\n\n2\n":
         assert content(read(text)) == [[1, 2]]

@@ -102,16 +102,19 @@ def _without_header(
     """The text below line ``first`` without the header's repeats, and the lines they were on."""
     # A pattern of every name would take longer to compile than a wide table takes to read.
     names = [name.strip().lower() for name in header.cells]
-    start = re.escape(separator).join(f'[ "]*{re.escape(name)}[ "]*' for name in names[:3])
+    spelled = (re.escape(name.strip()).replace('"', '"+') for name in header.cells[:3])
+    start = re.escape(separator).join(f'[ "]*{name}[ "]*' for name in spelled)
+    breaks = "".join(header.cells).count("\n")  # a name may have its unit on a line of its own
     ends = [0]
-    for line in re.finditer(rf"\n(?i:{start}).*", body):
-        row = next(records(line[0] + "\n", separator), None)
+    for line in re.finditer(rf"\n(?=(?i:{start}))(?=(.*(?:\n.*){{{breaks}}}))", body):
+        row = next(records(line[1] + "\n", separator), None)
         if row and [cell.strip().lower() for cell in row.cells] == names:
-            ends += line.span()
+            ends += line.start(), line.end(1)
     if len(ends) == 1:
         return body, set()
     parts = [body[a:b] for a, b in zip(ends[::2], [*ends[1::2], len(body)], strict=True)]
-    lines = [first + line for line in accumulate(part.count("\n") + 1 for part in parts[:-1])]
+    steps = (part.count("\n") + 1 + breaks for part in parts[:-1])
+    lines = [first + line - breaks for line in accumulate(steps)]
     notes.tally(
         "repeated header",
         len(lines),
@@ -162,8 +165,15 @@ def without_totals(columns: list[Column], notes: Notes) -> list[Column]:
     if last == 0 or column.values[last] in column.values[:last]:
         return columns
     notes.add(f"{column.locate(last)} sums up the table and was passed over: {quote(word)}")
+    return list(map(_without_last, columns))
+
+
+def _without_last(column: Column) -> Column:
+    values, spelled = column.values[:-1], column.spelled
     # Texts are in order of appearance, so those that only the last row uses come last.
-    return [
-        replace(c, values=c.values[:last], texts=c.texts and c.texts[: c.values[:last].max() + 1])
-        for c in columns
-    ]
+    return replace(
+        column,
+        values=values,
+        texts=column.texts and column.texts[: values.max() + 1],
+        spelled=spelled and (lambda: _without_last(spelled())),
+    )
