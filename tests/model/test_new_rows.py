@@ -157,3 +157,10 @@ def test_a_number_finds_its_code_only_if_there_is_one_spelling():
     assert model.predict([7, 1.5]).tolist() == ["007", "1.50"]
     with pytest.warns(UserWarning, match="not seen in training, such as '2'"):
         model.predict([2])
+
+
+@pytest.mark.parametrize("rates", [[1e-5, 2.5e-7], ["0.000010", "0.00000025"]])
+def test_a_tiny_number_finds_its_code_with_or_without_an_exponent(rates):
+    model = eg.fit(rates * 10, ["a", "b"] * 10, categories=[0], **QUICK)
+    for given in [1e-5, 2.5e-7], ["0.00001", "0.000000250"]:
+        assert model.predict(given).tolist() == ["a", "b"]

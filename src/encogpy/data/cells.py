@@ -30,7 +30,8 @@ SPREADSHEET_ERRORS = (
     "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!",
 )  # fmt: skip
 
-_CODE = re.compile(r"-?\d{1,15}(\.\d+)?", re.ASCII)
+# The second form is how `spell` writes a number below 0.0001.
+_CODE = re.compile(r"-?\d{1,15}(\.\d+)?|-?[1-9](\.\d*[1-9])?e-(0[5-9]|[1-9]\d)", re.ASCII)
 
 
 def factorize(values: Sequence[Value]) -> tuple[Indices, list[Value]]:

@@ -10,6 +10,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from functools import cache, partial
 from itertools import groupby, islice, permutations, product
 from typing import NamedTuple
@@ -68,6 +69,9 @@ def forms_of(feature: CategoryFeature) -> list[Form]:
 
 def _by_value(key: str) -> Iterator[str]:
     """A number with any needless zeros, as in 02 and 2.50."""
+    if (value := cells.code_value(key)) and abs(value) < 1e-4:  # which has a form such as 1e-05
+        yield repr(value)
+        key = format(Decimal(key), "f")
     if found := re.fullmatch(r"(-?)0*(\d+)(?:\.(\d*?)0*)?", key, re.ASCII):
         sign, whole, rest = found.groups("")
         digits = f"0{ZEROS}" if whole == "0" else ZEROS + whole
