@@ -330,6 +330,14 @@ def test_the_log_scaler_puts_zero_below_the_least_value_and_brings_it_back(dtype
     np.testing.assert_allclose(scaler.inverse_transform(scaled), values, 1e-6, strict=True)
 
 
+@pytest.mark.parametrize("offset", [0, 1])
+def test_a_log_scaler_pickled_by_the_first_release_still_works(offset):
+    del (scaler := face.LogScaler(offset).fit(RAW)).log_of_zero_
+    scaler = pickle.loads(pickle.dumps(scaler))
+    np.testing.assert_allclose(scaled := scaler.transform(RAW), np.log(RAW + offset))
+    np.testing.assert_allclose(scaler.inverse_transform(scaled), RAW)
+
+
 def test_a_scaler_on_the_target():
     model = TransformedTargetRegressor(LinearRegression(), transformer=face.LogScaler())
     assert model.fit(X, np.exp(X[:, 0])).score(X, np.exp(X[:, 0])) == pytest.approx(1)

@@ -110,6 +110,11 @@ class LogScaler(_Reversible):
     def __init__(self, offset: float = 0.0) -> None:
         self.offset = offset
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "scaler_" in state:  # 0.1.0 learned no place for zero
+            self.__dict__.setdefault("log_of_zero_", np.full(self.n_features_in_, -np.inf))
+
     def _fitted(self, rows: Array) -> scaling.Scaler:
         checks.number(self.offset, "offset", least=0)
         least = rows.min(axis=0, initial=np.inf, where=rows > 0).astype(np.float64)
