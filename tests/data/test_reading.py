@@ -224,6 +224,16 @@ def test_numbers_typed_as_text_in_a_sheet_show_their_own_mark(read, typed, other
             read(saved.getvalue())
 
 
+def test_a_number_among_a_sheets_labels_keeps_its_point(read):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for row in ("price", "size"), ("3.750", "XL"), ("2,5", 1.5), (1.25, "S"):
+        book.active.append(row)
+    book.save(saved := io.BytesIO())
+    price, size = read(saved.getvalue()).columns
+    assert price.numbers().tolist() == [3750, 2.5, 1.25]
+    assert size.labels()[1] == ["XL", "1.5", "S"]
+
+
 def test_parquet(read):
     polars = pytest.importorskip("polars")
     frame = polars.DataFrame(dict(zip(NAMES, EXPECTED, strict=True)), strict=False)

@@ -61,16 +61,17 @@ def table_of(
     _check_size(len(content))
     if content.startswith(parquet.SIGNATURE) and content.endswith(parquet.SIGNATURE):
         return parquet.read_parquet(content)
-    notes = Notes()
+    notes, points = Notes(), dict[str, str]()
     if content.startswith(workbook.SIGNATURES):
-        text, decimal = workbook.sheet_as_text(content, sheet, decimal, notes)
+        text, decimal, points = workbook.sheet_as_text(content, sheet, decimal, notes)
         separator = ","
     else:
         text, separator = separated(as_text(content))
     del content
     layout, decimal = delimited.survey(text, separator, header, decimal, known_names, notes)
     columns = delimited.split(text, separator, layout, decimal, notes)
-    return Table(delimited.without_totals(columns, notes), layout.header is not None, tuple(notes))
+    columns = [workbook.with_points(c, points) for c in delimited.without_totals(columns, notes)]
+    return Table(columns, layout.header is not None, tuple(notes))
 
 
 def _check_size(size: int) -> None:

@@ -199,6 +199,8 @@ class Column:
         if self.texts is None:
             column = self.spelled() if self.spelled else self._as_text()
             return column.values, column.texts or []
+        if self.spelled:
+            return self.spelled().labels(match_case)
         if len(self.texts) > _TOO_MANY_TO_JOIN:
             return self.values, self.texts
         groups, keys = cells.factorize(cells.label_keys(self.texts, match_case=bool(match_case)))

@@ -3,12 +3,14 @@
 import csv
 import io
 import re
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from encogpy.data import cells
 from encogpy.data.cells import DecimalMark
 from encogpy.data.notes import Notes
-from encogpy.data.table import check_width, quote
+from encogpy.data.table import Column, check_width, quote
 from encogpy.data.wording import option
 
 SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
@@ -16,8 +18,11 @@ SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 
 def sheet_as_text(
     content: bytes, sheet: str | None, decimal: DecimalMark | None, notes: Notes
-) -> tuple[str, DecimalMark]:
-    """A sheet as comma-separated text, to be read as any other table, and its decimal mark."""
+) -> tuple[str, DecimalMark, dict[str, str]]:
+    """A sheet as comma-separated text, to be read as any other table, and its decimal mark.
+
+    Where that is the comma, the last item gives the sheet's true numbers their points back.
+    """
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -38,13 +43,17 @@ def sheet_as_text(
             "unzip it first"
         ) from None
     if page is None or page.start is None:
-        return "", "."
+        return "", ".", {}
     check_width(page.width)
     if sheet is None and len(names) > 1:
         notes.add(f"read sheet {quote(page.name)} of {len(names)}; {option('sheet')} picks another")
     rows: list[list[Any]] = page.to_python(preserve_errors=True)
     decimal = _decimal_mark(rows, decimal)
+    points: dict[str, str] = {}
     if decimal == ",":
+        every = {cell for row in rows for cell in row}
+        written = (_with_comma(cell) for cell in every if type(cell) is float)
+        points = {text: text.replace(",", ".") for text in written if text not in every}
         rows = [
             [_with_comma(cell) if type(cell) is float else cell for cell in row] for row in rows
         ]
@@ -53,7 +62,15 @@ def sheet_as_text(
     csv.writer(text, lineterminator="\n").writerows(rows)
     # A sheet holds whole numbers as floats.
     whole = r"(?<![^,\n])(-?\d+)\.0(?=[,\n])"
-    return re.sub(whole, r"\1", text.getvalue().replace("\r", " ")), decimal
+    return re.sub(whole, r"\1", text.getvalue().replace("\r", " ")), decimal, points
+
+
+def with_points(column: Column, points: dict[str, str]) -> Column:
+    """As a label, a true number is the same whichever mark the sheet's texts have."""
+    if column.texts is None or not points:
+        return column
+    labels = [points.get(text, text) for text in column.texts]
+    return replace(column, spelled=partial(Column.of_distinct, column.name, column.values, labels))
 
 
 def _decimal_mark(rows: list[list[Any]], given: DecimalMark | None) -> DecimalMark:
