@@ -67,22 +67,26 @@ cdef struct Workspace:
 
 
 cdef Py_ssize_t lay_out(Workspace* space, const Search* search, char* start) noexcept nogil:
-    """Returns the size of it all."""
+    """Returns the size of it all. With no `start`, it does nothing else."""
     cdef Py_ssize_t pairs = search.screen.pairs, line = PANEL * sizeof(int)
     cdef bint copied = search.rows.rows >= FEW_ROWS or search.rows.column_step != 1
-    cdef Py_ssize_t lines = 4 * pairs * copied, units = search.screen.padded
+    cdef Py_ssize_t copies = 4 * pairs * copied, lines = copies, units = search.screen.padded
+    if search.screened:
+        lines += 4 * pairs + units // PANEL + units // GROUP + units * (search.screen.span == 1)
+    cdef Py_ssize_t size = round_up(lines * line + 16 * search.spans, CACHE_LINE)
+    if start == NULL:
+        return size
     space.values = start
     if search.screened:
-        space.panel.centred = <float*>(start + lines * line)
+        space.panel.centred = <float*>(start + copies * line)
         space.panel.pairs = <int*>space.panel.centred + 2 * pairs * PANEL
         space.panel.gaps = space.panel.pairs + pairs * PANEL
         space.doubts.constants = space.panel.gaps + pairs * PANEL
         space.doubts.minima = space.doubts.constants + units
         space.doubts.scores = space.doubts.minima + units // GROUP * PANEL
-        lines += 4 * pairs + units // PANEL + units // GROUP + units * (search.screen.span == 1)
     space.doubts.rows = <uint64_t*>(start + lines * line)
     space.doubts.spans = <Py_ssize_t*>(space.doubts.rows + search.spans)
-    return round_up(lines * line + 16 * search.spans, CACHE_LINE)
+    return size
 
 
 include "ranking.pxi"
