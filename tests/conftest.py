@@ -1,5 +1,8 @@
+import _thread
+import gc
 import os
 import signal
+import threading
 from pathlib import Path
 
 import pytest
@@ -45,6 +48,17 @@ def compiled(request):
 @pytest.fixture(params=["float64", "float32"])
 def dtype(request):
     return request.param
+
+
+@pytest.fixture
+def ctrl_c_after():
+    """Presses Ctrl-C after some seconds.
+
+    Python drops an exception that lands in a collector's callback, and hypothesis and JAX have one.
+    """
+    gc.disable()
+    yield lambda seconds: threading.Timer(seconds, _thread.interrupt_main).start()
+    gc.enable()
 
 
 def pytest_sessionfinish(session):

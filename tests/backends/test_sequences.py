@@ -1,8 +1,5 @@
 """Backpropagation through time."""
 
-import _thread
-import threading
-
 import numpy as np
 import pytest
 from networks import assert_close, finite_differences
@@ -123,11 +120,11 @@ def test_the_same_bits_on_any_number_of_threads(compiled):
     assert len(gradients) == 1
 
 
-def test_ctrl_c_is_heard_inside_one_long_sequence(compiled):
+def test_ctrl_c_is_heard_inside_one_long_sequence(compiled, ctrl_c_after):
     network = eg.ElmanPattern(input_count=1, hidden=2000, output_count=1).generate(0)
     trainer = eg.ResilientPropagation(network, np.zeros(10**6), np.zeros(10**6))
     before = network.weights.copy()
-    threading.Timer(0.1, _thread.interrupt_main).start()
+    ctrl_c_after(0.1)
     with pytest.raises(KeyboardInterrupt):
         trainer.run(1)
     assert np.array_equal(network.weights, before)

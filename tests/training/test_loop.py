@@ -1,6 +1,4 @@
-import _thread
 import pickle
-import threading
 
 import numpy as np
 import pytest
@@ -81,10 +79,10 @@ def test_an_error_that_overflows_stops_the_run(backend):
     assert np.array_equal(network.weights, before)
 
 
-def test_ctrl_c_leaves_a_usable_network(backend):
+def test_ctrl_c_leaves_a_usable_network(backend, ctrl_c_after):
     trainer = new_trainer()
     before = trainer.error
-    threading.Timer(0.1, _thread.interrupt_main).start()
+    ctrl_c_after(0.1)
     with pytest.raises(KeyboardInterrupt):
         trainer.run(10**12)
     assert trainer.history.stop_reason == "interrupted"

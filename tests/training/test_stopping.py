@@ -1,6 +1,4 @@
-import _thread
 import io
-import threading
 
 import numpy as np
 import pytest
@@ -105,10 +103,10 @@ def test_a_run_at_the_minimum_stops_by_itself(compiled, dtype, kind):
         eg.SimulatedAnnealing,
     ],
 )
-def test_ctrl_c_is_heard_inside_a_long_epoch(compiled, make):
+def test_ctrl_c_is_heard_inside_a_long_epoch(compiled, ctrl_c_after, make):
     network = layered(1, 50, 50, 10)
     trainer = make(network, np.linspace(0, 1, 10**6), np.zeros((10**6, 10), "float32"))
-    threading.Timer(0.05, _thread.interrupt_main).start()
+    ctrl_c_after(0.05)
     with pytest.raises(KeyboardInterrupt):
         trainer.run(1)
     assert (trainer.history.stop_reason, trainer.epoch) == ("interrupted", 0)
