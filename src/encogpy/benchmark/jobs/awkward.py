@@ -1,15 +1,15 @@
 """Awkward networks and data, on which the kernels must still keep up with the numpy backend."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 import encogpy as eg
 from encogpy.backends.activations import ACTIVATIONS
-from encogpy.benchmark.feedforward import NetworkShape, Problem
+from encogpy.benchmark.feedforward import Problem
 from encogpy.benchmark.job import FALLBACK, Entry, Job, Run, Target, on_both_backends
 from encogpy.benchmark.jobs.rprop import INITIAL_STEP, RpropEpoch
+from encogpy.benchmark.jobs.trainers import NamedShape
 
 EPOCHS = 3
 _NETWORKS = RpropEpoch()
@@ -37,26 +37,13 @@ _AWKWARD = (
 )
 
 
-@dataclass(frozen=True)
-class Cliff:
+def _parse(text: str) -> NamedShape | None:
     """What is unusual, or the hidden activation, and a network: `saturated:4000x20-40-10`."""
-
-    twist: str
-    network: NetworkShape
-    kind: str = "awkward"
-
-    def __str__(self) -> str:
-        return f"{self.twist}:{self.network}"
-
-    @classmethod
-    def parse(cls, text: str) -> "Cliff | None":
-        twist, _, rest = text.partition(":")
-        network = _NETWORKS.parse(rest)
-        return cls(twist, network) if network and twist in _TWISTS else None
+    return NamedShape.parse(text, _TWISTS, "awkward")
 
 
-def _cliffs(*left_out: str) -> tuple[Cliff, ...]:
-    return tuple(k for k in map(Cliff.parse, _AWKWARD) if k and k.twist not in left_out)
+def _cliffs(*left_out: str) -> tuple[NamedShape, ...]:
+    return tuple(k for k in map(_parse, _AWKWARD) if k and k.name not in left_out)
 
 
 def _network(twist: str, problem: Problem) -> eg.BasicNetwork:
@@ -75,26 +62,26 @@ def _network(twist: str, problem: Problem) -> eg.BasicNetwork:
     return network
 
 
-class AwkwardPrediction(Job[Cliff, tuple[str, Problem]]):
+class AwkwardPrediction(Job[NamedShape, tuple[str, Problem]]):
     name = "awkward_predict"
     title = "Predict, on awkward networks and data"
     shapes = _cliffs("validated", "batches")
 
-    def pose(self, shape: Cliff, precision: str, seed: int) -> tuple[str, Problem]:
-        return shape.twist, _NETWORKS.pose(shape.network, precision, seed)
+    def pose(self, shape: NamedShape, precision: str, seed: int) -> tuple[str, Problem]:
+        return shape.name, _NETWORKS.pose(shape.network, precision, seed)
 
     def entries(self, problem: tuple[str, Problem]) -> dict[str, Entry]:
         twist, data = problem
         inputs = np.asfortranarray(data.inputs) if twist == "fortran" else data.inputs
         return on_both_backends(lambda: partial(_network(twist, data).compute, inputs))
 
-    def target(self, shape: Cliff, precision: str) -> Target:
+    def target(self, shape: NamedShape, precision: str) -> Target:
         return Target((FALLBACK,), ratio=0.91)  # no more than a tenth longer
 
-    def parse(self, text: str) -> Cliff | None:
-        return Cliff.parse(text)
+    def parse(self, text: str) -> NamedShape | None:
+        return _parse(text)
 
-    def flops(self, shape: Cliff) -> float:
+    def flops(self, shape: NamedShape) -> float:
         return 2 * shape.network.rows * shape.network.connections
 
 
@@ -123,8 +110,8 @@ class AwkwardTraining(AwkwardPrediction):
 
         return on_both_backends(start)
 
-    def steps(self, shape: Cliff) -> int:
+    def steps(self, shape: NamedShape) -> int:
         return EPOCHS
 
-    def flops(self, shape: Cliff) -> float:
+    def flops(self, shape: NamedShape) -> float:
         return _NETWORKS.flops(shape.network)

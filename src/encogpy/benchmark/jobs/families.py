@@ -7,8 +7,7 @@ import numpy as np
 
 import encogpy as eg
 from encogpy.benchmark.feedforward import Array, NetworkShape
-from encogpy.benchmark.jobs.rprop import RpropEpoch
-from encogpy.benchmark.jobs.trainers import Epochs, TrainerShape
+from encogpy.benchmark.jobs.trainers import Epochs, NamedShape
 
 
 @dataclass(frozen=True)
@@ -52,20 +51,17 @@ class FamilyEpoch(Epochs[FamilyProblem]):
     name = "families"
     title = "An epoch of each family's own trainer"
     epochs = 3
-    shapes = tuple(TrainerShape(name, NetworkShape(500, (16, 10, 4))) for name in _MAKERS)
+    shapes = tuple(NamedShape(name, NetworkShape(500, (16, 10, 4))) for name in _MAKERS)
 
-    def pose(self, shape: TrainerShape, precision: str, seed: int) -> FamilyProblem:
+    def pose(self, shape: NamedShape, precision: str, seed: int) -> FamilyProblem:
         rng, rows = np.random.default_rng(seed), shape.network.rows
         inputs, hidden, outputs = shape.network.widths
         ideals = rng.integers(2, size=(rows, outputs)).astype(float)
-        return FamilyProblem(shape.trainer, rng.normal(size=(rows, inputs)), hidden, ideals)
+        return FamilyProblem(shape.name, rng.normal(size=(rows, inputs)), hidden, ideals)
 
     def trainer(self, problem: FamilyProblem) -> eg.Trainer:
         return _MAKERS[problem.trainer](problem)
 
-    def parse(self, text: str) -> TrainerShape | None:
-        name, _, rest = text.partition(":")
-        network = RpropEpoch().parse(rest)
-        if name in _MAKERS and network and len(network.widths) == 3:
-            return TrainerShape(name, network)
-        return None
+    def parse(self, text: str) -> NamedShape | None:
+        shape = NamedShape.parse(text, _MAKERS)
+        return shape if shape and len(shape.network.widths) == 3 else None

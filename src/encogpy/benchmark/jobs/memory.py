@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from encogpy.benchmark.feedforward import NetworkShape
 from encogpy.benchmark.job import OURS, Entry, Job, Target
-from encogpy.benchmark.jobs.trainers import TrainerEpoch, TrainerShape
+from encogpy.benchmark.jobs.trainers import NamedShape, TrainerEpoch
 
 ONE_COPY = "one copy of the data"
 
@@ -33,12 +33,12 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
 class _Measured:
     """An entry's call, which gives bytes in place of an answer."""
 
-    shape: TrainerShape
+    shape: NamedShape
     precision: str
 
     def peak(self) -> float:
         network = self.shape.network
-        arguments = map(str, (self.shape.trainer, self.precision, network.rows, *network.widths))
+        arguments = map(str, (self.shape.name, self.precision, network.rows, *network.widths))
         growth = int(subprocess.check_output([sys.executable, "-P", "-c", _PROGRAM, *arguments]))
         return max(1, growth * (1 if sys.platform == "darwin" else 1024))
 
@@ -47,20 +47,20 @@ class _Measured:
         return network.rows * (network.widths[0] + network.widths[-1]) * _size(self.precision)
 
 
-class TrainingMemory(Job[TrainerShape, _Measured]):
+class TrainingMemory(Job[NamedShape, _Measured]):
     name = "memory"
     title = "Memory that training adds"
     unit = "B"
     precisions = () if sys.platform == "win32" else ("float64", "float32")
     shapes = (
-        TrainerShape("rprop", NetworkShape(10**6, (20, 32, 16, 1))),
-        TrainerShape("adam", NetworkShape(10**6, (20, 32, 16, 1))),
-        TrainerShape("lm", NetworkShape(10**6, (20, 9, 1))),
-        TrainerShape("lm", NetworkShape(20_000, (20, 50, 20, 3))),
-        TrainerShape("lbfgs", NetworkShape(20_000, (784, 128, 10))),
+        NamedShape("rprop", NetworkShape(10**6, (20, 32, 16, 1))),
+        NamedShape("adam", NetworkShape(10**6, (20, 32, 16, 1))),
+        NamedShape("lm", NetworkShape(10**6, (20, 9, 1))),
+        NamedShape("lm", NetworkShape(20_000, (20, 50, 20, 3))),
+        NamedShape("lbfgs", NetworkShape(20_000, (784, 128, 10))),
     )
 
-    def pose(self, shape: TrainerShape, precision: str, seed: int) -> _Measured:
+    def pose(self, shape: NamedShape, precision: str, seed: int) -> _Measured:
         return _Measured(shape, precision)
 
     def entries(self, problem: _Measured) -> dict[str, Entry]:
@@ -69,13 +69,13 @@ class TrainingMemory(Job[TrainerShape, _Measured]):
     def gauge(self, entries: dict[str, Entry]) -> dict[str, list[float]]:
         return {name: [float(entry.start()())] for name, entry in entries.items()}  # type: ignore[arg-type]
 
-    def target(self, shape: TrainerShape, precision: str) -> Target:
+    def target(self, shape: NamedShape, precision: str) -> Target:
         """A weight and a place in the order for each row, some scratch, and a share of weights."""
         weights = shape.network.weight_count
-        squared = 32 * weights**2 if shape.trainer in ("lm", "br") else 0
+        squared = 32 * weights**2 if shape.name in ("lm", "br") else 0
         return Target((ONE_COPY,), extra=32 * shape.network.rows + 2e7 + 512 * weights + squared)
 
-    def parse(self, text: str) -> TrainerShape | None:
+    def parse(self, text: str) -> NamedShape | None:
         return TrainerEpoch().parse(text)
 
 

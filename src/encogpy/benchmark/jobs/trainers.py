@@ -1,7 +1,9 @@
 """An epoch of each supervised trainer, against the numpy backend."""
 
 from abc import abstractmethod
+from collections.abc import Container
 from dataclasses import dataclass
+from typing import Self
 
 import encogpy as eg
 from encogpy.benchmark.feedforward import NetworkShape, Problem
@@ -13,18 +15,24 @@ _NETWORKS = RpropEpoch()
 
 
 @dataclass(frozen=True)
-class TrainerShape:
-    """A trainer's name and a network, written as `adam:384x8-12-2`."""
+class NamedShape:
+    """The name of a trainer or a case, and a network, written as `adam:384x8-12-2`."""
 
-    trainer: str
+    name: str
     network: NetworkShape
     kind: str = "trainers"
 
     def __str__(self) -> str:
-        return f"{self.trainer}:{self.network}"
+        return f"{self.name}:{self.network}"
+
+    @classmethod
+    def parse(cls, text: str, names: Container[str], kind: str = "trainers") -> Self | None:
+        name, _, rest = text.partition(":")
+        network = _NETWORKS.parse(rest)
+        return cls(name, network, kind) if network and name in names else None
 
 
-class Epochs(Job[TrainerShape, P]):
+class Epochs(Job[NamedShape, P]):
     """A few epochs of a new trainer, on both backends."""
 
     restarts = True
@@ -41,10 +49,10 @@ class Epochs(Job[TrainerShape, P]):
 
         return on_both_backends(start)
 
-    def target(self, shape: TrainerShape, precision: str) -> Target | None:
+    def target(self, shape: NamedShape, precision: str) -> Target | None:
         return None
 
-    def steps(self, shape: TrainerShape) -> int:
+    def steps(self, shape: NamedShape) -> int:
         return self.epochs
 
 
@@ -52,16 +60,14 @@ class TrainerEpoch(Epochs[tuple[str, Problem]]):
     name = "trainers"
     title = "An epoch of each trainer"
     epochs = 12
-    shapes = tuple(TrainerShape(name, NetworkShape(384, (8, 12, 2))) for name in TRAINERS)
+    shapes = tuple(NamedShape(name, NetworkShape(384, (8, 12, 2))) for name in TRAINERS)
 
-    def pose(self, shape: TrainerShape, precision: str, seed: int) -> tuple[str, Problem]:
-        return shape.trainer, _NETWORKS.pose(shape.network, precision, seed)
+    def pose(self, shape: NamedShape, precision: str, seed: int) -> tuple[str, Problem]:
+        return shape.name, _NETWORKS.pose(shape.network, precision, seed)
 
     def trainer(self, problem: tuple[str, Problem]) -> eg.Trainer:
         name, data = problem
         return TRAINERS[name](data.network(), data.inputs, data.ideals)
 
-    def parse(self, text: str) -> TrainerShape | None:
-        name, _, rest = text.partition(":")
-        network = _NETWORKS.parse(rest)
-        return TrainerShape(name, network) if network and name in TRAINERS else None
+    def parse(self, text: str) -> NamedShape | None:
+        return NamedShape.parse(text, TRAINERS)
