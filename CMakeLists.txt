@@ -47,26 +47,30 @@ if(SKBUILD_SABI_VERSION)
   set(stable_abi USE_SABI ${SKBUILD_SABI_VERSION})
 endif()
 
-# Cython looks for a module's declarations under its full name.
-configure_file(src/_core/pool.pxd include/encogpy/_core/pool.pxd COPYONLY)
+set(core ${CMAKE_SOURCE_DIR}/src/_core)
 
-# Builds src/_core/<name>.pyx as a module of `package`, with the remaining arguments as flags.
-function(add_kernel package name)
+# Cython looks for a module's declarations under its full name.
+configure_file(src/_core/runtime/pool.pxd include/encogpy/_core/pool.pxd COPYONLY)
+
+# Builds src/_core/<path>.pyx as a module of `package`, with the remaining arguments as flags.
+function(add_kernel package path)
+  cmake_path(GET path FILENAME name)
   set(target ${package}.${name})
   string(REPLACE "." "/" folder ${package})
-  cython_transpile(src/_core/${name}.pyx LANGUAGE CXX MODULE_NAME ${target} OUTPUT ${target}.cpp
-    OUTPUT_VARIABLE source INCLUDE_DIRECTORIES ${CMAKE_BINARY_DIR}/include
+  cython_transpile(src/_core/${path}.pyx LANGUAGE CXX MODULE_NAME ${target} OUTPUT ${target}.cpp
+    OUTPUT_VARIABLE source
+    INCLUDE_DIRECTORIES ${CMAKE_BINARY_DIR}/include ${core} ${core}/common
     CYTHON_ARGS -3 -X cdivision=True,auto_pickle=False)
   python_add_library(${target} MODULE ${source} WITH_SOABI ${stable_abi})
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${folder} ARCHIVE_OUTPUT_DIRECTORY ${folder})
-  target_include_directories(${target} SYSTEM PRIVATE src/_core ${XSIMD_INCLUDE} ${Python_NumPy_INCLUDE_DIRS})
+  target_include_directories(${target} SYSTEM PRIVATE ${core}/common ${XSIMD_INCLUDE} ${Python_NumPy_INCLUDE_DIRS})
   target_compile_definitions(${target} PRIVATE NPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION)
   target_compile_options(${target} PRIVATE ${ARGN})
   install(TARGETS ${target} LIBRARY DESTINATION ${folder})
 
   # A kernel has the types of its numpy twin. The few without a twin have a stub of their own.
-  set(stub ${CMAKE_SOURCE_DIR}/src/_core/${name}.pyi)
+  set(stub ${CMAKE_SOURCE_DIR}/src/_core/${path}.pyi)
   if(NOT EXISTS ${stub})
     set(stub ${CMAKE_BINARY_DIR}/stubs/${name}.pyi)
     file(WRITE ${stub} "from encogpy.backends.numpy.${name} import *\n")
@@ -74,10 +78,15 @@ function(add_kernel package name)
   install(FILES ${stub} DESTINATION ${folder})
 endfunction()
 
-add_kernel(encogpy._core cpu)
-add_kernel(encogpy._core pool)
+add_kernel(encogpy._core runtime/cpu)
+add_kernel(encogpy._core runtime/pool)
 foreach(instruction_set IN LISTS ENCOGPY_INSTRUCTION_SETS)
-  foreach(name algebra boltzmann columns distances hopfield maps nearest propagation peak resonance)
-    add_kernel(encogpy._core.${instruction_set} ${name} ${${instruction_set}_flags})
+  foreach(path
+      propagation/propagation
+      maps/distances maps/maps maps/nearest/nearest
+      memories/boltzmann memories/hopfield memories/resonance
+      numerics/algebra numerics/columns
+      runtime/peak)
+    add_kernel(encogpy._core.${instruction_set} ${path} ${${instruction_set}_flags})
   endforeach()
 endforeach()

@@ -45,12 +45,12 @@ def repeatable() -> Mutator:
 def fuzz(arguments: list[str], mutator: Mutator, folder: Path) -> None:
     import atheris  # here, so that --help, which the manual's tests read, works without it
 
-    with atheris.instrument_imports(include=["encogpy.formats", "encogpy.data.fann"]):
+    with atheris.instrument_imports(include=["encogpy.formats", "encogpy.tables.readers.fann"]):
         for module in pkgutil.walk_packages(
             import_module("encogpy.formats").__path__, "encogpy.formats."
         ):
             import_module(module.name)
-        import_module("encogpy.data.fann")
+        import_module("encogpy.tables.readers.fann")
     from fuzz.promise import is_accepted
 
     def attempt(sample: bytes) -> None:

@@ -8,7 +8,7 @@ import pytest
 from manual import ROOT, text_of
 
 import encogpy as eg
-from encogpy import checks
+from encogpy.base import checks
 
 MODULES = "metrics backends plots compat.sklearn compat.minisom compat.matlab compat.aforge"
 PAGE = text_of(ROOT / "docs" / "api.md")

@@ -2,32 +2,8 @@
 
 from . import backends
 from .backends import backend_info, set_backend, set_num_threads
-from .backends.activations import (
-    Activation,
-    ActivationBiPolar,
-    ActivationBipolarSteepenedSigmoid,
-    ActivationClippedLinear,
-    ActivationCompetitive,
-    ActivationElliott,
-    ActivationElliottSymmetric,
-    ActivationExp,
-    ActivationGaussian,
-    ActivationLinear,
-    ActivationLOG,
-    ActivationRamp,
-    ActivationReLU,
-    ActivationSigmoid,
-    ActivationSIN,
-    ActivationSmoothReLU,
-    ActivationSoftMax,
-    ActivationSteepenedSigmoid,
-    ActivationStep,
-    ActivationTANH,
-)
 from .data import metrics
 from .data.encoding import BinaryEncoder, EquilateralEncoder, OneHotEncoder, OrdinalEncoder
-from .data.fann import read_fann_data
-from .data.reading import read_table
 from .data.scaling import (
     HavLogScaler,
     LinearScaler,
@@ -37,7 +13,6 @@ from .data.scaling import (
     UnitLengthScaler,
     ZScoreScaler,
 )
-from .data.table import Table
 from .formats import FormatError, load, read_encog_data, save
 from .graph.context import ContextLayer
 from .graph.layers import BasicLayer, Layer
@@ -66,11 +41,11 @@ from .logic.grid import Grid
 from .logic.hopfield import HopfieldLogic
 from .logic.recurrent import SimpleRecurrentLogic
 from .logic.som import SOMLogic
-from .model.cross_validation import CrossValidation, cross_validate
-from .model.evaluation import Evaluation
 from .model.fitting import fit
 from .model.model import Model
-from .model.sweep import sweep
+from .model.scoring.cross_validation import CrossValidation, cross_validate
+from .model.scoring.evaluation import Evaluation
+from .model.scoring.sweep import sweep
 from .network import BasicNetwork
 from .patterns.base import NeuralNetworkPattern
 from .patterns.competitive import CPNPattern, SOMPattern
@@ -78,26 +53,51 @@ from .patterns.feedforward import ADALINEPattern, FeedForwardPattern
 from .patterns.memories import ART1Pattern, BAMPattern, BoltzmannPattern, HopfieldPattern
 from .patterns.radial import RadialBasisPattern
 from .patterns.recurrent import ElmanPattern, JordanPattern
+from .plan.activations import (
+    Activation,
+    ActivationBiPolar,
+    ActivationBipolarSteepenedSigmoid,
+    ActivationClippedLinear,
+    ActivationCompetitive,
+    ActivationElliott,
+    ActivationElliottSymmetric,
+    ActivationExp,
+    ActivationGaussian,
+    ActivationLinear,
+    ActivationLOG,
+    ActivationRamp,
+    ActivationReLU,
+    ActivationSigmoid,
+    ActivationSIN,
+    ActivationSmoothReLU,
+    ActivationSoftMax,
+    ActivationSteepenedSigmoid,
+    ActivationStep,
+    ActivationTANH,
+)
 from .series import forecast, windows
-from .training.backpropagation import (
+from .tables.readers.fann import read_fann_data
+from .tables.readers.reading import read_table
+from .tables.table import Table
+from .training.evolution.search import GeneticAlgorithm, SimulatedAnnealing
+from .training.history import History, StopReason
+from .training.maps.centers import place_centers
+from .training.maps.competitive import CompetitiveTraining
+from .training.maps.counterpropagation import TrainInstar, TrainOutstar
+from .training.memories.boltzmann import BoltzmannLearning
+from .training.supervised.backpropagation import (
     Adam,
     AdaptiveBackpropagation,
     Backpropagation,
     ManhattanPropagation,
     QuickPropagation,
 )
-from .training.boltzmann import BoltzmannLearning
-from .training.centers import place_centers
-from .training.competitive import CompetitiveTraining
-from .training.conjugate import ScaledConjugateGradient
-from .training.counterpropagation import TrainInstar, TrainOutstar
-from .training.evolution import GeneticAlgorithm, SimulatedAnnealing
-from .training.history import History, StopReason
-from .training.lbfgs import LBFGS
-from .training.least_squares import LeastSquares
-from .training.levenberg import BayesianRegularization, LevenbergMarquardt
-from .training.perceptron import DeltaRule, PerceptronRule
-from .training.resilient import ResilientPropagation
+from .training.supervised.conjugate import ScaledConjugateGradient
+from .training.supervised.lbfgs import LBFGS
+from .training.supervised.least_squares import LeastSquares
+from .training.supervised.levenberg import BayesianRegularization, LevenbergMarquardt
+from .training.supervised.perceptron import DeltaRule, PerceptronRule
+from .training.supervised.resilient import ResilientPropagation
 from .training.trainer import Trainer
 
 __version__: str

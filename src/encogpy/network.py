@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.activations import require_derivatives
 from encogpy.backends.engine import Engine
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.graph.layers import Layer
 from encogpy.graph.parts import assign
 from encogpy.graph.randomizers import Randomizer, as_randomizer
@@ -21,6 +20,7 @@ from encogpy.graph.synapses import SynapseType
 from encogpy.logic.base import NeuralLogic
 from encogpy.logic.feedforward import FeedforwardLogic
 from encogpy.logic.recurrent import SimpleRecurrentLogic
+from encogpy.plan.activations import require_derivatives
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -6,7 +6,7 @@ from networks import assert_close, finite_differences, layered, random_graph, ra
 
 import encogpy as eg
 from encogpy.backends import selection
-from encogpy.backends.plan import Loss, Objective
+from encogpy.plan.plan import Loss, Objective
 
 
 def curvature(network, inputs, row_weights):

@@ -6,8 +6,8 @@ from networks import finite_differences, layered
 from sklearn.metrics import mean_poisson_deviance
 
 import encogpy as eg
-from encogpy.backends.plan import Loss, Objective
-from encogpy.backends.rules import Rule, RuleKind
+from encogpy.plan.plan import Loss, Objective
+from encogpy.plan.rules import Rule, RuleKind
 
 
 def counts(rows, outputs=2):

@@ -5,8 +5,8 @@ import pytest
 
 import encogpy as eg
 from encogpy.backends import selection
-from encogpy.backends.kinds import Form, Metric
-from encogpy.backends.neighborhoods import Neighborhood
+from encogpy.backends.maps.kinds import Form, Metric
+from encogpy.backends.maps.neighborhoods import Neighborhood
 
 LENGTH = np.linalg.norm
 METRICS = {

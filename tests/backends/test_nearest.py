@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import encogpy as eg
-from encogpy.backends import search, selection
+from encogpy.backends import selection
+from encogpy.backends.maps import search
 
 
 def check(codebook, rows):

@@ -10,7 +10,7 @@ import pytest
 from networks import layered
 
 import encogpy as eg
-from encogpy.backends.plan import Basis, Formula, Link, LinkKind, Loss, Objective
+from encogpy.plan.plan import Basis, Formula, Link, LinkKind, Loss, Objective
 
 
 def python(code, **environment):

@@ -6,7 +6,7 @@ import pytest
 from networks import layered
 
 import encogpy as eg
-from encogpy.files import atomic_write
+from encogpy.base.files import atomic_write
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files and signals")
 

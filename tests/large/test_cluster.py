@@ -118,7 +118,7 @@ def test_rows_are_made_once_on_the_workers(client, tmp_path):
 
 
 def test_partitions_that_are_all_on_one_worker_are_shared_out(client):
-    from encogpy.backends.cluster import Partitions
+    from encogpy.base.cluster import Partitions
 
     inputs = client.persist(spread(rows()[0], (100,) * 4), workers=[min(client.nthreads())])
     partitions = Partitions.of(lambda first, part: (first, part), inputs)

@@ -9,8 +9,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose, assert_array_equal
 
 import encogpy as eg
-from encogpy.backends import disk, engine, search
-from encogpy.backends.plan import Loss, Objective, Seams
+from encogpy.backends import engine
+from encogpy.backends.maps import search
+from encogpy.base import disk
+from encogpy.plan.plan import Loss, Objective, Seams
 from encogpy.training.catalogue import TRAINERS
 
 

@@ -7,9 +7,11 @@ import pytest
 from trainer_cases import EVERY_TRAINER, trainer_for
 
 import encogpy as eg
-from encogpy.backends import disk, engine, search, selection
+from encogpy.backends import engine, selection
+from encogpy.backends.maps import search
+from encogpy.base import disk
 from encogpy.data import columns
-from encogpy.training import counterpropagation
+from encogpy.training.maps import counterpropagation
 
 ROWS, WIDTH, WINDOW = 100_000, 6, 2**12
 
@@ -35,7 +37,7 @@ def peak(monkeypatch):
     ):
         monkeypatch.setattr(module, name, WINDOW)
     monkeypatch.setattr(disk, "_STRETCHES", 4)
-    monkeypatch.setattr("encogpy.training.kmeans._SAMPLE_ROWS", 100)
+    monkeypatch.setattr("encogpy.training.maps.kmeans._SAMPLE_ROWS", 100)
     kernels = selection.active.propagation
     make_block = kernels.Block
 

@@ -10,8 +10,8 @@ import pytest
 
 import encogpy as eg
 from encogpy.cli.predict import predict
-from encogpy.data import batches
-from encogpy.data.notes import Notes
+from encogpy.tables.notes import Notes
+from encogpy.tables.readers import batches
 
 NUMBERS = np.random.default_rng(0).normal(size=(400, 2)).round(3)
 ROWS = [f"{a},{b},{'ab'[k % 2]}é,{'yes' if a > b else 'no'}" for k, (a, b) in enumerate(NUMBERS)]

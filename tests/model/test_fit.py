@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import encogpy as eg
-from encogpy.model.splitting import split_rows
+from encogpy.model.scoring.splitting import split_rows
 
 PENGUINS = Path(__file__).parents[2] / "examples" / "data" / "penguins.csv"
 GENTOO = ["Biscoe", 48.0, 14.5, 220, 5300, "female", 2008]

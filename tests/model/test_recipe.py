@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import encogpy as eg
-from encogpy import progress
-from encogpy.model import tuning
-from encogpy.model.splitting import deal_folds
+from encogpy.base import progress
+from encogpy.model.recipes import tuning
+from encogpy.model.scoring.splitting import deal_folds
 from encogpy.training.catalogue import TRAINERS
 
 X = np.linspace(-1, 1, 100)

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import encogpy as eg
-from encogpy.data.frames import as_table
-from encogpy.model import inputs, shortcut
 from encogpy.model import model as models
+from encogpy.model.features import inputs, shortcut
+from encogpy.tables.frames import as_table
 
 QUICK = {"hidden": 3, "max_epochs": 3, "validation_fraction": 0, "seed": 0}
 RANDOM = np.random.default_rng(0)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import encogpy as eg
-from encogpy.model.trials import Setting, Trial
+from encogpy.model.scoring.trials import Setting, Trial
 
 IRIS = Path(__file__).parents[2] / "examples" / "data" / "iris.csv"
 X = np.random.default_rng(0).normal(size=(60, 2))

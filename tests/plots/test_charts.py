@@ -11,7 +11,7 @@ from pictures import HOSTILE, drawn_texts, fits_its_figure, inscriptions
 
 import encogpy as eg
 from encogpy import plots
-from encogpy.model.trials import Setting, Sweep, Trial
+from encogpy.model.scoring.trials import Setting, Sweep, Trial
 from encogpy.plots.text import all_short
 
 IRIS = Path(__file__).parents[2] / "examples" / "data" / "iris.csv"

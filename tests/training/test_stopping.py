@@ -168,10 +168,10 @@ class Terminal(io.StringIO):
 @pytest.mark.parametrize(("stream", "shown"), [(Terminal, True), (io.StringIO, False)])
 def test_a_long_run_shows_a_bar_in_a_terminal_only(monkeypatch, stream, shown):
     monkeypatch.setattr("sys.stderr", stderr := stream())
-    monkeypatch.setattr("encogpy.progress._PATIENCE", 1e9)
+    monkeypatch.setattr("encogpy.base.progress._PATIENCE", 1e9)
     xor().run(10)
     assert not stderr.getvalue()
-    monkeypatch.setattr("encogpy.progress._PATIENCE", 0)
+    monkeypatch.setattr("encogpy.base.progress._PATIENCE", 0)
     xor(eg.LBFGS).run(4)
     assert ("LBFGS [#####---------------]  25% epoch 1, error" in stderr.getvalue()) == shown
 

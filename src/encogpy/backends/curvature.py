@@ -18,7 +18,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from encogpy.backends.plan import Array, Basis, Plan
+from encogpy.base.arrays import Array
+from encogpy.plan.plan import Basis, Plan
 
 _CROSSED, _STRAIGHT, _TRIANGLE = range(3)
 _NO_CENTRE = -1

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from encogpy import checks
 from encogpy.backends import selection
-from encogpy.backends.plan import Array, Plan
+from encogpy.base import checks
+from encogpy.base.arrays import Array
+from encogpy.plan.plan import Plan
 
 # One call into a kernel covers at most this much work, a fraction of a second, so that Ctrl-C is
 # heard between calls; and at most this many values, so that converting them takes little memory.

@@ -14,13 +14,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends import search, selection
-from encogpy.backends.activations import Activation, as_activation, require_derivatives
+from encogpy.backends import selection
 from encogpy.backends.engine import Engine
-from encogpy.backends.plan import LOSSES, Array, Loss, Objective, Plan
+from encogpy.backends.maps import search
 from encogpy.backends.relaxation import Recall, read_states, settle, signed
-from encogpy.backends.rules import STATE_ROWS, Rule, RuleKind, resilient_settings
+from encogpy.base import checks
+from encogpy.base.arrays import Array
+from encogpy.plan.activations import Activation, as_activation, require_derivatives
+from encogpy.plan.plan import LOSSES, Loss, Objective, Plan
+from encogpy.plan.rules import STATE_ROWS, Rule, RuleKind, resilient_settings
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

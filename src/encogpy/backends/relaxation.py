@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from encogpy import checks
 from encogpy.backends import selection
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from encogpy import checks
 from encogpy.backends.threads import MAX_THREADS, default_thread_count
+from encogpy.base import checks
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from encogpy import __version__
+from encogpy.base.wording import command_line_options
 from encogpy.cli.benchmark import benchmark
 from encogpy.cli.convert import convert
 from encogpy.cli.evaluate import evaluate
@@ -16,7 +17,6 @@ from encogpy.cli.predict import predict
 from encogpy.cli.sweep import sweep
 from encogpy.cli.terminal import noting, tell
 from encogpy.cli.train import train
-from encogpy.data.wording import command_line_options
 
 app = App(
     name="encogpy",

@@ -18,8 +18,8 @@ from encogpy.cli.terminal import (
 )
 from encogpy.formats import load
 from encogpy.logic.som import SOMLogic
-from encogpy.model.evaluation import Evaluation
 from encogpy.model.model import Model
+from encogpy.model.scoring.evaluation import Evaluation
 
 
 def evaluate(

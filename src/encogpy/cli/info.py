@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from encogpy import __version__, extras
+from encogpy import __version__
 from encogpy.backends import available_backends, backend_info
-from encogpy.backends.activations import describe
+from encogpy.base import extras
 from encogpy.cli.options import Flag
 from encogpy.cli.outputs import check_outputs, save_plot, written
 from encogpy.cli.terminal import show_fields, show_json, show_table
@@ -19,6 +19,7 @@ from encogpy.graph.radial import RadialBasisFunctionLayer
 from encogpy.model.model import Model
 from encogpy.model.report import in_a_line
 from encogpy.network import BasicNetwork
+from encogpy.plan.activations import describe
 
 
 def info(model: Path | None = None, /, *, plot: Path | None = None, json: Flag = False) -> None:

@@ -10,12 +10,12 @@ import numpy as np
 from cyclopts import Parameter
 
 from encogpy.backends import backend_info
+from encogpy.base.wording import column_title, counted
 from encogpy.cli.options import USUAL_READING, USUAL_USE, ColumnUse, Flag, Reading
 from encogpy.cli.outputs import check_outputs, save_csv, save_plot, written
 from encogpy.cli.terminal import show_fields, show_json
-from encogpy.data.wording import column_title, counted
+from encogpy.model.features.naming import input_names
 from encogpy.model.mapping import TableMap, map_table
-from encogpy.model.naming import input_names
 from encogpy.model.report import in_a_line
 
 _WIDEST_SHOWN = 30

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from encogpy.base.wording import already_trained, counted
 from encogpy.cli.options import Reading
-from encogpy.data.table import Table, quote
-from encogpy.data.wording import already_trained, counted
 from encogpy.network import BasicNetwork
+from encogpy.tables.table import Table, quote
 
 
 @already_trained()

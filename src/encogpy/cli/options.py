@@ -7,12 +7,12 @@ from typing import Annotated, TypeVar
 
 from cyclopts import Group, Parameter
 
-from encogpy import checks
-from encogpy.data.cells import DecimalMark
-from encogpy.data.reading import read_table
-from encogpy.data.table import Table
-from encogpy.model.features import DateFeature
+from encogpy.base import checks
+from encogpy.model.features.kinds import DateFeature
 from encogpy.model.model import Model
+from encogpy.tables.cells import DecimalMark
+from encogpy.tables.readers.reading import read_table
+from encogpy.tables.table import Table
 
 T = TypeVar("T")
 

@@ -15,11 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from encogpy import formats
+from encogpy.base.files import atomic_write
+from encogpy.base.progress import Progress
 from encogpy.cli.terminal import noting
-from encogpy.data import cells
-from encogpy.files import atomic_write
 from encogpy.model.report import printable
-from encogpy.progress import Progress
+from encogpy.tables import cells
 
 Columns = Sequence[tuple[str, NDArray[Any]]]
 

@@ -13,18 +13,18 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from encogpy.base.wording import already_trained, counted
 from encogpy.cli import networks
 from encogpy.cli.options import USUAL_READING, Flag, Reading
 from encogpy.cli.outputs import Columns, check_outputs, csv_file, write_csv, written
 from encogpy.cli.terminal import show_fields, show_table
-from encogpy.data.batches import read_batches
-from encogpy.data.notes import Notes
-from encogpy.data.wording import already_trained, counted
 from encogpy.formats import load
 from encogpy.logic.recurrent import SimpleRecurrentLogic
 from encogpy.logic.som import SOMLogic
 from encogpy.model.model import Model
 from encogpy.network import BasicNetwork
+from encogpy.tables.notes import Notes
+from encogpy.tables.readers.batches import read_batches
 
 _MOST_ROWS_SHOWN = 200
 

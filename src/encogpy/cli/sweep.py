@@ -4,13 +4,13 @@ from dataclasses import asdict
 from pathlib import Path
 
 from encogpy.backends import backend_info
+from encogpy.base.wording import counted
 from encogpy.cli.options import USUAL_READING, USUAL_USE, ColumnUse, Flag, Reading, listed
 from encogpy.cli.outputs import check_outputs, save_plot, written
 from encogpy.cli.terminal import column_list, show_fields, show_json, show_table
 from encogpy.data.encoding import Encoding
-from encogpy.data.wording import counted
-from encogpy.model import sweep as experiments
-from encogpy.model.targets import Task
+from encogpy.model.features.targets import Task
+from encogpy.model.scoring import sweep as experiments
 
 
 def sweep(

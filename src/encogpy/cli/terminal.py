@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from encogpy.data.wording import column_title
+from encogpy.base.wording import column_title
 from encogpy.model.report import in_a_line, printable
 
 _MOST_CLASSES_IN_MATRIX = 12

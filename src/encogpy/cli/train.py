@@ -10,6 +10,7 @@ from typing import Any
 from cyclopts import Group, Parameter
 
 from encogpy.backends import backend_info
+from encogpy.base.wording import column_title
 from encogpy.cli.options import (
     USUAL_READING,
     USUAL_USE,
@@ -23,13 +24,12 @@ from encogpy.cli.outputs import check_outputs, save_plot, written
 from encogpy.cli.terminal import show_confusion, show_fields, show_json
 from encogpy.data.encoding import Encoding
 from encogpy.data.scaling import Scaling
-from encogpy.data.wording import column_title
 from encogpy.formats import save
-from encogpy.model.cross_validation import cross_validate
+from encogpy.model.features.choosing import Fill
+from encogpy.model.features.targets import Task
 from encogpy.model.fitting import fit
-from encogpy.model.learning import Fill
 from encogpy.model.report import Report
-from encogpy.model.targets import Task
+from encogpy.model.scoring.cross_validation import cross_validate
 
 _MOST_INPUTS_SHOWN = 20
 _FEWEST_ROWS_TO_SPLIT = 20

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from encogpy import checks
 from encogpy.backends import selection
-from encogpy.data.cells import Floats
+from encogpy.base import checks
+from encogpy.tables.cells import Floats
 
 T = TypeVar("T")
 

@@ -8,8 +8,8 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from encogpy import checks
-from encogpy.data.cells import Floats
+from encogpy.base import checks
+from encogpy.tables.cells import Floats
 
 MAX_CATEGORIES = 1_000
 _BLOCK_VALUES = 2**18

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from encogpy import checks
-from encogpy.data.cells import Floats, factorize
-from encogpy.data.pairing import check_indexes, index_of
+from encogpy.base import checks
+from encogpy.tables.cells import Floats, factorize
+from encogpy.tables.pairing import check_indexes, index_of
 
 __all__ = [
     "ConfusionMatrix",

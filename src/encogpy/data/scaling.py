@@ -16,10 +16,10 @@ from typing import Any, Literal, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from encogpy import checks
-from encogpy.backends import cluster, selection
-from encogpy.data.cells import Floats
+from encogpy.backends import selection
+from encogpy.base import checks, cluster
 from encogpy.data.columns import DomainError, Summary, over_blocks
+from encogpy.tables.cells import Floats
 
 T = TypeVar("T")
 Step = Callable[[Floats, Floats], object]

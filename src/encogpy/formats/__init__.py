@@ -6,7 +6,7 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from encogpy.files import atomic_write
+from encogpy.base.files import atomic_write
 from encogpy.formats.base import FormatError, naming, opened, require_built_in
 from encogpy.formats.egb import read_encog_data
 

@@ -10,7 +10,7 @@ from typing import IO, TypeAlias, TypeVar
 
 import numpy as np
 
-from encogpy import checks
+from encogpy.base import checks
 from encogpy.data.scaling import Scaler, ScalerChain
 from encogpy.model.model import Model
 from encogpy.network import BasicNetwork

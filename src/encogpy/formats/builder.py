@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from encogpy.backends.activations import Activation
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 from encogpy.formats.base import check_graph_size
 from encogpy.formats.text import check_weight_count
 from encogpy.graph.layers import BasicLayer, Layer
 from encogpy.graph.synapses import Synapse, WeightedSynapse
 from encogpy.logic.base import NeuralLogic
 from encogpy.network import BasicNetwork
+from encogpy.plan.activations import Activation
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -6,7 +6,7 @@ import os
 
 import numpy as np
 
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 from encogpy.formats.base import naming, opened
 
 MAX_BYTES = 2**33

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from encogpy.model.features import Feature
-from encogpy.model.recipe import Training
+from encogpy.model.features.kinds import Feature
+from encogpy.model.features.targets import Classes, Quantities
+from encogpy.model.recipes.recipe import Training
 from encogpy.model.report import ColumnDecision, Report
-from encogpy.model.targets import Classes, Quantities
 
 
 def bare_report(

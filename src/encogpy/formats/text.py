@@ -10,10 +10,10 @@ from typing import IO
 import msgspec
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.plan import Array
-from encogpy.data.table import quote
-from encogpy.files import decode
+from encogpy.base import checks
+from encogpy.base.arrays import Array
+from encogpy.base.files import decode
+from encogpy.tables.table import quote
 
 MAX_BYTES = 2**29
 MAX_WEIGHTS = 2**24

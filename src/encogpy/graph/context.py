@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from encogpy.backends.activations import Activation, ActivationLinear, describe
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 from encogpy.graph.layers import Layer
 from encogpy.graph.parts import Parameter, assign
+from encogpy.plan.activations import Activation, ActivationLinear, describe
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

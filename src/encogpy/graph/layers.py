@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.activations import Activation, as_activation, describe
-from encogpy.backends.plan import MAX_NEURONS, Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.graph.parts import Parameter, Part, assign
 from encogpy.graph.randomizers import Fan, Randomizer, draw_new
 from encogpy.graph.synapses import Synapse, SynapseType, make_synapse
+from encogpy.plan.activations import Activation, as_activation, describe
+from encogpy.plan.plan import MAX_NEURONS
 
 if TYPE_CHECKING:
     from numpy.random import Generator

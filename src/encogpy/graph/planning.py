@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 
-from encogpy.backends.activations import ActivationLinear
-from encogpy.backends.plan import Link, LinkKind, Node, Plan
 from encogpy.graph.context import ContextLayer
 from encogpy.graph.layers import Layer
 from encogpy.graph.parts import Part
 from encogpy.graph.radial import RadialBasisFunctionLayer
 from encogpy.graph.synapses import Synapse
+from encogpy.plan.activations import ActivationLinear
+from encogpy.plan.plan import Link, LinkKind, Node, Plan
 
 Incoming = Mapping[Layer, list[Synapse]]
 

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.numpy.radial import basis, distances
-from encogpy.backends.plan import Array, Basis, Formula
+from encogpy.backends.numpy.propagation.radial import basis, distances
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.graph.layers import Layer
 from encogpy.graph.parts import Parameter, assign
 from encogpy.graph.randomizers import Fan, Randomizer
 from encogpy.graph.synapses import DirectSynapse, Synapse
+from encogpy.plan.plan import Basis, Formula
 
 if TYPE_CHECKING:
     from numpy.random import Generator

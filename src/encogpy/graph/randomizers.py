@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.activations import Activation
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
+from encogpy.plan.activations import Activation
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from encogpy import checks
 from encogpy.backends.engine import Engine
-from encogpy.backends.plan import MAX_NEURONS, MAX_WEIGHTS
+from encogpy.base import checks
 from encogpy.graph.context import ContextLayer
 from encogpy.graph.layers import Layer
 from encogpy.graph.parts import Part, Vector
 from encogpy.graph.planning import make_plan, present_sources
 from encogpy.graph.randomizers import Fan, Randomizer
 from encogpy.graph.synapses import Synapse, WeightedSynapse, require_layer
+from encogpy.plan.plan import MAX_NEURONS, MAX_WEIGHTS
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.numpy.passes import cross
-from encogpy.backends.plan import MAX_WEIGHTS, Array, LinkKind
+from encogpy.backends.numpy.propagation.passes import cross
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.graph.parts import Parameter, Part, assign
 from encogpy.graph.randomizers import Fan, draw_new
+from encogpy.plan.plan import MAX_WEIGHTS, LinkKind
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

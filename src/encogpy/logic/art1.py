@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from encogpy import checks
 from encogpy.backends import selection
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.logic.memory import TAG_F1, TAG_F2, MemoryLogic
 
 if TYPE_CHECKING:

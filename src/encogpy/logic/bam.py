@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from encogpy.backends.plan import Array
 from encogpy.backends.relaxation import exchange
+from encogpy.base.arrays import Array
 from encogpy.graph.synapses import WeightedSynapse
 from encogpy.logic.memory import (
     MAX_CYCLES,

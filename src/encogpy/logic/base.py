@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 from encogpy.graph.structure import Structure
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from encogpy import checks
 from encogpy.backends import selection
-from encogpy.backends.plan import Array
 from encogpy.backends.relaxation import BURST_WORK, blocks
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.logic.thermal import ThermalLogic
 
 if TYPE_CHECKING:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from encogpy import checks
-from encogpy.backends import cluster, selection
+from encogpy.backends import selection
 from encogpy.backends.engine import Engine
-from encogpy.backends.plan import Array
+from encogpy.base import checks, cluster
+from encogpy.base.arrays import Array
 from encogpy.logic.base import NeuralLogic
 
 if TYPE_CHECKING:

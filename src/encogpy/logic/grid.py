@@ -9,9 +9,10 @@ from itertools import product
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.plan import MAX_NEURONS, Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.graph.structure import Property
+from encogpy.plan.plan import MAX_NEURONS
 
 _PROPERTIES = ("GRID_ROWS", "GRID_COLUMNS", "TOPOLOGY", "TOROIDAL")
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.plan import Array
 from encogpy.backends.relaxation import Recall, settle
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.logic.memory import MAX_CYCLES, require_settled, thresholds_of
 from encogpy.logic.thermal import ThermalLogic
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.plan import Array
 from encogpy.backends.relaxation import read_states, signed
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.graph.layers import Layer
 from encogpy.graph.parts import Parameter
 from encogpy.logic.base import NeuralLogic

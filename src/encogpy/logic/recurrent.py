@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from encogpy import checks
 from encogpy.backends.engine import Engine
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.logic.feedforward import FeedforwardLogic
 
 if TYPE_CHECKING:

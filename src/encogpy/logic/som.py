@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends import cluster, search
-from encogpy.backends.plan import Array
+from encogpy.backends.maps import search
+from encogpy.base import checks, cluster
+from encogpy.base.arrays import Array
 from encogpy.graph.parts import assign
 from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT
 from encogpy.graph.synapses import WeightedSynapse

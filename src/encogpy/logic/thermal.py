@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT
 from encogpy.graph.synapses import WeightedSynapse
 from encogpy.logic.memory import MemoryLogic, are_mirrored, present, store, thresholds_of

@@ -6,24 +6,20 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from encogpy import checks
-from encogpy.backends.activations import Activation
-from encogpy.data.cells import DecimalMark, Indices
+from encogpy.base import checks
+from encogpy.base.wording import counted
 from encogpy.data.encoding import Encoding
-from encogpy.data.notes import Notes
-from encogpy.data.pairing import check_indexes, index_of
 from encogpy.data.scaling import ScalerChain, Scaling
-from encogpy.data.table import Table, quote
-from encogpy.data.wording import counted
-from encogpy.model.columns import Columns, choose_features, load_table, names_of, with_targets
-from encogpy.model.evaluation import Evaluation
-from encogpy.model.inputs import check_size, encode
-from encogpy.model.learning import ColumnOptions, Fill
-from encogpy.model.model import Model
-from encogpy.model.recipe import Recipe, train_network
-from encogpy.model.report import Report
-from encogpy.model.splitting import split_rows
-from encogpy.model.targets import (
+from encogpy.model.features.choosing import ColumnOptions, Fill
+from encogpy.model.features.columns import (
+    Columns,
+    choose_features,
+    load_table,
+    names_of,
+    with_targets,
+)
+from encogpy.model.features.inputs import check_size, encode
+from encogpy.model.features.targets import (
     Classes,
     Task,
     choose_task,
@@ -31,6 +27,16 @@ from encogpy.model.targets import (
     note_missing_targets,
     target_values,
 )
+from encogpy.model.model import Model
+from encogpy.model.recipes.recipe import Recipe, train_network
+from encogpy.model.report import Report
+from encogpy.model.scoring.evaluation import Evaluation
+from encogpy.model.scoring.splitting import split_rows
+from encogpy.plan.activations import Activation
+from encogpy.tables.cells import DecimalMark, Indices
+from encogpy.tables.notes import Notes
+from encogpy.tables.pairing import check_indexes, index_of
+from encogpy.tables.table import Table, quote
 
 
 def fit(

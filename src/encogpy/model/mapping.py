@@ -10,18 +10,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from encogpy import checks
-from encogpy.data.cells import Floats
-from encogpy.data.notes import Notes
-from encogpy.data.table import Column, Table, quote
-from encogpy.data.wording import counted, option
-from encogpy.model import naming
-from encogpy.model.features import Feature, NumberFeature
-from encogpy.model.inputs import encode, spans
-from encogpy.model.learning import ColumnOptions, learn_feature
+from encogpy.base import checks
+from encogpy.base.wording import counted, option
+from encogpy.model.features import naming
+from encogpy.model.features.choosing import ColumnOptions, learn_feature
+from encogpy.model.features.inputs import encode, spans
+from encogpy.model.features.kinds import Feature, NumberFeature
 from encogpy.network import BasicNetwork
 from encogpy.patterns.competitive import SOMPattern
-from encogpy.training.competitive import CompetitiveTraining
+from encogpy.tables.cells import Floats
+from encogpy.tables.notes import Notes
+from encogpy.tables.table import Column, Table, quote
+from encogpy.training.maps.competitive import CompetitiveTraining
 
 MAX_UNITS = 250_000
 _MOST_USUAL_UNITS = 600

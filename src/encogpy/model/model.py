@@ -12,25 +12,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from encogpy import checks
+from encogpy.base import checks
+from encogpy.base.progress import Progress
+from encogpy.base.wording import already_trained, counted, either
 from encogpy.data import metrics
-from encogpy.data.batches import read_batches
-from encogpy.data.cells import DecimalMark, Indices
-from encogpy.data.frames import as_table
-from encogpy.data.notes import Notes
-from encogpy.data.pairing import check_indexes
-from encogpy.data.reading import read_table
-from encogpy.data.table import Column, Table, quote
-from encogpy.data.wording import already_trained, counted, either
-from encogpy.model.evaluation import Evaluation
-from encogpy.model.features import DateFeature, Feature, Rows
-from encogpy.model.inputs import encode, encode_in_blocks, spans
-from encogpy.model.matching import match_columns
+from encogpy.model.features.inputs import encode, encode_in_blocks, spans
+from encogpy.model.features.kinds import DateFeature, Feature, Rows
+from encogpy.model.features.matching import match_columns
+from encogpy.model.features.shortcut import Decode, Shortcut
+from encogpy.model.features.targets import Classes, Quantities, Task, note_missing_targets
 from encogpy.model.report import Report
-from encogpy.model.shortcut import Decode, Shortcut
-from encogpy.model.targets import Classes, Quantities, Task, note_missing_targets
+from encogpy.model.scoring.evaluation import Evaluation
 from encogpy.network import BasicNetwork
-from encogpy.progress import Progress
+from encogpy.tables.cells import DecimalMark, Indices
+from encogpy.tables.frames import as_table
+from encogpy.tables.notes import Notes
+from encogpy.tables.pairing import check_indexes
+from encogpy.tables.readers.batches import read_batches
+from encogpy.tables.readers.reading import read_table
+from encogpy.tables.table import Column, Table, quote
 from encogpy.training.history import History
 
 

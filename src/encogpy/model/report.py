@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from encogpy.data.wording import counted
-from encogpy.model.evaluation import describe_scores
-from encogpy.model.recipe import Training
-from encogpy.model.targets import Task
+from encogpy.base.wording import counted
+from encogpy.model.features.targets import Task
+from encogpy.model.recipes.recipe import Training
+from encogpy.model.scoring.evaluation import describe_scores
 
 
 @dataclass(frozen=True)

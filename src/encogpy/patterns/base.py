@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
-from encogpy import checks
+from encogpy.base import checks
 from encogpy.network import BasicNetwork
 
 if TYPE_CHECKING:

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from encogpy import checks
-from encogpy.backends.activations import ActivationCompetitive
+from encogpy.base import checks
 from encogpy.graph.layers import BasicLayer
 from encogpy.logic.grid import Grid
 from encogpy.logic.som import SOMLogic
 from encogpy.network import BasicNetwork
 from encogpy.patterns.base import NeuralNetworkPattern
+from encogpy.plan.activations import ActivationCompetitive
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from encogpy import checks
-from encogpy.backends.activations import Activation
+from encogpy.base import checks
 from encogpy.graph.layers import BasicLayer, Layer
 from encogpy.graph.randomizers import Randomizer, UniformRandomizer
 from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT
 from encogpy.network import BasicNetwork
 from encogpy.patterns.base import NeuralNetworkPattern
+from encogpy.plan.activations import Activation
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from encogpy import checks
+from encogpy.base import checks
 from encogpy.graph.layers import BasicLayer
 from encogpy.logic.art1 import ART1Logic
 from encogpy.logic.bam import BAMLogic

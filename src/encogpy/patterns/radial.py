@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from encogpy import checks
-from encogpy.backends.activations import Activation
+from encogpy.base import checks
 from encogpy.graph.layers import BasicLayer
 from encogpy.graph.radial import RadialBasisFunctionLayer
 from encogpy.graph.randomizers import Randomizer
@@ -15,6 +14,7 @@ from encogpy.graph.synapses import SynapseType
 from encogpy.network import BasicNetwork
 from encogpy.patterns.base import NeuralNetworkPattern
 from encogpy.patterns.feedforward import hidden_sizes
+from encogpy.plan.activations import Activation
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -4,7 +4,7 @@ They need the `plot` extra.
 """
 
 # ruff: noqa: E402
-from encogpy import extras
+from encogpy.base import extras
 
 extras.require("plot", "plotting")
 

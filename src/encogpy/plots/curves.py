@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from encogpy import checks
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.plots.style import GREY, ORANGE, axes_or_new, chart, colors
 from encogpy.plots.text import legend
 

@@ -12,16 +12,17 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 from matplotlib.path import Path
 
-from encogpy.backends.activations import describe
-from encogpy.backends.plan import Array, LinkKind
+from encogpy.base.arrays import Array
 from encogpy.graph.context import ContextLayer
 from encogpy.graph.radial import RadialBasisFunctionLayer
 from encogpy.graph.synapses import Synapse
 from encogpy.logic.feedforward import FeedforwardLogic
 from encogpy.logic.som import SOMLogic
-from encogpy.model import naming
+from encogpy.model.features import naming
 from encogpy.model.model import Model
 from encogpy.network import BasicNetwork
+from encogpy.plan.activations import describe
+from encogpy.plan.plan import LinkKind
 from encogpy.plots.layout import HEADER, WIDTH, Card, place_layers, route_synapses
 from encogpy.plots.style import BLUE, GREY, INK, ORANGE, axes_or_new, drawing
 from encogpy.plots.text import LETTER_WIDTH, Inscription, legend, names_for, short

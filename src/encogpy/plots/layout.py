@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 from encogpy.graph.context import ContextLayer
 from encogpy.graph.layers import Layer
 from encogpy.graph.structure import TAG_OUTPUT, Structure

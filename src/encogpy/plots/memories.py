@@ -9,8 +9,8 @@ import numpy as np
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
-from encogpy import checks
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.logic.hopfield import HopfieldLogic
 from encogpy.plots.style import BLUE, INK, axes_or_new, drawing
 from encogpy.plots.text import Inscription, legend

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
+from encogpy.base.wording import column_title
 from encogpy.data.metrics import ConfusionMatrix
-from encogpy.data.wording import column_title
-from encogpy.model.evaluation import Evaluation
 from encogpy.model.model import Model
+from encogpy.model.scoring.evaluation import Evaluation
 from encogpy.plots import maps
 from encogpy.plots.curves import learning_curves
 from encogpy.plots.diagram import network

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 
-from encogpy import checks
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.data import metrics
 from encogpy.plots.style import BLUE, GREY, INK, ORANGE, axes_or_new, chart, color_bar
 from encogpy.plots.text import PLAIN, Inscription, all_short, cell_height, short

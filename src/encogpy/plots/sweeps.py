@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
-from encogpy.backends.plan import Array
-from encogpy.model.trials import FACTORS, Sweep, Trial
+from encogpy.base.arrays import Array
+from encogpy.model.scoring.trials import FACTORS, Sweep, Trial
 from encogpy.plots.style import GREY, MOST_COLORS, chart, colors, panels
 from encogpy.plots.text import legend
 

@@ -1,18 +1,18 @@
 """The general supervised trainers, by the names that `fit` and the command line take."""
 
-from encogpy.training.backpropagation import (
+from encogpy.training.evolution.search import GeneticAlgorithm, SimulatedAnnealing
+from encogpy.training.supervised.backpropagation import (
     Adam,
     AdaptiveBackpropagation,
     Backpropagation,
     ManhattanPropagation,
     QuickPropagation,
 )
-from encogpy.training.conjugate import ScaledConjugateGradient
-from encogpy.training.evolution import GeneticAlgorithm, SimulatedAnnealing
-from encogpy.training.lbfgs import LBFGS
-from encogpy.training.levenberg import BayesianRegularization, LevenbergMarquardt
-from encogpy.training.resilient import ResilientPropagation
-from encogpy.training.supervised import SupervisedTrainer
+from encogpy.training.supervised.base import SupervisedTrainer
+from encogpy.training.supervised.conjugate import ScaledConjugateGradient
+from encogpy.training.supervised.lbfgs import LBFGS
+from encogpy.training.supervised.levenberg import BayesianRegularization, LevenbergMarquardt
+from encogpy.training.supervised.resilient import ResilientPropagation
 
 TRAINERS: dict[str, type[SupervisedTrainer]] = {
     "rprop": ResilientPropagation,

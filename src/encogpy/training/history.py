@@ -7,7 +7,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 
 
 class StopReason(StrEnum):

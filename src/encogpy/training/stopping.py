@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.training.history import History, StopReason
 
 _SETTLED_EPOCHS = 200

@@ -11,9 +11,9 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
+from encogpy.base.progress import Progress
 from encogpy.network import BasicNetwork, require_network
-from encogpy.progress import Progress
 from encogpy.training.history import History, StopReason
 from encogpy.training.stopping import Limits, Record, checked_callbacks
 from encogpy.training.validation import Validation

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 
-from encogpy.backends.plan import Loss, Objective
 from encogpy.graph.structure import Structure
-from encogpy.training.sources import DataSource
+from encogpy.plan.plan import Loss, Objective
+from encogpy.training.sources.base import DataSource
 
 
 def fingerprint(structure: Structure) -> tuple[bytes, bytes]:

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 
 __all__ = ["dot", "inverse_trace", "quasi_newton", "solve"]
 

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from encogpy.backends.numpy.hopfield import sizes_of
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 
 __all__ = ["Sampler"]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 
 __all__ = ["rescale", "summarize"]
 

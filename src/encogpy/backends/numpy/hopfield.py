@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 
 __all__ = ["Couplings", "booleans"]
 

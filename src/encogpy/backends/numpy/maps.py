@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from encogpy.backends.kinds import Form, Metric, Referee
+from encogpy.backends.maps.kinds import Form, Metric, Referee
 from encogpy.backends.numpy.distances import is_plain_row, of_gaps
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 
 __all__ = ["adapt", "average", "pull"]
 

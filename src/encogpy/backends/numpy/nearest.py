@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 
 __all__ = ["nearest", "tally"]
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from encogpy import extras
+from encogpy.base import extras
 from encogpy.benchmark.job import Job
 from encogpy.benchmark.jobs.aforge import AForgeEpoch, AForgeMap, AForgeRun
 from encogpy.benchmark.jobs.associative import ART1Learning, BAMRecall, BoltzmannSampling

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 import encogpy as eg
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 from encogpy.benchmark.job import FALLBACK, Entry, Run, Target, on_both_backends
 from encogpy.benchmark.jobs.hopfield import HopfieldRecall, MemoryShape, Problem
 

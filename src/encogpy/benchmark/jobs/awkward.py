@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 
 import encogpy as eg
-from encogpy.backends.activations import ACTIVATIONS
 from encogpy.benchmark.feedforward import Problem
 from encogpy.benchmark.job import FALLBACK, Entry, Job, Run, Target, on_both_backends
 from encogpy.benchmark.jobs.rprop import INITIAL_STEP, RpropEpoch
 from encogpy.benchmark.jobs.trainers import NamedShape
+from encogpy.plan.activations import ACTIVATIONS
 
 EPOCHS = 3
 _NETWORKS = RpropEpoch()

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 import encogpy as eg
-from encogpy import extras
+from encogpy.base import extras
 from encogpy.benchmark.feedforward import Array, FeedforwardJob, NetworkShape, Problem
 from encogpy.benchmark.job import OURS, Entry, Target
 from encogpy.benchmark.jobs.rprop import INITIAL_STEP

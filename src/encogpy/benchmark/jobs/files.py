@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 import encogpy as eg
-from encogpy import extras
-from encogpy.backends.plan import Array
+from encogpy.base import extras
+from encogpy.base.arrays import Array
+from encogpy.base.files import atomic_write
 from encogpy.benchmark.job import OURS, Entry, Job, Run, Target
-from encogpy.files import atomic_write
 
 BARE_VECTOR = "numpy .npy"
 WIDTH = 1000

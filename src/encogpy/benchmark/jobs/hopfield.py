@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 import encogpy as eg
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 from encogpy.benchmark.job import Entry, Job, Target, on_both_backends
 
 NOISE = 0.15  # the share of each probe that is inverted

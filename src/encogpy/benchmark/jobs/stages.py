@@ -8,7 +8,7 @@ import numpy as np
 import encogpy as eg
 from encogpy.benchmark.feedforward import Array, between
 from encogpy.benchmark.job import Entry, Job, Target, on_both_backends
-from encogpy.training.kmeans import kmeans
+from encogpy.training.maps.kmeans import kmeans
 
 _JUDGED_ROWS = 500
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.activations import (
+from encogpy.base import checks
+from encogpy.base.arrays import Array
+from encogpy.plan.activations import (
     Activation,
     ActivationSigmoid,
     ActivationStep,
     ActivationTANH,
 )
-from encogpy.backends.plan import Array
 
 
 class ActivationFunction(ABC):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from encogpy import checks
+from encogpy.base import checks
 
 
 class Learner:

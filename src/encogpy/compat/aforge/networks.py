@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends import competition, selection
-from encogpy.backends.kinds import Metric
-from encogpy.backends.plan import Array
+from encogpy.backends import selection
+from encogpy.backends.maps import competition
+from encogpy.backends.maps.kinds import Metric
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.compat.aforge.functions import activation_of, is_builtin
 from encogpy.graph.parts import assign
 from encogpy.network import BasicNetwork

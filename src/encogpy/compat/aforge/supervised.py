@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.plan import Array, Loss, Objective
-from encogpy.backends.rules import Rule, RuleKind
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.compat.aforge.functions import ThresholdFunction
 from encogpy.compat.aforge.learner import Learner, clamped
 from encogpy.compat.aforge.networks import ActivationNetwork
+from encogpy.plan.plan import Loss, Objective
+from encogpy.plan.rules import Rule, RuleKind
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends import competition
-from encogpy.backends.kinds import Form, Metric
-from encogpy.backends.neighborhoods import Neighborhood
+from encogpy.backends.maps import competition
+from encogpy.backends.maps.kinds import Form, Metric
+from encogpy.backends.maps.neighborhoods import Neighborhood
+from encogpy.base import checks
 from encogpy.compat.aforge.learner import Learner, clamped
 from encogpy.compat.aforge.networks import DistanceNetwork
 from encogpy.logic.grid import Grid

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.plan import MAX_NEURONS
+from encogpy.base import checks
 from encogpy.compat.matlab.network import Layer, Network
+from encogpy.plan.plan import MAX_NEURONS
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends import activations
-from encogpy.backends.plan import MAX_NEURONS, Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.compat.matlab.values import matrix
+from encogpy.plan import activations
+from encogpy.plan.plan import MAX_NEURONS
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

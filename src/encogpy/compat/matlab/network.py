@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.plan import MAX_NEURONS, Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.compat.matlab.division import DIVISIONS
 from encogpy.compat.matlab.functions import TRANSFERS, transfer_name
 from encogpy.compat.matlab.scaling import PROCESSES, Processing, minmax
@@ -19,7 +19,8 @@ from encogpy.graph.layers import BasicLayer
 from encogpy.graph.randomizers import NguyenWidrowRandomizer
 from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT
 from encogpy.network import BasicNetwork
-from encogpy.training.gradient import dot
+from encogpy.plan.plan import MAX_NEURONS
+from encogpy.training.supervised.gradient import dot
 
 if TYPE_CHECKING:
     from numpy.random import Generator

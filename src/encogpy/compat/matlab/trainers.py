@@ -6,13 +6,13 @@ import math
 from functools import partial
 from typing import Any
 
-from encogpy import checks
+from encogpy.base import checks
 from encogpy.compat.matlab.values import Struct
-from encogpy.training.backpropagation import AdaptiveBackpropagation, Backpropagation
-from encogpy.training.bfgs import BFGS
-from encogpy.training.conjugate import ScaledConjugateGradient
-from encogpy.training.levenberg import BayesianRegularization, LevenbergMarquardt
-from encogpy.training.resilient import ResilientPropagation
+from encogpy.training.supervised.backpropagation import AdaptiveBackpropagation, Backpropagation
+from encogpy.training.supervised.bfgs import BFGS
+from encogpy.training.supervised.conjugate import ScaledConjugateGradient
+from encogpy.training.supervised.levenberg import BayesianRegularization, LevenbergMarquardt
+from encogpy.training.supervised.resilient import ResilientPropagation
 
 _COMMON = {
     "epochs": 1000,

@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.compat.matlab.division import divide
 from encogpy.compat.matlab.network import Network, checked, performance, samples, sim
 from encogpy.compat.matlab.trainers import trainer_for
 from encogpy.compat.matlab.values import Struct
 from encogpy.graph.layers import BasicLayer
 from encogpy.network import BasicNetwork
-from encogpy.training.gradient import dot
 from encogpy.training.history import StopReason
+from encogpy.training.supervised.gradient import dot
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

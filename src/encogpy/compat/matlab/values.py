@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.graph.parts import assign
 
 

@@ -11,14 +11,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends import competition, search, selection
-from encogpy.backends.kinds import Form
-from encogpy.backends.neighborhoods import Neighborhood
-from encogpy.backends.plan import Array
+from encogpy.backends import selection
+from encogpy.backends.maps import competition, search
+from encogpy.backends.maps.kinds import Form
+from encogpy.backends.maps.neighborhoods import Neighborhood
+from encogpy.base import checks
+from encogpy.base.arrays import Array
+from encogpy.base.progress import Progress
 from encogpy.compat.minisom.options import FORMS, METRICS, RATE_DECAYS, SIGMA_DECAYS
 from encogpy.logic.grid import Grid
-from encogpy.progress import Progress
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -1,7 +1,7 @@
 """scikit-learn estimators that run on encogpy's kernels. They need the `sklearn` extra."""
 
 # ruff: noqa: E402
-from encogpy import extras
+from encogpy.base import extras
 
 extras.require("sklearn", "the scikit-learn face")
 

@@ -11,7 +11,7 @@ from sklearn.preprocessing import LabelBinarizer
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import is_multilabel, unique_labels
 
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 from encogpy.compat.sklearn import stochastic
 from encogpy.compat.sklearn.perceptron import MORE_SOLVERS, Perceptron
 from encogpy.compat.sklearn.rows import plain_targets

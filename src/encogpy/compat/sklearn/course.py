@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 from encogpy.compat.sklearn.layers import Layers
 from encogpy.compat.sklearn.rows import Samples
 

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from encogpy.backends.disk import SparseRows
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
+from encogpy.base.disk import SparseRows
 from encogpy.compat.sklearn.course import Course
 from encogpy.compat.sklearn.rows import Samples, pieces
 from encogpy.training.catalogue import TRAINERS
-from encogpy.training.gradient import Point
 from encogpy.training.history import StopReason
-from encogpy.training.lbfgs import LBFGS
-from encogpy.training.levenberg import BayesianRegularization
+from encogpy.training.supervised.gradient import Point
+from encogpy.training.supervised.lbfgs import LBFGS
+from encogpy.training.supervised.levenberg import BayesianRegularization
 
 SOLVERS = "lbfgs", "rprop", "lm", "br", "scg"
 

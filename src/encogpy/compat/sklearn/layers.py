@@ -10,14 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from encogpy import checks
 from encogpy.backends import layer_views
-from encogpy.backends.activations import as_activation
 from encogpy.backends.engine import Engine
-from encogpy.backends.plan import Array, Plan
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.compat.sklearn.rows import as_dense, pieces
 from encogpy.network import BasicNetwork
 from encogpy.patterns.feedforward import FeedForwardPattern
+from encogpy.plan.activations import as_activation
+from encogpy.plan.plan import Plan
 
 _ACTIVATIONS = {"identity": "linear", "logistic": "sigmoid"}  # the others keep their names
 

@@ -11,11 +11,11 @@ from sklearn.metrics.pairwise import nan_euclidean_distances
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from encogpy import checks
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.compat.sklearn.rows import FLOATS, plain_rows
 from encogpy.patterns.competitive import SOMPattern
-from encogpy.training.competitive import CompetitiveTraining
+from encogpy.training.maps.competitive import CompetitiveTraining
 from encogpy.training.schedules import Setting
 
 

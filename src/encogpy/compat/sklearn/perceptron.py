@@ -17,8 +17,8 @@ from sklearn.utils import check_random_state, column_or_1d
 from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-from encogpy import checks
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.compat.sklearn import full_batch, stochastic
 from encogpy.compat.sklearn.course import Course, clear_records
 from encogpy.compat.sklearn.layers import Layers, first_weights

@@ -8,8 +8,8 @@ import numpy as np
 from sklearn import neural_network
 from sklearn.metrics import r2_score
 
-from encogpy import checks
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.compat.sklearn.perceptron import MORE_SOLVERS, Perceptron
 from encogpy.compat.sklearn.rows import are_finite, as_dense, plain_targets
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 
 FLOATS = np.dtype(np.float64), np.dtype(np.float32)
 SPARSE_FORMATS = "csr", "csc"

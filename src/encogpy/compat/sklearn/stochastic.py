@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from encogpy.backends.plan import Array, Loss, Objective
-from encogpy.backends.rules import Rule, RuleKind
+from encogpy.base.arrays import Array
 from encogpy.compat.sklearn.course import Course
 from encogpy.compat.sklearn.layers import Layers
 from encogpy.compat.sklearn.rows import Samples, pieces
+from encogpy.plan.plan import Loss, Objective
+from encogpy.plan.rules import Rule, RuleKind
 
 SOLVERS = "adam", "sgd"
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import IO
 
-from encogpy import checks
-from encogpy.data.table import quote
+from encogpy.base import checks
 from encogpy.formats.base import Saved
 from encogpy.formats.encog import competitive, flat_reading, flat_writing, memories, radial
 from encogpy.formats.encog.markup import read_xml
@@ -19,6 +18,7 @@ from encogpy.logic.hopfield import HopfieldLogic
 from encogpy.logic.som import SOMLogic
 from encogpy.model.model import Model
 from encogpy.network import BasicNetwork
+from encogpy.tables.table import quote
 
 __all__ = ["MAX_BYTES", "read", "write"]
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from encogpy.backends import activations as ours
-from encogpy.backends.activations import ACTIVATIONS, Activation
-from encogpy.backends.plan import Array, Formula
-from encogpy.data.table import quote
+from encogpy.base.arrays import Array
+from encogpy.plan import activations as ours
+from encogpy.plan.activations import ACTIVATIONS, Activation
+from encogpy.plan.plan import Formula
+from encogpy.tables.table import quote
 
 _GAUSSIAN_WIDTH = math.sqrt(0.08)  # exp(-(2.5 z)²)
 _WITHOUT_SETTINGS = {

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 
-from encogpy.backends.activations import ActivationCompetitive, ActivationLinear
 from encogpy.formats.encog.sections import Content, Document
 from encogpy.formats.text import check_weight_count
 from encogpy.graph.layers import BasicLayer, Layer
@@ -13,6 +12,7 @@ from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT
 from encogpy.logic.grid import Grid
 from encogpy.network import BasicNetwork
 from encogpy.patterns.competitive import TAG_INSTAR, CPNPattern, SOMPattern
+from encogpy.plan.activations import ActivationCompetitive, ActivationLinear
 
 
 def read_som(document: Document) -> BasicNetwork:

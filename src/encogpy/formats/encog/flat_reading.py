@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 from encogpy.formats.builder import Builder
 from encogpy.formats.encog.activations import read_activation
 from encogpy.formats.encog.sections import Document

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from encogpy.backends.activations import ActivationLinear
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 from encogpy.formats.encog.activations import Written, write_activation
 from encogpy.formats.encog.sections import Content
 from encogpy.formats.encog.slots import Flat, Layout
@@ -16,6 +15,7 @@ from encogpy.graph.planning import present_sources
 from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT, Structure
 from encogpy.graph.synapses import Synapse
 from encogpy.network import BasicNetwork
+from encogpy.plan.activations import ActivationLinear
 
 
 def write_basic(network: BasicNetwork) -> Content:

@@ -9,10 +9,8 @@ from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.activations import Activation, ActivationBiPolar, ActivationCompetitive
-from encogpy.backends.plan import Array
-from encogpy.data.table import quote
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.formats.base import check_graph_size, named
 from encogpy.formats.builder import Builder
 from encogpy.formats.encog.activations import read_activation
@@ -29,6 +27,8 @@ from encogpy.logic.hopfield import HopfieldLogic
 from encogpy.logic.recurrent import SimpleRecurrentLogic
 from encogpy.logic.som import SOMLogic
 from encogpy.network import BasicNetwork
+from encogpy.plan.activations import Activation, ActivationBiPolar, ActivationCompetitive
+from encogpy.tables.table import quote
 
 MAX_TAGS = 2**22
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.formats.encog.sections import Content, Document
 from encogpy.formats.text import check_weight_count
 from encogpy.logic.art1 import ART1Logic

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 from encogpy.formats.base import named
 from encogpy.formats.builder import Builder
 from encogpy.formats.encog.activations import Written, read_activation, write_activation

@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from encogpy.backends.plan import Array
-from encogpy.data.table import quote
+from encogpy.base.arrays import Array
 from encogpy.formats.text import Settings, parse_numbers, spell_numbers
 from encogpy.graph.structure import Property
+from encogpy.tables.table import quote
 
 _HEADER = re.compile(r"encog,(\w+),[^,]*,(\d{1,4})\.(\d{1,4})[^,]*,(\d{1,4}),[^,]*")
 _SECTIONS = {

@@ -12,7 +12,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from encogpy.backends.plan import Array
+from encogpy.base.arrays import Array
 from encogpy.formats.base import check_graph_size
 from encogpy.formats.encog.sections import Document
 from encogpy.formats.text import check_weight_count

@@ -14,15 +14,17 @@ from typing import IO, Any
 import msgspec
 import numpy as np
 
-from encogpy import __version__, checks
-from encogpy.backends.plan import Array, LinkKind, Plan
+from encogpy import __version__
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.formats.base import Saved, network_of
 from encogpy.formats.export.formulas import Operand, Term, X
 from encogpy.formats.export.program import Categories, Stage, decoding, encoding, stages
 from encogpy.formats.export.spellings import folds_for, forms_of
 from encogpy.formats.text import check_weight_count
+from encogpy.model.features.targets import Classes
 from encogpy.model.model import Model
-from encogpy.model.targets import Classes
+from encogpy.plan.plan import LinkKind, Plan
 
 # $ stands for the suffix of the precision's functions and constants.
 _OPERATIONS = {

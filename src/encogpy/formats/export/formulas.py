@@ -7,7 +7,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from encogpy.backends.plan import Array, Formula, Kernel
+from encogpy.base.arrays import Array
+from encogpy.plan.plan import Formula, Kernel
 
 Operand: TypeAlias = "Term | Array | float"
 

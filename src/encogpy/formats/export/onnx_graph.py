@@ -9,14 +9,16 @@ from typing import IO, Any
 
 import numpy as np
 
-from encogpy import __version__, checks, extras
-from encogpy.backends.plan import Array, LinkKind
+from encogpy import __version__
+from encogpy.base import checks, extras
+from encogpy.base.arrays import Array
 from encogpy.formats.base import Saved, network_of
 from encogpy.formats.export.formulas import Operand, Term, X, apply, where
 from encogpy.formats.export.program import Categories, Stage, decoding, encoding, stages
 from encogpy.formats.export.spellings import forms_of, pattern_of, usual_spellings
+from encogpy.model.features.targets import Classes
 from encogpy.model.model import Model
-from encogpy.model.targets import Classes
+from encogpy.plan.plan import LinkKind
 
 extras.require("onnx", "the ONNX export")
 

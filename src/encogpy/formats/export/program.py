@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.plan import Array, Basis, Formula, Link, Node, Plan
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.data.scaling import HavLogScaler, LinearScaler, Scaler, ZScoreScaler
 from encogpy.formats.base import scaling_steps
 from encogpy.formats.export import formulas
 from encogpy.formats.export.formulas import Term, X, apply, where, with_sign
 from encogpy.logic.feedforward import FeedforwardLogic
 from encogpy.logic.recurrent import SimpleRecurrentLogic
-from encogpy.model.features import (
+from encogpy.model.features.kinds import (
     FARTHEST,
     CategoryFeature,
     DateFeature,
@@ -26,6 +26,7 @@ from encogpy.model.features import (
 )
 from encogpy.model.model import Model
 from encogpy.network import BasicNetwork
+from encogpy.plan.plan import Basis, Formula, Link, Node, Plan
 
 
 @dataclass(frozen=True)

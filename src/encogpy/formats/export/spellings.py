@@ -15,9 +15,9 @@ from functools import cache, partial
 from itertools import groupby, islice, permutations, product
 from typing import NamedTuple
 
-from encogpy.data import cells
-from encogpy.data.table import quote
-from encogpy.model.features import CategoryFeature, label_numbers
+from encogpy.model.features.kinds import CategoryFeature, label_numbers
+from encogpy.tables import cells
+from encogpy.tables.table import quote
 
 ZEROS = "\n"  # in a form, any number of zeros; no tidy label holds a line end
 MAX_PATTERN_BYTES = 2**19  # over 1,000 letters; ONNX Runtime gives a pattern only so much memory

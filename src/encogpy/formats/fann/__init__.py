@@ -7,9 +7,8 @@ from typing import IO
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.plan import MAX_NEURONS, Array
-from encogpy.data.table import quote
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.formats.base import Saved, check_graph_size
 from encogpy.formats.builder import Builder
 from encogpy.formats.fann.functions import build_neurons
@@ -25,6 +24,8 @@ from encogpy.formats.text import (
 from encogpy.graph.layers import Layer
 from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT
 from encogpy.network import BasicNetwork
+from encogpy.plan.plan import MAX_NEURONS
+from encogpy.tables.table import quote
 
 __all__ = ["MAX_BYTES", "read"]
 

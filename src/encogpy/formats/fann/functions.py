@@ -7,7 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from encogpy.backends.activations import (
+from encogpy.formats.builder import Builder
+from encogpy.graph.layers import Layer
+from encogpy.plan.activations import (
     Activation,
     ActivationElliott,
     ActivationElliottSymmetric,
@@ -19,8 +21,6 @@ from encogpy.backends.activations import (
     ActivationStep,
     ActivationTANH,
 )
-from encogpy.formats.builder import Builder
-from encogpy.graph.layers import Layer
 
 _LINEAR, _SIGMOID_STEPWISE, _SYMMETRIC_STEPWISE = 0, 4, 6
 _UNBOUNDED = (_LINEAR, 10, 11, 14, 15, 16, 17)  # these never level off

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.data.scaling import ZScoreScaler
-from encogpy.data.table import check_width, column_names
 from encogpy.formats.reports import bare_report
 from encogpy.formats.text import Settings
-from encogpy.model.features import Feature, NumberFeature
+from encogpy.model.features.kinds import Feature, NumberFeature
+from encogpy.model.features.targets import Quantities
 from encogpy.model.model import Model
-from encogpy.model.targets import Quantities
 from encogpy.network import BasicNetwork
+from encogpy.tables.table import check_width, column_names
 from encogpy.training.history import History, StopReason
 
 

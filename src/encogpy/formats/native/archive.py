@@ -11,8 +11,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 
 DOCUMENT = "model.json"
 MAX_DOCUMENT_BYTES = 2**26

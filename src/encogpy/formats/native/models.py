@@ -7,8 +7,8 @@ from dataclasses import asdict
 import msgspec
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.data.encoding import ENCODERS
 from encogpy.data.scaling import (
     HavLogScaler,
@@ -23,10 +23,10 @@ from encogpy.formats.base import name_of, named, scaling_steps
 from encogpy.formats.native import schema
 from encogpy.formats.native.archive import Reader, Writer
 from encogpy.formats.reports import bare_report
-from encogpy.model.features import CategoryFeature, DateFeature, Feature, NumberFeature
+from encogpy.model.features.kinds import CategoryFeature, DateFeature, Feature, NumberFeature
+from encogpy.model.features.targets import Classes, Quantities
 from encogpy.model.model import Model
 from encogpy.model.report import Report
-from encogpy.model.targets import Classes, Quantities
 from encogpy.network import BasicNetwork
 from encogpy.training.history import History, StopReason
 

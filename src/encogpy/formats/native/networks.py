@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from encogpy import checks
-from encogpy.backends.activations import ACTIVATIONS, Activation
-from encogpy.backends.plan import Array
+from encogpy.base import checks
+from encogpy.base.arrays import Array
 from encogpy.formats.base import check_graph_size, name_of, named
 from encogpy.formats.native import schema
 from encogpy.formats.native.archive import Reader, Writer
@@ -28,6 +27,7 @@ from encogpy.logic.recurrent import SimpleRecurrentLogic
 from encogpy.logic.som import SOMLogic
 from encogpy.logic.thermal import ThermalLogic
 from encogpy.network import BasicNetwork
+from encogpy.plan.activations import ACTIVATIONS, Activation
 
 _ACTIVATIONS: dict[str, Any] = {name: type(each) for name, each in ACTIVATIONS.items()}
 _LOGICS: dict[str, type[NeuralLogic]] = {

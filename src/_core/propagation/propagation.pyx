@@ -1,0 +1,274 @@
+"""Runs a plan: outputs, errors, gradients and whole epochs.
+
+The interface is documented on its twin, encogpy.backends.numpy.propagation. This file checks the
+arguments; the included files do the work, from the smallest pieces up.
+"""
+
+import numpy as np
+
+cimport cython
+from libc.math cimport INFINITY, NAN
+from libc.math cimport sqrt as square_root
+from libc.string cimport memchr
+
+cimport encogpy._core.pool as pool
+from simd cimport (
+    BLOCK_ROWS, BLOCK_VECTORS, BYTES, MAX_LANES, ceil_div, copysign, cos, first, flags,
+    flush_denormals, fma, fnma, lanes_of, larger, load, load_first, log, log1p, magnitude, prefetch,
+    real, restore_mode, round_up, select, sin, smaller, splat, sqrt, store, store_first, total,
+    totals, transpose, vec,
+)
+
+include "common/arrays.pxi"
+include "common/signals.pxi"
+include "common/copies.pxi"
+include "common/products.pxi"
+include "propagation/large.pxi"
+include "propagation/rows.pxi"
+include "propagation/activations.pxi"
+include "propagation/losses.pxi"
+include "propagation/radial.pxi"
+include "propagation/passes.pxi"
+include "propagation/graphs.pxi"
+include "propagation/gradients.pxi"
+include "propagation/updates.pxi"
+include "propagation/blocks.pxi"
+include "propagation/drivers/prediction.pxi"
+include "propagation/drivers/sweeps.pxi"
+include "propagation/drivers/sequences.pxi"
+include "propagation/drivers/online.pxi"
+include "propagation/drivers/epochs.pxi"
+include "propagation/drivers/curvature.pxi"
+
+
+@cython.final
+cdef class Program:
+    cdef Graph graph
+    cdef Memory memory  # that the graph points into
+    cdef Memory spare  # scratch from the last call, unless another thread has borrowed it
+    cdef int kind
+    cdef object plan
+    cdef tuple layout  # of the curvature, and the frozen weights that it was made for
+
+    def __cinit__(self, plan, dtype):
+        self.kind = real_kind(np.dtype(dtype))
+        self.plan = plan
+        self.memory = lay_out(&self.graph, plan, BYTES // item_size(self.kind))
+
+    @property
+    def seam_size(self):
+        return self.graph.slot_count
+
+    cdef Memory borrow(self, size_t size):
+        cdef Memory scratch = self.spare
+        self.spare = None
+        return scratch if scratch is not None and scratch.size >= size else Memory(size)
+
+    cdef void* vector(self, object array, bint written) except NULL:
+        """The data of an array that is like the weights."""
+        return vector_data(array, self.kind, self.graph.weight_count, written)
+
+    def forward(self, weights, inputs, state):
+        return self.predict(weights, inputs, state, False)
+
+    def input_slopes(self, weights, inputs):
+        self.require_feedforward()
+        return self.predict(weights, inputs, np.empty(0, weights.dtype), True)
+
+    cdef int require_feedforward(self) except -1:
+        if self.graph.state_size or not 0 < self.graph.output == self.graph.node_count - 1:
+            raise ValueError("expected a plan without memories that ends in its output")
+        return 0
+
+    cdef object predict(self, weights, inputs, state, bint slopes):
+        cdef Graph* graph = &self.graph
+        cdef Py_ssize_t columns = graph.nodes[graph.output].size
+        cdef Prediction job
+        job.slopes = slopes
+        job.graph = graph
+        job.item = item_size(self.kind)
+        job.weights = self.vector(weights, False)
+        job.state = vector_data(state, self.kind, graph.state_size, True)
+        job.inputs = matrix_of(inputs, self.kind, ANY, graph.nodes[0].size)
+        if slopes:
+            columns *= graph.nodes[0].size
+        outputs = new_matrix(self.kind, job.inputs.rows, columns)
+        job.outputs = matrix_of(outputs, self.kind, ANY, ANY)
+        cdef Memory scratch = self.borrow(plan_prediction(&job))
+        job.scratch = scratch.start
+        with nogil:
+            pool.run(predict_part, &job, job.parts, job.workers)
+        self.spare = scratch
+        return outputs
+
+    def forward_row(self, weights, row, state):
+        cdef Graph* graph = &self.graph
+        cdef void* flat = self.vector(weights, False)
+        cdef void* held = NULL
+        if graph.state_size:
+            held = vector_data(state, self.kind, graph.state_size, True)
+        cdef Memory scratch = self.borrow(prediction_slots(graph) * item_size(self.kind))
+        if self.kind == cnp.NPY_FLOAT:
+            outputs = predict_row(graph, <float*>flat, <float*>held, <float*>scratch.start, row)
+        else:
+            outputs = predict_row(graph, <double*>flat, <double*>held, <double*>scratch.start, row)
+        self.spare = scratch
+        return outputs
+
+    cdef int describe(self, Sweep* sweep, Block block, object objective) except -1:
+        """Everything about a sweep but its weights, gradient and scratch."""
+        cdef Graph* graph = &self.graph
+        cdef Node* output = &graph.nodes[graph.output]
+        cdef Py_ssize_t columns = block.input_count + block.output_count + 1
+        if graph.output == 0:
+            raise ValueError("a plan whose output is its input has nothing to train")
+        if (block.kind, block.input_count, block.output_count) != (
+            self.kind, graph.nodes[0].size, output.size
+        ):
+            raise ValueError("the block's precision or widths are not the plan's")
+        if (block.lengths is None) != (graph.state_size == 0):
+            raise ValueError("a block has lengths if, and only if, its plan is recurrent")
+        sweep.graph = graph
+        sweep.item = item_size(self.kind)
+        cdef char* packed = block.memory.start if block.borrowed is None else NULL
+        sweep.examples = packed
+        sweep.pieces = &block.pieces[0] if packed == NULL else NULL
+        cover(sweep, block.panels * block.width, block.width)
+        sweep.table = Matrix(packed, block.rows, columns, columns, 1)
+        sweep.order = sweep.lengths = NULL
+        sweep.seams = NULL
+        if block.lengths is not None:
+            sweep.lengths = <Py_ssize_t*>vector_data(block.bundles, cnp.NPY_INTP, ANY, False)
+            sweep.bundles = len(block.bundles) // block.width
+        sweep.loss, sweep.scale, frozen, sweep.truncation = objective
+        check_loss(sweep.loss, output.activation.kind)
+        sweep.frozen = <unsigned char*>vector_data(frozen, cnp.NPY_BOOL, graph.weight_count, False)
+        if memchr(sweep.frozen, 1, graph.weight_count) == NULL:
+            sweep.frozen = NULL
+        sweep.watch = Watch(0, False)
+        return 0
+
+    cdef void gather(self, Sweep* sweep, Py_ssize_t rows) noexcept:
+        """Let a sweep over a block of single rows put that many of them into panels."""
+        sweep.examples = NULL
+        cover(sweep, rows, panel_width(rows, BYTES // sweep.item))
+
+    def evaluate(self, weights, Block block not None, objective, gradient=None, seams=None):
+        cdef Sweep sweep
+        cdef Seams ends
+        cdef double error
+        self.describe(&sweep, block, objective)
+        if seams is not None:
+            ends.time, before, after = seams
+            ends.before = seam_of(before, block, self.graph.slot_count)
+            ends.after = seam_of(after, block, self.graph.slot_count)
+            sweep.seams = &ends
+        if block.width == 1 and block.lengths is None:
+            self.gather(&sweep, block.rows)
+        sweep.weights = self.vector(weights, False)
+        sweep.gradient = NULL if gradient is None else self.vector(gradient, True)
+        cdef Memory scratch = self.borrow(plan_sweep(&sweep))
+        sweep.scratch = scratch.start
+        with nogil:
+            error = evaluate(&sweep)
+        pass_on(&sweep.watch)
+        self.spare = scratch
+        return error
+
+    def descend(
+        self, weights, Block block not None, objective, rule, Py_ssize_t epochs, double target
+    ):
+        cdef Sweep sweep
+        self.describe(&sweep, block, objective)
+        sweep.weights = self.vector(weights, True)
+        gradient, errors = np.empty_like(weights), np.empty(epochs)
+        sweep.gradient = self.vector(gradient, True)
+        cdef double* seen = <double*>vector_data(errors, cnp.NPY_DOUBLE, epochs, True)
+        cdef Rule checked = rule_of(rule, self.kind, self.graph.weight_count)
+        cdef Memory scratch = self.borrow(plan_sweep(&sweep))
+        sweep.scratch = scratch.start
+        with nogil:
+            if sweep.item == 4:
+                epochs = descend(&sweep, <float*>sweep.weights, &checked, seen, epochs, target)
+            else:
+                epochs = descend(&sweep, <double*>sweep.weights, &checked, seen, epochs, target)
+        pass_on(&sweep.watch)
+        self.spare = scratch
+        return errors[:epochs]
+
+    def descend_batches(
+        self, weights, Block block not None, objective, rule, orders, Py_ssize_t batch_size,
+        double target, penalties=None,
+    ):
+        cdef Sweep sweep
+        self.describe(&sweep, block, objective)
+        cdef bint by_rows = block.width == 1 and block.lengths is None and block.borrowed is None
+        if not by_rows or not 0 < batch_size <= block.rows:
+            raise ValueError("expected a block made by_rows, with at least a batch of them")
+        orders = np.array(orders, np.intp, order="C")  # a copy, that no other thread can change
+        cdef Matrix listed = matrix_of(orders, cnp.NPY_INTP, ANY, block.rows)
+        if orders.view(np.uintp).max() >= block.rows:
+            raise ValueError(f"expected row numbers below {block.rows}")
+        self.gather(&sweep, batch_size)
+        cdef void* flat = self.vector(weights, True)
+        sweep.weights = flat
+        cdef Memory gradient = Memory(self.graph.weight_count * sweep.item)
+        sweep.gradient = gradient.start
+        errors = np.empty(listed.rows)
+        cdef double* seen = <double*>vector_data(errors, cnp.NPY_DOUBLE, listed.rows, True)
+        cdef Rule checked = rule_of(rule, self.kind, self.graph.weight_count)
+        cdef Memory scratch = self.borrow(plan_sweep(&sweep))
+        cdef Padded layout
+        cdef bint online = batch_size == 1 and penalties is None
+        cdef Memory held = pad(&layout, &sweep, &checked) if online else None
+        cdef Padded* padded = <Padded*>NULL if held is None else &layout
+        cdef Py_ssize_t epochs
+        cdef double* paid = NULL
+        if penalties is not None:
+            paid = <double*>vector_data(penalties, cnp.NPY_DOUBLE, listed.rows, True)
+        sweep.scratch = scratch.start
+        with nogil:
+            if sweep.item == 4:
+                epochs = descend_batches(
+                    &sweep, <float*>flat, &checked, seen, paid, &listed, batch_size, target, padded
+                )
+            else:
+                epochs = descend_batches(
+                    &sweep, <double*>flat, &checked, seen, paid, &listed, batch_size, target, padded
+                )
+        pass_on(&sweep.watch)
+        self.spare = scratch
+        return errors[:epochs]
+
+    def curvature(self, weights, Block block not None, objective):
+        cdef Sweep sweep
+        cdef Curvature job
+        self.require_feedforward()
+        if block.borrowed is not None:  # a copy of one block costs little beside its products
+            block = Block(*block.borrowed)
+        self.describe(&sweep, block, objective)
+        sweep.weights = self.vector(weights, False)
+        frozen = objective[2].tobytes()
+        if self.layout is None or self.layout[0] != frozen:
+            from encogpy.backends.curvature import lay_out_curvature
+
+            self.layout = frozen, lay_out_curvature(self.plan, np.frombuffer(frozen, bool))
+        terms, members, pairings, job.sum_count, job.value_count, job.delta_count = self.layout[1]
+        job.sweep = &sweep
+        job.terms = <Term*>matrix_of(terms, cnp.NPY_INTP, ANY, 3).data
+        job.pairings = <Pairing*>matrix_of(pairings, cnp.NPY_INTP, ANY, 12).data
+        job.members = <Member*>matrix_of(members, cnp.NPY_INTP, ANY, 3).data
+        job.size, job.pairing_count = frozen.count(0), len(pairings)
+        result = np.zeros((job.size, job.size))  # weights that reach no output are in no pairing
+        cdef double* out = <double*>cnp.PyArray_DATA(<cnp.ndarray>result)
+        cdef Memory scratch = self.borrow(plan_curvature(&job))
+        sweep.scratch = scratch.start
+        cdef char* sums = part_sums(&sweep, 0)
+        with nogil:
+            if sweep.item == 4:
+                find_curvature(&job, <float*>sums, out)
+            else:
+                find_curvature(&job, <double*>sums, out)
+        pass_on(&sweep.watch)
+        self.spare = scratch
+        return result

@@ -1,0 +1,1 @@
+"""The map kernels, for any number of rows: winners, neighbourhoods and updates."""

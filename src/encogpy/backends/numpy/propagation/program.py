@@ -1,0 +1,296 @@
+"""Runs a plan: outputs, errors, gradients and whole epochs.
+
+Every array is in the program's precision. Only a `state`, a `gradient`, `seams`, and the weights
+and rule of an update are ever written.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from encogpy.backends.numpy.propagation.losses import score
+from encogpy.backends.numpy.propagation.passes import (
+    ByNode,
+    Trace,
+    accumulate,
+    add_gradient,
+    backward,
+    forward,
+    jacobian,
+)
+from encogpy.backends.numpy.propagation.updates import penalty, step
+from encogpy.base.arrays import Array
+from encogpy.plan.plan import Loss, Objective, Plan, Seams
+from encogpy.plan.rules import Rule
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
+# Rows go through the network in slices that keep its temporaries in cache.
+_SLICE_VALUES = 2**17
+
+
+class Block:
+    """A copy of some training rows, in the layout that this backend likes.
+
+    For a recurrent plan they are sequences of the given `lengths`, end to end. A block
+    made `by_rows` can also be taken in any order. One made `in_place` may read the arrays
+    where they are, at each use, and keep no copy.
+    """
+
+    def __init__(
+        self,
+        inputs: Array,
+        ideals: Array,
+        row_weights: Array,
+        lengths: Array | None = None,
+        by_rows: bool = False,
+        in_place: bool = False,
+    ) -> None:
+        keep = np.asarray if in_place else np.ndarray.copy
+        self._arrays = keep(inputs), keep(ideals), keep(row_weights), lengths
+        self.rows = len(inputs)
+
+    def arrays(self) -> tuple[Array, Array, Array, Array | None]:
+        """The inputs, ideals, row weights and lengths."""
+        return self._arrays
+
+
+class Program:
+    """A plan, ready to run in one precision."""
+
+    def __init__(self, plan: Plan, dtype: DTypeLike) -> None:
+        plan.check()
+        self._plan = plan
+        self._dtype = np.dtype(dtype)
+        self._slice_rows = max(512, _SLICE_VALUES // sum(node.size for node in plan.nodes))
+        self.seam_size = plan.state_size
+
+    @np.errstate(all="ignore")
+    def forward(self, weights: Array, inputs: Array, state: Array) -> Array:
+        """A row of outputs for each row of inputs.
+
+        A recurrent plan takes the rows as one sequence, which starts from `state`, the memories'
+        values end to end, and leaves its last values there. Other plans have an empty state.
+        """
+        plan = self._plan
+        outputs = np.empty((len(inputs), plan.output_count), self._dtype)
+        before = self._by_memory(state[None])
+        for rows in _slices(len(inputs), 1 if plan.memories else self._slice_rows):
+            before = forward(plan, weights, inputs[rows], before).values
+            outputs[rows] = before[plan.output]
+        if plan.memories:
+            state[:] = np.hstack([before[index] for index in plan.memories])[0]
+        return outputs
+
+    def forward_row(self, weights: Array, row: object, state: Array) -> Array | None:
+        """A short cut for one plain row of the right length, or None if it does not apply."""
+        return None
+
+    @np.errstate(all="ignore")
+    def evaluate(
+        self,
+        weights: Array,
+        block: Block,
+        objective: Objective,
+        gradient: Array | None = None,
+        seams: Seams | None = None,
+    ) -> float:
+        """The objective on these rows. Its derivative goes to `gradient`, if that is given.
+
+        With `seams` the block is a stretch of longer sequences. Without a gradient, `seams.before`
+        is left ready for the next stretch; with one, `seams.after` for the previous one.
+        """
+        plan = self._plan
+        inputs, ideals, row_weights, lengths = block.arrays()
+        kernel = plan.nodes[plan.output].activation.kernel()
+        error = 0.0
+        if gradient is not None:
+            gradient[:] = 0
+        for group, steps in self._walks(block.rows, lengths):
+            history: list[tuple[Trace, Array]] = []
+            values = self._by_memory(seams.before[group]) if seams else {}
+            for rows in steps:
+                x = inputs[rows]
+                trace = forward(plan, weights, x, self._recall(values, len(x)))
+                z, values = trace.sums[plan.output], trace.values
+                losses, slopes = score(objective.loss, kernel, z, values[plan.output], ideals[rows])
+                error += float(row_weights[rows] @ losses)
+                if gradient is not None:
+                    history.append((trace, slopes * (objective.scale * row_weights[rows, None])))
+            if gradient is not None:
+                after = self._by_memory(seams.after[group]) if seams else {}
+                self._walk_back(
+                    weights, history, objective, gradient, seams.time if seams else 0, after
+                )
+            elif seams:
+                seams.before[group][: len(x)] = np.hstack([values[k] for k in plan.memories])
+        if gradient is not None:
+            gradient[objective.frozen] = 0
+        return objective.scale * error
+
+    def descend(
+        self,
+        weights: Array,
+        block: Block,
+        objective: Objective,
+        rule: Rule,
+        epochs: int,
+        target: float,
+    ) -> Array:
+        """Evaluate and step up to `epochs` times, and return the errors seen.
+
+        An error that meets `target`, or is not finite, ends the descent before its step.
+        """
+        gradient = np.empty_like(weights)
+        errors = []
+        for _ in range(epochs):
+            errors.append(self.evaluate(weights, block, objective, gradient))
+            if not target < errors[-1] < math.inf:
+                break
+            step(rule, weights, gradient, errors[-1])
+        return np.array(errors)
+
+    @np.errstate(all="ignore")
+    def descend_batches(
+        self,
+        weights: Array,
+        block: Block,
+        objective: Objective,
+        rule: Rule,
+        orders: Array,
+        batch_size: int,
+        target: float,
+        penalties: Array | None = None,
+    ) -> Array:
+        """An epoch for each row of `orders`: a step for each batch of the rows that it lists.
+
+        Returns the mean of the errors seen in each epoch. A mean that meets `target` ends the
+        descent, and so does an error that is not finite, before its step.
+
+        A batch stands for the whole block, unless there are `penalties`, one for each epoch. Then
+        it stands for itself: its error and the rule's decay are both divided by its rows' total
+        weight, and the mean of the decay's penalties is added there. A batch of no weight is
+        passed over.
+        """
+        inputs, ideals, row_weights, _ = block.arrays()
+        gradient = np.empty_like(weights)
+        errors = []
+        for epoch, order in enumerate(orders):
+            errors.append(0.0)
+            for rows in (order[each] for each in _slices(block.rows, batch_size)):
+                share = len(rows) / block.rows
+                batch = Block(inputs[rows], ideals[rows], row_weights[rows])
+                divisor, batch_rule = share, rule
+                if penalties is not None:
+                    if not (divisor := float(row_weights[rows].sum(dtype=float))):
+                        continue
+                    if rule.decay is not None:
+                        batch_rule = rule._replace(decay=rule.decay / divisor)
+                    penalties[epoch] += share * penalty(batch_rule, weights)
+                mean = objective._replace(scale=objective.scale / divisor)
+                error = self.evaluate(weights, batch, mean, gradient)
+                errors[-1] += share * error
+                if not error < math.inf:
+                    break
+                step(batch_rule, weights, gradient, error)
+            if not target < errors[-1] < math.inf:
+                break
+        return np.array(errors)
+
+    @np.errstate(all="ignore")
+    def curvature(self, weights: Array, block: Block, objective: Objective) -> Array:
+        """JᵀWJ in float64, for a plan without memories.
+
+        J holds the derivative of each output on each row for each weight that is not frozen, and
+        W the rows' weights.
+        """
+        inputs, _, row_weights, _ = block.arrays()
+        free = ~objective.frozen
+        result = np.zeros(2 * (np.count_nonzero(free),))
+        for rows in _slices(block.rows, 512):
+            for trace, _ in self._each_output(weights, inputs[rows], np.sqrt(row_weights[rows])):
+                slopes = jacobian(self._plan, weights, trace)
+                slopes = slopes if free.all() else slopes[:, free]
+                result += slopes.T @ slopes
+        return result
+
+    @np.errstate(all="ignore")
+    def input_slopes(self, weights: Array, inputs: Array) -> Array:
+        """For each row, each output's derivatives for the inputs, end to end. No memories."""
+        plan = self._plan
+        slopes = np.empty((len(inputs), plan.output_count * plan.input_count), self._dtype)
+        for rows in _slices(len(inputs), self._slice_rows):
+            passes = self._each_output(weights, inputs[rows], 1, to_input=True)
+            slopes[rows] = np.hstack([upstream[0] for _, upstream in passes])
+        return slopes
+
+    def _each_output(
+        self, weights: Array, inputs: Array, seeds: Array | float, to_input: bool = False
+    ) -> Iterator[tuple[Trace, ByNode]]:
+        """A backward pass from each output unit in turn."""
+        plan = self._plan
+        trace = forward(plan, weights, inputs, {})
+        for unit in range(plan.output_count):
+            upstream = {plan.output: np.zeros_like(trace.values[plan.output])}
+            upstream[plan.output][:, unit] = seeds
+            backward(plan, weights, trace, upstream, to_input=to_input)
+            yield trace, upstream
+
+    def _walks(self, rows: int, lengths: Array | None) -> Iterator[tuple[slice, Sequence[Any]]]:
+        """Groups of rows that go through together, each with the rows of each time step."""
+        if lengths is None:
+            yield from ((each, [each]) for each in _slices(rows, self._slice_rows))
+            return
+        starts = np.cumsum(lengths) - lengths
+        ranking = np.argsort(-lengths, kind="stable")  # so that those still running come first
+        for group in _slices(len(lengths), self._slice_rows):
+            first, length = starts[ranking[group]], lengths[ranking[group]]
+            yield group, [first[length > time] + time for time in range(length[0])]
+
+    def _by_memory(self, states: Array) -> ByNode:
+        """Views of each memory's columns."""
+        plan = self._plan
+        ends = np.cumsum([plan.nodes[index].size for index in plan.memories], dtype=int)
+        return dict(zip(plan.memories, np.hsplit(states, ends), strict=False))
+
+    def _recall(self, values: ByNode, rows: int) -> ByNode:
+        """The memories' values for the sequences that go on; zero at the first step."""
+        if values:
+            return {index: values[index][:rows] for index in self._plan.memories}
+        sizes = {index: self._plan.nodes[index].size for index in self._plan.memories}
+        return {index: np.zeros((rows, size), self._dtype) for index, size in sizes.items()}
+
+    def _walk_back(
+        self,
+        weights: Array,
+        history: list[tuple[Trace, Array]],
+        objective: Objective,
+        gradient: Array,
+        start: int,
+        after: ByNode,
+    ) -> None:
+        """`after` holds the derivatives from later steps, and is left with those for earlier."""
+        later = {index: each[: len(history[-1][1])] for index, each in after.items()}
+        for time, (trace, slopes) in reversed(list(enumerate(history, start))):
+            upstream = {}
+            if not objective.truncation or (time + 1) % objective.truncation:
+                for index, derivative in later.items():
+                    upstream[index] = np.zeros_like(trace.values[index])
+                    upstream[index][: len(derivative)] = derivative
+            of_values = objective.loss == Loss.SQUARED_ERROR
+            if of_values:
+                accumulate(upstream, self._plan.output, slopes)
+            delta = None if of_values else slopes
+            later = backward(self._plan, weights, trace, upstream, delta)
+            add_gradient(self._plan, weights, trace, gradient)
+        for index, each in after.items():
+            each[:] = later.get(index, 0)
+
+
+def _slices(count: int, size: int) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, count, size)]

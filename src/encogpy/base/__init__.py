@@ -1,0 +1,1 @@
+"""What every floor shares: checks, array types, files, progress and wording."""

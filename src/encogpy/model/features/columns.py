@@ -1,0 +1,112 @@
+"""Finding the table in what the user gave, and the use of each of its columns."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from encogpy.base.wording import counted, option
+from encogpy.model.features.choosing import ColumnOptions, learn_feature
+from encogpy.model.features.kinds import Feature
+from encogpy.model.report import ColumnDecision
+from encogpy.tables.cells import Indices
+from encogpy.tables.frames import as_table
+from encogpy.tables.pairing import check_indexes
+from encogpy.tables.readers.reading import read_table
+from encogpy.tables.table import Column, Table, column_names, quote
+
+Columns = str | int | Iterable[str | int]
+
+
+def load_table(data: Any, **reading: Any) -> Table:
+    """The table in a file or in memory. ``reading`` holds options for `read_table`."""
+    if isinstance(data, str | os.PathLike):
+        return read_table(data, **reading)
+    if any(value is not None for value in reading.values()):
+        raise TypeError("header, decimal and sheet apply only when the data is a path")
+    return as_table(data)
+
+
+def names_of(table: Table, columns: Columns) -> list[str]:
+    """The names of one column or several, each given by name or by number."""
+    listed = [columns] if isinstance(columns, str | int | np.integer) else columns
+    return list(dict.fromkeys(table[column].name for column in listed))
+
+
+def with_targets(table: Table, y: Any, target: Columns | None) -> tuple[Table, list[Column]]:
+    """The table with its targets in it, and those columns."""
+    if y is None:
+        if target is None:
+            # Without names, a separator at the end of each line leaves an empty last column.
+            filled = [c.name for c in table.columns if table.has_header or not c.is_empty]
+            target = filled[-1] if filled else -1
+        names = names_of(table, target)
+        if not names:
+            raise ValueError("the list of targets is empty")
+        return table, [table[name] for name in names]
+    if target is not None or isinstance(y, str):
+        raise TypeError("give either the targets as y, or the name of their column as target=")
+    given = as_table(y)
+    if len(given) != len(table):
+        raise ValueError(f"the inputs have {counted(len(table), 'row')}, but y has {len(given):,}")
+    check_indexes(table.pandas_index, given.pandas_index, "the inputs and y")
+    name = y.name if isinstance(getattr(y, "name", None), str) and y.name else "y"
+    if (own := _already_there(table, given, name)) and len(own) < len(table.columns):
+        return table, own  # as inputs, they would give the answer away
+    wanted = given.names if given.has_header else [name * table.has_header] * len(given.columns)
+    names = column_names(table.names + wanted)[len(table.columns) :]
+    targets = [replace(c, name=name) for c, name in zip(given.columns, names, strict=True)]
+    return replace(table, columns=table.columns + targets), targets
+
+
+def _already_there(table: Table, given: Table, name: str) -> list[Column]:
+    """The table's own columns for the targets, if it has them all by name and cell for cell."""
+    names = given.names if given.has_header else [name] * len(given.columns)
+    own = [table[name] for name in dict.fromkeys(names) if name in table.names]
+    same = len(own) == len(names) and all(
+        ours.texts == theirs.texts and np.array_equal(ours.values, theirs.values, equal_nan=True)
+        for ours, theirs in zip(own, given.columns, strict=True)
+    )
+    return own if same else []
+
+
+def choose_features(
+    table: Table,
+    targets: list[Column],
+    ignored: list[str],
+    rows: Indices,
+    options: ColumnOptions,
+    ideals: NDArray[Any] | None = None,
+) -> tuple[list[Feature], list[ColumnDecision]]:
+    """The features that those rows give, and what became of every column."""
+    unused = {*ignored, *(column.name for column in targets)}
+    candidates = [column for column in table.columns if column.name not in unused]
+    if not candidates:
+        raise ValueError(
+            f"there is no column to learn from besides the target, {quote(targets[0].name)}"
+        )
+    if len(candidates) == 1 and options.kind(candidates[0]) == "number":
+        # A lone count is the x of a curve, not an identifier.
+        options = replace(options, numbers=options.numbers | {candidates[0].name})
+    learned = {column.name: learn_feature(column, rows, options, ideals) for column in candidates}
+    features, decisions = [], []
+    for column in table.columns:
+        feature = learned.get(column.name, "as asked")
+        if column in targets:
+            decisions.append(ColumnDecision(column.name, "target"))
+        elif isinstance(feature, str):
+            decisions.append(ColumnDecision(column.name, "left out", reason=feature))
+        else:
+            features.append(feature)
+            missing = column.missing_count(feature.kind)
+            decisions.append(ColumnDecision(column.name, feature.kind, feature.width, missing))
+    if not features:
+        reasons = ", ".join(f"{quote(d.name)} ({d.reason})" for d in decisions[:10] if d.reason)
+        raise ValueError(
+            f"every input column was left out: {reasons}; "
+            f"{option('numbers')} or {option('categories')} keeps one"
+        )
+    return features, decisions

@@ -1,0 +1,1 @@
+"""The networks that `fit` builds, and how it trains them."""

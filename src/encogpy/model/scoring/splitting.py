@@ -1,0 +1,42 @@
+"""Holding rows out, for testing or validation."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from encogpy.tables import cells
+from encogpy.tables.cells import Indices
+
+
+def split_rows(
+    count: int, fraction: float, random: np.random.Generator, classes: NDArray[Any] | None = None
+) -> tuple[Indices, Indices]:
+    """The rows kept and the rows held out, each in order.
+
+    Each class gives its share of the held-out rows, and keeps at least one row.
+    """
+    groups = np.zeros(count, np.intp) if classes is None else cells.factorize(classes.tolist())[0]
+    order = random.permutation(count)
+    order = order[np.argsort(groups[order], kind="stable")]
+    # Evenly spaced picks along the rows, shuffled within each class, give each class its share.
+    wanted = max(1, round(fraction * count)) if fraction else 0
+    held = np.zeros(count, np.bool_)
+    held[order[((np.arange(wanted) + random.random()) * count / max(wanted, 1)).astype(int)]] = True
+    kept = np.bincount(groups[~held], minlength=groups.max() + 1)
+    held[order[np.searchsorted(groups[order], np.flatnonzero(kept == 0))]] = False
+    return np.flatnonzero(~held), np.flatnonzero(held)
+
+
+def deal_folds(values: NDArray[Any], folds: int, random: np.random.Generator) -> list[Indices]:
+    """The rows of each fold, dealt in order of their values so that the folds are alike."""
+    order = random.permutation(len(values))
+    order = order[np.argsort(values[order], kind="stable")]
+    rounds = np.tile(np.arange(folds), (-(-len(values) // folds), 1))
+    # Dealing every round in one order keeps the few rows of a rare class in different folds.
+    repeats = 2 * len(np.unique(values)) <= len(values)
+    rounds = random.permutation(folds)[rounds] if repeats else random.permuted(rounds, axis=1)
+    dealt = rounds.ravel()[: len(values)]
+    return [np.sort(order[dealt == fold]) for fold in range(folds)]

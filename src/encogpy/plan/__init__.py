@@ -1,0 +1,1 @@
+"""What a backend runs: operations, activations, losses and update rules, as plain data."""

@@ -1,0 +1,1 @@
+"""A table and its cells, from a file or from memory."""

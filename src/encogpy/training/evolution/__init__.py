@@ -1,0 +1,1 @@
+"""Trainers that need only a score, and no gradient."""

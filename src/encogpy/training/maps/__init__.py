@@ -1,0 +1,1 @@
+"""Trainers whose units compete for rows: maps, counterpropagation and k-means."""

@@ -1,0 +1,119 @@
+"""What maps and instars share: units that move towards the rows that they win."""
+
+from __future__ import annotations
+
+import math
+import zlib
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from encogpy.backends import selection
+from encogpy.backends.maps.kinds import Metric
+from encogpy.backends.maps.neighborhoods import Neighborhood
+from encogpy.base import checks, disk
+from encogpy.base.arrays import Array
+from encogpy.graph.synapses import WeightedSynapse
+from encogpy.training.schedules import Schedule, ScheduledTrainer
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+_CALL_WORK = 2**29  # weights times rows in one call of the kernel: a fraction of a second
+_CALL_ROWS = 2**16
+
+
+class Distances:
+    """The mean and the largest of many distances, without keeping them."""
+
+    def __init__(self) -> None:
+        self.count, self._sum, self._largest = 0, 0.0, 0.0
+
+    def add(self, distances: Array) -> None:
+        self.count += len(distances)
+        self._sum += float(distances.sum())
+        self._largest = float(distances.max(initial=self._largest))
+
+    def mean(self) -> float:
+        return self._sum / self.count
+
+    def max(self) -> float:
+        return self._largest
+
+
+class PrototypeTrainer(ScheduledTrainer):
+    """Trains one synapse, which it first gives a start from the data if nobody has set it."""
+
+    def _adopt(
+        self, synapse: WeightedSynapse, start: str, shuffle: bool, seed: int | Generator | None
+    ) -> None:
+        self._matrix, self._start = synapse.parameters()[0], start
+        self._shuffle = checks.flag(shuffle, "shuffle")
+        # By default the weights give the seed, so that the pattern's seed fixes the whole result.
+        self._rng = checks.generator(zlib.crc32(synapse.weights.data) if seed is None else seed)
+
+    def _train_epoch(self, target: float) -> float:
+        if self._start != "keep" and (self._start != "auto" or self._matrix.is_unset):
+            self._set_weights(self._starting_weights())
+        self._start = "keep"
+        return self._learn_unless_met(target)
+
+    def _learn_unless_met(self, target: float) -> float:
+        checks.finite(self._matrix.values, "weights", self.network.dtype)
+        # What a pass sees belongs to no one set of weights, so it cannot show a target met.
+        before = self._measure() if target > -math.inf else math.inf
+        if before <= target:
+            return before
+        seen = self._learn()
+        return seen if seen > target else before
+
+    def _set_weights(self, weights: Array) -> None:
+        np.copyto(self._matrix.values, weights, where=~self._matrix.frozen)
+
+    def _order(self, count: int) -> Array:
+        return self._rng.permutation(count) if self._shuffle else np.arange(count)
+
+    def _adapt(
+        self,
+        rows: Array,
+        reach: Neighborhood,
+        rate: Schedule,
+        radius: Schedule,
+        metric: Metric = Metric.EUCLIDEAN,
+    ) -> Distances:
+        """One pass of Kohonen's rule, and how far the winners were before they moved."""
+        codebook, frozen = self._matrix.values.T, self._matrix.frozen.T
+        form = reach.down, reach.across, reach.form, frozen if frozen.any() else None, metric
+        step = max(1, min(_CALL_WORK // (codebook.size + 4 * len(codebook)), _CALL_ROWS))
+        seen = Distances()
+        for held, order in self._windows(rows):
+            for start in range(0, len(order), step):
+                listed = order[start : start + step]
+                progress = self._progress(seen.count + np.arange(len(listed)), len(rows))
+                _, distances = selection.active.maps.adapt(
+                    codebook, held, listed, rate.at(progress), radius.at(progress), *form
+                )
+                seen.add(distances)
+        return seen
+
+    def _windows(self, rows: Array) -> Iterator[tuple[Array, Array]]:
+        """Rows in memory and the order to take them in: all at once, unless they are in a file."""
+        if not disk.is_mapped(rows):
+            yield rows, self._order(len(rows))
+            return
+        size, rng = disk.window_rows(rows.shape[1]), self._rng if self._shuffle else None
+        for listed, order in disk.windows(len(rows), size, rng):
+            yield np.ascontiguousarray(disk.take(rows, listed), self.network.dtype), order
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: disk.by_reference(value) for name, value in vars(self).items()}
+
+    @abstractmethod
+    def _starting_weights(self) -> Array:
+        """The synapse's matrix, from the data."""
+
+    @abstractmethod
+    def _learn(self) -> float:
+        """One pass over the rows, and the error seen on the way."""

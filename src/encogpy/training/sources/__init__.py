@@ -1,0 +1,1 @@
+"""Where a trainer's rows are: in memory, on disk or on a cluster."""

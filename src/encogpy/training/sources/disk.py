@@ -1,0 +1,171 @@
+"""Training rows that stay in their files."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Iterator
+from functools import partial, reduce
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+import numpy as np
+
+from encogpy.backends.engine import Engine
+from encogpy.base import disk
+from encogpy.base.arrays import Array
+from encogpy.plan.plan import Objective, Seams
+from encogpy.training.sources.base import DataSource, Descent, add_up, block_of
+from encogpy.training.sources.examples import Cut, Examples
+from encogpy.training.sources.shuffling import orders
+from encogpy.training.sources.weighting import Survey
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+T = TypeVar("T")
+
+_SIDE_BY_SIDE = 64  # sequences at least, however long, to fill the vector lanes of two threads
+_STRETCH_VALUES = 2**20  # of the network's own; with many more, the kernel would go over them twice
+
+
+class StreamedSource(DataSource):
+    """Rows that are read again, a part at a time, for every sum.
+
+    Independent rows are cut as they are in memory, which gives the same bits.
+    """
+
+    def __init__(
+        self, engine: Engine, examples: Examples, survey: Survey, batch_size: int | None = None
+    ) -> None:
+        super().__init__(engine, len(examples.inputs), survey)
+        self._examples, self._batch_size = examples, batch_size and min(batch_size, self.rows)
+        self._width = engine.plan.input_count + engine.plan.output_count
+        self._window = disk.window_rows(self._width)
+
+    @classmethod
+    def surveyed(
+        cls,
+        engine: Engine,
+        examples: Examples,
+        class_weights: ArrayLike | str | None = None,
+        batch_size: int | None = None,
+    ) -> Self:
+        """Of a user's files. Any array beside them that is not one is copied."""
+        examples = examples.owned()
+        survey = Survey.of(examples.each(engine), engine, class_weights)
+        return cls(engine, examples, survey, batch_size)
+
+    def _block(self, part: Examples) -> Any:
+        return block_of(self.engine, part, self.survey, in_place=True)
+
+    def total(self, job: Callable[[Engine, Any], T]) -> T:
+        parts = (self._examples.part(*cut) for cut in self._cuts(0, self._examples.lengths))
+        return reduce(operator.iadd, (job(self.engine, self._block(part)) for part in parts))
+
+    def evaluate(
+        self, weights: Array, objective: Objective, gradient: Array | None = None
+    ) -> float:
+        cuts = self._cuts(0, self._examples.lengths)
+        return add_up(partial(self._evaluate_cut, weights, objective), cuts, gradient)
+
+    def _cuts(self, start: int, lengths: Array | None) -> Iterator[Cut]:
+        """Of all the rows if they are independent, or else of the sequences from `start` on."""
+        if lengths is None:
+            yield from ((rows, None) for rows in self.engine.calls(self.rows))
+            return
+        ends, first = start + np.cumsum(lengths), 0
+        while first < len(lengths):
+            fitting = int(ends.searchsorted(start + self._window, "right"))
+            last = min(max(fitting, first + _SIDE_BY_SIDE), len(lengths))
+            yield slice(start, start := int(ends[last - 1])), lengths[first:last]
+            first = last
+
+    def _evaluate_cut(
+        self, weights: Array, objective: Objective, cut: Cut, gradient: Array | None
+    ) -> float:
+        rows, lengths = cut
+        if lengths is not None and rows.stop - rows.start > self._window:
+            return self._evaluate_stretches(weights, objective, rows.start, lengths, gradient)
+        block = self._block(self._examples.part(*cut))
+        return self.engine.program.evaluate(weights, block, objective, gradient)
+
+    def _evaluate_stretches(
+        self,
+        weights: Array,
+        objective: Objective,
+        start: int,
+        lengths: Array,
+        gradient: Array | None,
+    ) -> float:
+        """Sequences that are too long to hold go side by side, a stretch of time at once.
+
+        A first pass keeps the context before each stretch, and a second takes them backward.
+        """
+        program, ranking = self.engine.program, np.argsort(-lengths, kind="stable")
+        starts, lengths = (start + np.cumsum(lengths) - lengths)[ranking], lengths[ranking]
+        before, after = np.zeros((2, len(lengths), program.seam_size), self.engine.dtype)
+
+        def evaluate(stretch: tuple[Array, Seams], out: Array | None) -> float:
+            steps, seams = stretch
+            part = self._examples.spans(starts[: len(steps)] + seams.time, steps)
+            return program.evaluate(weights, self._block(part), objective, out, seams)
+
+        # With stretches this long, all the contexts together take no more room than one stretch.
+        least = math.isqrt(int(lengths[0]) * program.seam_size // self._width) + 1
+        most = min(self._window, _STRETCH_VALUES // program.seam_size)
+        stretches, time, error = [], 0, 0.0
+        while running := int(np.count_nonzero(lengths > time)):
+            span = max(most // running, least)
+            steps, before = np.minimum(lengths[:running] - time, span), before[:running]
+            stretches.append((steps, Seams(time, before.copy(), after[:running])))
+            if gradient is None or time + span < lengths[0]:
+                error += evaluate((steps, Seams(time, before, after[:running])), None)
+            time += span
+        return error if gradient is None else add_up(evaluate, reversed(stretches), gradient)
+
+    def descend(self, descent: Descent) -> Array | None:
+        most = self._window if self.engine.plan.memories else self.engine.rows_per_call
+        if self.rows > most:
+            return None
+        weights, objective, rule, epochs, target, _ = descent
+        block = self._block(self._examples.part(slice(0, self.rows), self._examples.lengths))
+        return self.engine.program.descend(weights, block, objective, rule, epochs, target)
+
+    def descend_batches(self, descent: Descent) -> Array:
+        epoch = self._descend_sequences if self.engine.plan.memories else self._descend_rows
+        error = 0.0
+        for share in epoch(descent):
+            if not (error := error + share) < math.inf:
+                break
+        return np.array([error])
+
+    def _descend_rows(self, descent: Descent) -> Iterator[float]:
+        """Each window's share of the epoch's error, as its steps are taken."""
+        assert self._batch_size
+        size = max(1, self._window // self._batch_size) * self._batch_size
+        for rows, order in disk.windows(self.rows, size, descent.rng):
+            block = block_of(self.engine, self._examples.listed(rows), self.survey, by_rows=True)
+            mean = descent.mean_over(share := block.rows / self.rows)
+            batch_size = min(self._batch_size, block.rows)
+            errors = self.engine.program.descend_batches(
+                descent.weights, block, mean, descent.rule, order[None], batch_size, -math.inf
+            )
+            yield share * errors[0]
+
+    def _descend_sequences(self, descent: Descent) -> Iterator[float]:
+        """The same for each batch of sequences."""
+        size, lengths, weights = self._batch_size, self._examples.lengths, descent.weights
+        assert size
+        assert lengths is not None
+        starts, gradient = (np.cumsum(lengths) - lengths)[::size], np.empty_like(weights)
+        for index in orders(descent.rng, 1, len(starts))[0]:
+            batch = lengths[index * size :][:size]
+            mean = descent.mean_over(share := int(batch.sum()) / self.rows)
+            cuts = self._cuts(int(starts[index]), batch)
+            error = add_up(partial(self._evaluate_cut, weights, mean), cuts, gradient)
+            if error < math.inf:
+                self.engine.kernels.step(descent.rule, weights, gradient, error)
+            yield share * error
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_examples": Examples(*map(disk.by_reference, self._examples))}

@@ -1,0 +1,1 @@
+"""Trainers that learn from inputs and ideals."""

@@ -1,0 +1,225 @@
+"""What trainers that learn from inputs and ideals share."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, Never
+
+import numpy as np
+
+from encogpy.backends.engine import Engine
+from encogpy.base import checks, cluster
+from encogpy.base.arrays import Array
+from encogpy.graph.randomizers import Randomizer, as_randomizer
+from encogpy.network import BasicNetwork
+from encogpy.plan.activations import Activation
+from encogpy.plan.plan import LOSSES, Formula, LinkKind, Loss, Node, Objective, Plan
+from encogpy.training.history import History
+from encogpy.training.sources.base import ArraySource, DataSource
+from encogpy.training.sources.cluster import PartitionedSource
+from encogpy.training.sources.disk import StreamedSource
+from encogpy.training.sources.examples import Examples
+from encogpy.training.trainer import Trainer
+from encogpy.training.validation import Validation
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+    from numpy.typing import ArrayLike
+
+_RANGE_MARGIN = 0.25  # of the output's range, by which ideals may pass it: noise, but no mistake
+
+
+class SupervisedTrainer(Trainer):
+    """A trainer that learns from inputs and ideals.
+
+    Parameters
+    ----------
+    inputs, ideals
+        One row for each sample. A recurrent network takes them as one sequence, or takes a list
+        of sequences. They are copied, so later changes to them have no effect; but a
+        `numpy.memmap` is read from its file in each epoch, and a Dask array stays on its workers.
+    loss
+        "squared_error", averaged over rows and outputs, or one that is averaged over rows:
+        "cross_entropy", or "poisson" for counts, which is half the deviance of an exp output.
+    row_weights
+        How much each row counts in those averages.
+    class_weights
+        How much the rows of each class count, or "balanced". A row's class is its largest ideal.
+    weight_decay
+        Training lowers the error plus half of this times the sum of the squared synapse weights.
+    validation
+        (inputs, ideals), and optionally row weights, to measure after each epoch.
+    check_ideals
+        Refuse ideals well outside what the output activation can produce.
+    """
+
+    _can_settle = True
+    _batch_size: int | None = None
+    _truncation = 0
+    _decay_rates: Array | None = None
+
+    def __init__(
+        self,
+        network: BasicNetwork,
+        inputs: ArrayLike,
+        ideals: ArrayLike,
+        *,
+        loss: str = "squared_error",
+        row_weights: ArrayLike | None = None,
+        class_weights: ArrayLike | str | None = None,
+        weight_decay: float = 0.0,
+        validation: tuple[ArrayLike, ...] | None = None,
+        check_ideals: bool = True,
+        **unknown: Never,
+    ) -> None:
+        checks.no_more_options(type(self), unknown)
+        super().__init__(network)
+        plan = network.engine.plan
+        self._loss = checks.choice(loss, "loss", LOSSES)
+        _check_trainable(plan, self._loss)
+        checks.finite(network.weights, "weights", network.dtype)
+        if checks.number(weight_decay, "weight_decay", least=0):
+            self._decay_rates = (weight_decay * _synapse_weights(plan)).astype(network.dtype)
+        # An engine of its own, so that the scratch memory of training goes when the trainer does.
+        engine = Engine(plan, network.dtype)
+        engine.program  # noqa: B018  (made now, so that the first epoch costs what any other does)
+        arrays = inputs, ideals, row_weights
+        if self._batch_size and any(map(cluster.is_dask, arrays)):
+            what = f"{type(self).__name__} with batch_size={self._batch_size}"
+            raise cluster.refuse(what, "use batch_size=None or ResilientPropagation")
+        self._source = _source_of(engine, arrays, class_weights, self._batch_size)
+        _check_ideals(plan.nodes[plan.output], self._loss, self._source.ideal_range, check_ideals)
+        if validation is not None:
+            if not isinstance(validation, tuple | list) or len(validation) not in (2, 3):
+                raise TypeError("validation must be a pair, (inputs, ideals)")
+            try:
+                held_out = _source_of(engine, validation, self._source.survey.class_weights)
+                _check_ideals(plan.nodes[plan.output], self._loss, held_out.ideal_range, False)
+            except ValueError as error:
+                raise ValueError(f"validation: {error}") from None
+            self._validation = Validation(held_out, self._loss, network.structure)
+
+    def run_restarts(
+        self,
+        count: int,
+        *,
+        seed: int | Generator | None = 0,
+        randomizer: str | Randomizer = "xavier",
+        client: Any = None,
+        **limits: Any,
+    ) -> History:
+        """`run(**limits)` from the present weights and from `count - 1` new sets; keep the best.
+
+        Best is by the validation error if there is one. Returns the history of that run. With a
+        Dask `client` the runs go to its workers, each with a copy of this trainer.
+        """
+        count, randomizer = checks.whole_number(count, "count"), as_randomizer(randomizer)
+        if client is not None and isinstance(self._source, PartitionedSource):
+            raise ValueError("each run on Dask arrays uses the whole cluster; leave out the client")
+        starts = _starts(self.network, count, checks.generator(seed), randomizer)
+        attempt = partial(_attempt, limits)
+        best: tuple[float, Array, History] | None = None
+        try:
+            for result, self.epoch in cluster.run_each(client, attempt, self, starts):  # noqa: B020
+                if best is None or result[0] < best[0] or math.isnan(best[0]):
+                    best = result
+        finally:
+            if best is not None:
+                _, self.network.weights[:], self.history = best
+                self._start_afresh()
+        assert self.history is not None
+        return self.history
+
+    @property
+    def _objective(self) -> Objective:
+        frozen = self.network.structure.frozen
+        return Objective(self._loss, self._source.scale, frozen, self._truncation)
+
+    @property
+    def _decay(self) -> Array | None:
+        """For each weight, the multiple of it that joins its gradient."""
+        rates, frozen = self._decay_rates, self.network.frozen
+        return rates if rates is None or not np.count_nonzero(frozen) else rates * ~frozen
+
+    def _measure(self) -> float:
+        return self._source.evaluate(self.network.weights, self._objective)
+
+
+def _starts(
+    network: BasicNetwork, count: int, rng: Generator, randomizer: Randomizer
+) -> Iterator[Array | None]:
+    """None for the present weights, and then new ones."""
+    spare = network.clone()
+    yield None
+    for _ in range(count - 1):
+        spare.reset(rng, randomizer)
+        yield spare.weights.copy()
+
+
+def _attempt(
+    limits: dict[str, Any], trainer: SupervisedTrainer, start: Array | None
+) -> tuple[tuple[float, Array, History], int]:
+    """One run's error, weights and history, and the epoch that it ended on."""
+    if start is not None:
+        trainer.network.weights, trainer.epoch = start, 0
+        trainer._start_afresh()
+    history = trainer.run(**limits)
+    error = trainer.error if trainer._validation is None else trainer._validation.measure()
+    return (error, trainer.network.weights.copy(), history), trainer.epoch
+
+
+def _source_of(
+    engine: Engine,
+    arrays: Sequence[Any],
+    class_weights: ArrayLike | str | None,
+    batch_size: int | None = None,
+) -> DataSource:
+    """The source that suits where the inputs, ideals and any row weights are."""
+    if any(map(cluster.is_dask, arrays)):
+        return PartitionedSource(
+            engine, arrays[:2] if arrays[-1] is None else arrays, class_weights
+        )
+    examples = Examples.checked(engine.plan, *arrays)
+    source = StreamedSource.surveyed if examples.is_mapped else ArraySource
+    return source(engine, examples, class_weights, batch_size)
+
+
+def _synapse_weights(plan: Plan) -> Array:
+    """True for these, and false for thresholds, centres, widths and peaks."""
+    mask = np.zeros(plan.weight_count, bool)
+    for node in plan.nodes:
+        for link in node.links:
+            if (matrix := plan.matrix(mask, link, node)) is not None:
+                matrix[:] = link.kind == LinkKind.WEIGHTED
+    return mask
+
+
+def _check_trainable(plan: Plan, loss: Loss) -> None:
+    if not plan.weight_count or not plan.output:
+        raise ValueError("the network has no weights to train")
+    output = plan.nodes[plan.output]
+    formula, *_ = output.activation.kernel() or (None,)
+    if formula == Formula.SOFTMAX and output.size == 1:
+        raise ValueError("softmax over one neuron is always 1; use a sigmoid output")
+    if loss == Loss.POISSON and formula != Formula.EXP:
+        raise ValueError(f"the Poisson loss needs an exp output, got {output.activation}")
+    if loss == Loss.CROSS_ENTROPY and formula not in (Formula.SOFTMAX, Formula.SIGMOID):
+        raise ValueError(
+            f"cross-entropy needs a softmax or sigmoid output, got {output.activation}"
+        )
+
+
+def _check_ideals(output: Node, loss: Loss, found: tuple[float, float], strict: bool) -> None:
+    low, high = found
+    loss.check_ideals(low, high)
+    if not strict or not isinstance(output.activation, Activation):
+        return
+    least, most = output.activation.output_range
+    margin = _RANGE_MARGIN * (most - least if math.isfinite(most - least) else high - low)
+    if low < least - margin or high > most + margin:
+        raise ValueError(
+            f"the ideals run from {low:g} to {high:g}, but the output's {output.activation} gives "
+            f"{least:g} to {most:g}; scale the ideals, or use a linear output"
+        )

@@ -1,0 +1,144 @@
+"""Trainers that see only the flat weights, an error and its gradient."""
+
+from __future__ import annotations
+
+import math
+from abc import abstractmethod
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from encogpy.backends import selection
+from encogpy.base import checks
+from encogpy.base.arrays import Array
+from encogpy.network import BasicNetwork
+from encogpy.plan.activations import require_derivatives
+from encogpy.plan.plan import Loss
+from encogpy.training.supervised.base import SupervisedTrainer
+from encogpy.training.validation import fingerprint
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+
+def dot(a: Array, b: Array) -> float:
+    """Of float64 vectors, without waking the threads of BLAS."""
+    return selection.active.algebra.dot(a, b)
+
+
+class GradientTrainer(SupervisedTrainer):
+    """The gradient of a recurrent network is exact, unless `truncation` is given.
+
+    Each sequence is then cut into stretches of that many steps: the context crosses a cut, but
+    the gradient does not.
+    """
+
+    _ignores_output_slope = False
+
+    def __init__(
+        self,
+        network: BasicNetwork,
+        inputs: ArrayLike,
+        ideals: ArrayLike,
+        *,
+        truncation: int | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__(network, inputs, ideals, **options)
+        plan = self._source.engine.plan
+        if self._ignores_output_slope:
+            self._loss = Loss.PERCEPTRON
+        else:
+            require_derivatives(plan, f"{type(self).__name__} needs; SimulatedAnnealing does not")
+        if truncation is not None:
+            if not plan.memories:
+                raise ValueError("truncation applies only to a network with context layers")
+            self._truncation = checks.whole_number(truncation, "truncation", most=2**62)
+        self._gradient = np.empty_like(network.weights)
+        self._error = math.nan
+        self._evaluated_at: tuple[bytes, bytes] | None = None
+
+    @property
+    def gradient(self) -> Array:
+        """The derivative of `error` with respect to `network.weights`; zero where frozen."""
+        self._check_unedited()
+        self._measure()
+        return self._gradient.copy()
+
+    def _measure(self) -> float:
+        # The gradient comes too, so that a loop that reads `error` makes one pass an epoch.
+        here = fingerprint(self.network.structure)
+        if here != self._evaluated_at:
+            self._evaluated_at, self._gradient = None, np.empty_like(self._gradient)
+            self._error = self._source.evaluate(
+                self.network.weights, self._objective, self._gradient
+            )
+            self._evaluated_at = here
+        return self._error
+
+    def _point(self, weights: Array, error: float, gradient: Array) -> Point:
+        weights, slope = weights.astype(np.float64), gradient.astype(np.float64, copy=False)
+        if (decay := self._decay) is None:
+            return Point(weights, error, gradient, error, slope)
+        pull = decay * weights
+        return Point(weights, error, gradient, error + dot(pull, weights) / 2, slope + pull)
+
+    def _here(self) -> Point:
+        return self._point(self.network.weights, self._measure(), self._gradient)
+
+    def _gradient_length(self) -> float:
+        slope = self._here().slope
+        return math.sqrt(dot(slope, slope))
+
+
+class Point(NamedTuple):
+    """Some weights, in float64, and what is known there."""
+
+    weights: Array
+    error: float
+    gradient: Array
+    cost: float  # the error with the weight decay,
+    slope: Array  # and its gradient
+
+
+class SearchTrainer(GradientTrainer):
+    """A trainer that tries weights out before it takes them, so that they are never worse.
+
+    A subclass defines `_search`, and `_start_afresh` if it remembers anything.
+    """
+
+    _position: Point | None = None
+    _left_at: tuple[bytes, bytes] | None = None
+
+    @abstractmethod
+    def _search(self, here: Point) -> Point | None:
+        """The next point, which may be `here`; None if no further progress is possible."""
+
+    @np.errstate(all="ignore")  # a trial may overflow, and is then refused
+    def _search_quietly(self, here: Point) -> Point | None:
+        return self._search(here)
+
+    def _probe(self, weights: Array) -> Point:
+        weights = weights.astype(self._gradient.dtype, copy=False)
+        gradient = np.empty_like(weights)
+        error = self._source.evaluate(weights, self._objective, gradient)
+        point = self._point(weights, error, gradient)
+        usable = math.isfinite(point.cost + dot(point.slope, point.weights))
+        return point if usable else point._replace(cost=math.inf)
+
+    def _train_epoch(self, target: float) -> float:
+        structure = self.network.structure
+        if self._position is None or self._left_at != fingerprint(structure):
+            if self._position is not None:
+                self._start_afresh()
+            self._position = self._here()
+        here = self._position
+        if target < here.error < math.inf:
+            found = self._search_quietly(here)
+            self._is_stuck = found is None
+            self._position = here = found or here
+        structure.weights[:] = here.weights
+        self._evaluated_at = None  # or Ctrl-C could leave this error with the earlier weights
+        self._error, self._gradient = here.error, here.gradient
+        self._left_at = self._evaluated_at = fingerprint(structure)
+        return here.error

@@ -1,0 +1,136 @@
+"""The output layer's weights in one step."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from encogpy.backends.engine import Engine
+from encogpy.base.arrays import Array
+from encogpy.network import BasicNetwork
+from encogpy.plan.plan import Formula, LinkKind, Loss
+from encogpy.training.supervised.base import SupervisedTrainer
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+_ROWS_AT_ONCE = 4096
+_LONG_COLUMNS = 500  # from here on, a factorisation takes more than a moment
+_IN_DATA_UNITS = {(Formula.MULTIQUADRIC,), (Formula.INVERSE_MULTIQUADRIC,)}
+
+
+class LeastSquares(SupervisedTrainer):
+    """Solves for the weights and thresholds of a linear output layer, and leaves the rest.
+
+    One `iteration` is all that it takes. Where several solutions fit equally well, it gives the
+    one with the smallest weights, each taken times the size of its input.
+    """
+
+    def __init__(
+        self, network: BasicNetwork, inputs: ArrayLike, ideals: ArrayLike, **options: Any
+    ) -> None:
+        super().__init__(network, inputs, ideals, **options)
+        plan = self._source.engine.plan
+        output = plan.nodes[plan.output]
+        if plan.memories or self._loss != Loss.SQUARED_ERROR:
+            raise ValueError("least squares needs the squared error and no context layer")
+        if output.activation.kernel() != (Formula.LINEAR,):
+            raise ValueError(f"least squares needs a linear output, got {output.activation}")
+        links = [link for link in output.links if link.kind == LinkKind.WEIGHTED]
+        self._has_only_weights = len(links) == len(output.links)
+        self._features = [Engine(replace(plan, output=k.source), network.dtype) for k in links]
+        places = np.arange(plan.weight_count)
+        rows: list[Any] = [plan.matrix(places, link, output) for link in links]
+        if output.thresholds is not None:
+            rows.append(output.own(places))
+        if not rows:
+            raise ValueError("the output layer has no weights or thresholds to solve for")
+        self._places = np.vstack(rows)  # in the flat vector: a column for each output
+        # An input or a multiquadric may be small for its units; another small neuron is idle.
+        self._least_sizes = np.ones(len(self._places))
+        has_units = [
+            not k.source or plan.nodes[k.source].activation.kernel() in _IN_DATA_UNITS
+            for k in links
+            for _ in range(plan.nodes[k.source].size)
+        ]
+        self._least_sizes[np.flatnonzero(has_units)] = np.finfo(network.dtype).tiny ** 0.5
+
+    def _train_epoch(self, target: float) -> float:
+        weights = self.network.weights.copy()
+        free = ~self.network.frozen[self._places]
+        weights[self._places[free]] = 0
+        is_all = self._has_only_weights and free.all()
+        job = partial(_reduce, self._features, len(free), is_all, weights, self._source.scale)
+        features, misses = np.hsplit(self._source.total(job).values, [len(free)])
+        if self._decay_rates is not None:
+            rates = self._decay_rates[self._places[:, 0]] * free.shape[1] / 2
+            features = np.vstack([features, np.diag(np.sqrt(rates))])
+            misses = np.vstack([misses, np.zeros(free.shape)])
+        # The cutoff is relative to the largest column, so unlike units must not count.
+        sizes = np.maximum(np.linalg.norm(features, axis=0), self._least_sizes)
+        features = features / sizes
+        cutoff = np.finfo(weights.dtype).eps * np.sqrt(len(free)) * 4
+        for pattern in {each.tobytes(): each for each in free.T}.values():
+            outputs = (pattern == free.T).all(axis=1)
+            solution = _lapack(np.linalg.lstsq, features[:, pattern], misses[:, outputs], cutoff)[0]
+            weights[self._places[np.ix_(pattern, outputs)]] = solution / sizes[pattern, None]
+        self.network.weights, self._is_stuck = weights, True
+        return self._measure()
+
+
+@dataclass(frozen=True)
+class _Triangle:
+    """The R of a QR factorisation of some rows. Those of separate rows add up with `+`.
+
+    The normal equations would square the condition number, which for radial bases is large.
+    """
+
+    values: Array
+
+    def __add__(self, other: _Triangle) -> _Triangle:
+        return _Triangle(_lapack(np.linalg.qr, np.vstack([self.values, other.values]), "r"))
+
+
+def _lapack(function: Callable[..., Any], matrix: Array, *arguments: Any) -> Any:
+    """LAPACK never looks for Ctrl-C, so a long call runs on a thread that can be left behind."""
+    if matrix.shape[1] < _LONG_COLUMNS:
+        return function(matrix, *arguments)
+    from concurrent.futures import ThreadPoolExecutor
+
+    executor = ThreadPoolExecutor(1)
+    try:
+        return executor.submit(function, matrix, *arguments).result()
+    finally:
+        executor.shutdown(wait=False)
+
+
+def _reduce(
+    features: list[Engine],
+    width: int,
+    is_all: bool,
+    weights: Array,
+    scale: float,
+    engine: Engine,
+    block: Any,
+) -> _Triangle:
+    """That of `width` features and then the misses, built a slice of the block at a time.
+
+    The misses are what the rest of the network leaves of the ideals, unless the features are all.
+    """
+    triangle = np.empty((0, width + engine.plan.output_count))
+    inputs, ideals, row_weights, _ = block.arrays()
+    for start in range(0, block.rows, _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        columns = [each.forward(weights, inputs[rows]) for each in features]
+        misses = ideals[rows] if is_all else ideals[rows] - engine.forward(weights, inputs[rows])
+        ones = np.ones((len(misses), width - sum(each.shape[1] for each in columns)))
+        table = np.empty((len(triangle) + len(misses), triangle.shape[1]), order="F")  # as LAPACK's
+        table[: len(triangle)] = triangle
+        added = np.concatenate([*columns, ones, misses], axis=1, out=table[len(triangle) :])
+        added *= np.sqrt(row_weights[rows, None] * scale, dtype=float)
+        triangle = _lapack(np.linalg.qr, table, "r")
+    return _Triangle(triangle)

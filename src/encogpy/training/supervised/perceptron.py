@@ -1,0 +1,60 @@
+"""The learning rules of networks with one layer of weights."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from encogpy.base.arrays import Array
+from encogpy.network import BasicNetwork
+from encogpy.plan.plan import LinkKind
+from encogpy.plan.rules import RuleKind
+from encogpy.training.supervised.rule_based import RateTrainer
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+
+class DeltaRule(RateTrainer):
+    """After each row, w += learning_rate * (ideal - output) * slope * input.
+
+    On a linear output this is Widrow and Hoff's rule for the ADALINE.
+    """
+
+    def __init__(
+        self,
+        network: BasicNetwork,
+        inputs: ArrayLike,
+        ideals: ArrayLike,
+        learning_rate: float = 0.01,
+        *,
+        batch_size: int | None = 1,
+        **options: Any,
+    ) -> None:
+        if options.get("loss", "squared_error") != "squared_error":
+            raise ValueError(f"{type(self).__name__} takes no loss but the squared error")
+        kind, settings = RuleKind.GRADIENT, [learning_rate]
+        super().__init__(network, inputs, ideals, kind, settings, batch_size=batch_size, **options)
+        _, *nodes = self._source.engine.plan.nodes
+        if len(nodes) != 1 or any(k.delayed or k.kind != LinkKind.WEIGHTED for k in nodes[0].links):
+            raise ValueError(
+                f"{type(self).__name__} needs an input layer joined straight to the output layer; "
+                "Backpropagation trains others"
+            )
+        self._rate_unit = network.output_count / 2  # the rule's error is half a sum, not a mean
+        self.learning_rate = learning_rate
+
+
+class PerceptronRule(DeltaRule):
+    """After each row, w += learning_rate * (ideal - output) * input (Rosenblatt, 1958).
+
+    It needs no derivative, and so trains step and bipolar outputs.
+    """
+
+    _ignores_output_slope = True
+
+    def _train_epochs(self, most: int, target: float) -> Sequence[float] | Array:
+        errors = super()._train_epochs(most, target)
+        # A step's error stands still while the weights are on their way, so only zero is final.
+        self._can_settle = errors[-1] == 0
+        return errors
