@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 __all__ = ["FormatError", "check_model_path", "load", "read_encog_data", "save"]
 
 _READERS = {".egz": "native", ".eg": "encog", ".net": "fann"}
-_WRITERS = {".egz": "native", ".eg": "encog", ".onnx": "export.onnx_graph", ".c": "export.c_source"}
+_WRITERS = {".egz": "native", ".eg": "encog", ".onnx": "export.onnx", ".c": "export.c"}
 
 
 def save(model: Saved, path: str | os.PathLike[str]) -> None:

@@ -1,0 +1,129 @@
+"""The C that stands around a model's network: its features and its target."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from encogpy.formats.export.c.source import Source, loop
+from encogpy.formats.export.program import Categories, decoding, encoding
+from encogpy.formats.export.spellings import folds_for, forms_of
+from encogpy.model.features.targets import Classes
+from encogpy.model.model import Model
+from encogpy.plan.plan import Plan
+
+_CATEGORY = """\
+double {name}_category(int column, const char *label)
+{{
+    for (long k = 0; k < {count}; k++)
+        if ({columns}[k] == column && {name}_fits(label, {texts}[k], {loose}[k], {cased}[k]))
+            return {rows}[k];
+    return -1;
+}}"""
+_FITS = r"""/* What the UTF-8 character of that length becomes, or null if it stays as it is. */
+static const char *{name}_folded(const char *character, long length, long cased)
+{{
+    for (long k = 0; k < {count}; k++)
+        for (const char *each = {sources}[k]; *each; each++) {{
+            long n = 0;
+            while (n < length && each[n] == character[n]) n++;
+            if (n == length) return cased ? {cased}[k] : {uncased}[k];
+        }}
+    return 0;
+}}
+
+/* A line end in the form stands for any number of zeros. */
+static int {name}_fits(const char *label, const char *form, long loose, long cased)
+{{
+    int begun = 0, ended = 0;
+    while (*label) {{
+        char own[5] = {{0}};
+        long length = 0;
+        do own[length++] = *label++; while (own[0] & 128 && length < 4 && (*label & 192) == 128);
+        const char *piece = length > 1 ? {name}_folded(own, length, cased) : 0;
+        if (!cased && own[0] >= 'A' && own[0] <= 'Z') own[0] += 'a' - 'A';
+        if ((own[0] >= 9 && own[0] <= 13) || (own[0] >= 28 && own[0] <= 31)) own[0] = ' ';
+        for (piece = piece ? piece : own; *piece; piece++) {{
+            if (*piece == ' ') {{
+                ended = begun && !loose;
+                continue;
+            }}
+            if (ended) return 0;
+            begun = 1;
+            if (*form == '\n' && *piece == '0') continue;
+            form += *form == '\n';
+            if (*piece != *form++) return 0;
+        }}
+    }}
+    return !form[*form == '\n'];
+}}"""
+
+
+def define_model(source: Source, model: Model, network: list[str], plan: Plan) -> None:
+    name, real, target = source.name, source.real, model.target
+    numbers, categories = encoding(model)
+    source.size("INPUTS", len(model.features))
+    source.strings("columns", [feature.name for feature in model.features])
+    source.guide += [
+        f"inputs holds a raw value for each of {name}_columns, or NAN for a missing one.",
+        "A date is its number of days since 1970.",
+    ]
+    steps = [f"{real} a0[{plan.input_count}];"]
+    for group in numbers:
+        columns, places = (source.table(np.array(each)) for each in (group.columns, group.places))
+        value = f"a0[{places}[j]] = ({real}){source.term(group.term, np.float64)};"
+        steps.append(loop(len(group.places), f"double x = inputs[{columns}[j]];", value))
+    for each in categories:
+        count, width = len(each.codes) - 1, each.codes.shape[1]
+        missing = [*each.feature.encoder.categories, ""].index("")
+        known = f"x >= 0 && x < {count} ? (long)x : {count}"
+        codes = source.table(each.codes.astype(source.dtype))
+        body = [
+            f"double x = inputs[{each.column}];",
+            f"long row = isnan(x) ? {missing} : {known};",
+            f"a0[{each.place} + j] = {codes}[row * {width} + j];",
+        ]
+        steps.append(loop(width, *body))
+    if categories:
+        _lookup(source, categories)
+    steps += network
+    result, size = f"a{plan.output}", plan.output_count
+    if isinstance(target, Classes):
+        source.strings("labels", map(str, target.labels.tolist()))
+        source.guide.append(f"outputs gets the probabilities; the result indexes {name}_labels.")
+        choose = f"if ({result}[j] > {result}[best]) best = (int)j;"
+        steps += [
+            "int best = 0;",
+            loop(size, f"outputs[j] = {result}[j];", choose),
+            "return best;",
+        ]
+    else:
+        source.strings("targets", target.names)
+        source.guide.append(f"outputs gets each of {name}_targets, in its own units.")
+        value = source.term(decoding(target.scaler), np.float64)
+        steps.append(loop(size, f"double x = {result}[j];", f"outputs[j] = {value};"))
+    returned = "int" if isinstance(target, Classes) else "void"
+    source.function(f"{returned} {name}_predict(const double inputs[], double outputs[])", steps)
+
+
+def _lookup(source: Source, categories: list[Categories]) -> None:
+    name = source.name
+    source.guide += [
+        f"A category is what {name}_category gives for its label in UTF-8, which is -1 if",
+        "it is unknown. Spaces and a final full stop do not matter, nor as a rule does case.",
+    ]
+    columns, forms = zip(
+        *((each.column, form) for each in categories for form in forms_of(each.feature)),
+        strict=True,
+    )
+    folds = folds_for(forms)
+    cased, uncased = map(source.texts, zip(*folds, strict=True))
+    sources = source.texts(folds.values())
+    source.tables.append(
+        _FITS.format(name=name, count=len(folds), sources=sources, cased=cased, uncased=uncased)
+    )
+    rows, texts, *flags = zip(*forms, strict=True)
+    tables = (source.table(np.array(each, int)) for each in (columns, rows, *flags))
+    words = dict(zip(("columns", "rows", "loose", "cased"), tables, strict=True))
+    source.functions.append(
+        _CATEGORY.format(name=name, count=len(forms), texts=source.texts(texts), **words)
+    )
