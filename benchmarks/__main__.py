@@ -9,8 +9,9 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import encogpy as eg
 from benchmarks import tables
+from benchmarks.catalogue import JOBS, peers_for
 from benchmarks.chart import draw_chart
-from benchmarks.peers import installed_peers, peers_for
+from benchmarks.libraries import installed_peers
 from encogpy.benchmark.cases import select_cases
 from encogpy.benchmark.machine import describe_machine
 from encogpy.benchmark.report import print_report, to_json
@@ -78,6 +79,7 @@ def run(
     cases = []
     if timed or not job:
         cases = select_cases(
+            among=JOBS,
             threads=threads,
             jobs=timed,
             kinds=kind,

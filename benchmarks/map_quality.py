@@ -13,7 +13,7 @@ from sklearn.datasets import load_digits, load_iris, load_wine
 from sklearn.preprocessing import scale
 
 import encogpy as eg
-from encogpy.benchmark.feedforward import Array
+from encogpy.base.arrays import Array
 
 EPOCHS = 10
 SEEDS = range(3)

@@ -50,6 +50,7 @@ def test_the_benchmarks_named_in_the_prose_exist(in_a_checkout):
     [
         "encogpy train absent.csv",
         "encogpy benchmark --job absent",
+        "encogpy benchmark --job matlab_sim",
         "python -m benchmarks --absent",
         "python -m benchmarks.absent",
         "python examples/absent.py",

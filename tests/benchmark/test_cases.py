@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from encogpy.benchmark.cases import select_cases
-from encogpy.benchmark.feedforward import NetworkShape
 from encogpy.benchmark.jobs import JOBS
-from encogpy.benchmark.jobs.predict import PredictBatch
-from encogpy.benchmark.jobs.rprop import RpropEpoch
+from encogpy.benchmark.jobs.networks.predict import PredictBatch
+from encogpy.benchmark.jobs.networks.problems import NetworkShape
+from encogpy.benchmark.jobs.networks.rprop import RpropEpoch
 
 
 def names(**selection):

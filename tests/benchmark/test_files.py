@@ -3,7 +3,7 @@ import pytest
 
 from encogpy.benchmark.cases import Case
 from encogpy.benchmark.job import OURS
-from encogpy.benchmark.jobs import files
+from encogpy.benchmark.jobs.system import files
 from encogpy.benchmark.results import Result
 
 JOB = files.ModelFiles()

@@ -4,7 +4,7 @@ import pytest
 import encogpy as eg
 from encogpy.benchmark.cases import select_cases
 from encogpy.benchmark.job import FALLBACK, OURS
-from encogpy.benchmark.maps import MapShape
+from encogpy.benchmark.jobs.maps.problems import MapShape
 
 
 @pytest.mark.parametrize("job", ["nearest", "nearest_trained", "map_online", "map_batch"])

@@ -6,7 +6,7 @@ import pytest
 import encogpy as eg
 from encogpy.benchmark.cases import Case, select_cases
 from encogpy.benchmark.job import FALLBACK, OURS, Entry, backend_in_use
-from encogpy.benchmark.jobs.startup import Import
+from encogpy.benchmark.jobs.system.startup import Import
 from encogpy.benchmark.machine import Machine, describe_machine
 from encogpy.benchmark.report import print_report
 from encogpy.benchmark.runner import measure

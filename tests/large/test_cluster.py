@@ -22,7 +22,7 @@ HEIGHTS = (0, 1, 130, 0, 37, 232, 0)
 
 @pytest.fixture(scope="module")
 def client():
-    from encogpy.benchmark.jobs.cluster import local_client
+    from encogpy.benchmark.jobs.system.cluster import local_client
 
     with local_client(workers=2) as client:
         yield client

@@ -14,6 +14,7 @@ import pytest
 
 from encogpy import cli
 from encogpy.benchmark.cases import select_cases
+from encogpy.benchmark.jobs import JOBS
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -60,23 +61,24 @@ def follow(line):
         case [] | ["pytest" | "venv" | "build" | "cibuildwheel", *_]:
             pass
         case ["encogpy", "benchmark", *arguments]:
-            _check_jobs(cli.app, ["benchmark", *arguments])
+            _check_jobs(cli.app, ["benchmark", *arguments], JOBS)
         case ["encogpy", *arguments]:
             assert cli.main(arguments) == 0, line
         case ["pip", _, *arguments]:
             _check_install(arguments)
         case ["benchmarks", *arguments]:
-            _check_jobs(import_module("benchmarks.__main__").app, arguments)
+            program = import_module("benchmarks.__main__")
+            _check_jobs(program.app, arguments, program.JOBS)
         case [module, *arguments] if words[:2] == ["python", "-m"]:
             _check_options(module, arguments)
         case ["python", script, *_] | [script, *_]:
             assert (ROOT / script).is_file(), f"no test knows how to follow: {line}"
 
 
-def _check_jobs(app, arguments):
+def _check_jobs(app, arguments, known):
     given = app.parse_args(arguments, print_error=False, exit_on_error=False)[1].arguments
     jobs = [job for job in given.get("job", ()) if job != "tables"]
-    select_cases(threads=2, jobs=jobs, precisions=given.get("precision", ()))
+    select_cases(threads=2, among=known, jobs=jobs, precisions=given.get("precision", ()))
 
 
 def _check_install(arguments):

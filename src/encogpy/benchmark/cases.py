@@ -23,6 +23,7 @@ class Case:
 def select_cases(
     *,
     threads: int,
+    among: Sequence[Job[Any, Any]] = JOBS,
     jobs: Sequence[str] = (),
     kinds: Sequence[str] = (),
     precisions: Sequence[str] = (),
@@ -35,9 +36,9 @@ def select_cases(
 
     Given `shapes`, and `draws` random shapes of each kind, replace the jobs' own.
     """
-    require_known("job", jobs, [job.name for job in JOBS])
+    require_known("job", jobs, [job.name for job in among])
     require_known("precision", precisions, PRECISIONS)
-    chosen = [job for job in JOBS if (job.name in jobs if jobs else not job.on_request)]
+    chosen = [job for job in among if (job.name in jobs if jobs else not job.on_request)]
     for text in shapes:
         if all(job.parse(text) is None for job in chosen):
             example = chosen[0].shapes[0]
@@ -50,7 +51,7 @@ def select_cases(
         given = [shape for text in shapes if (shape := job.parse(text)) is not None]
         return given + [shape for _ in range(draws) for shape in job.draw(rng)]
 
-    require_known("kind", kinds, sorted({shape.kind for job in JOBS for shape in job.shapes}))
+    require_known("kind", kinds, sorted({shape.kind for job in among for shape in job.shapes}))
     cases = [
         Case(job, shape, precision)
         for job in chosen

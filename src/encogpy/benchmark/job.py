@@ -1,5 +1,6 @@
 """What a benchmark job is made of."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -107,6 +108,11 @@ class Job(ABC, Generic[S, P]):
     def flops(self, shape: S) -> float | None:
         """The arithmetic in one step, where the hardware limit applies."""
         return None
+
+
+def between(rng: np.random.Generator, low: int, high: int) -> int:
+    """Each order of magnitude is as likely as any other."""
+    return round(math.exp(rng.uniform(math.log(low), math.log(high))))
 
 
 def on_both_backends(start: Callable[[], Run]) -> dict[str, Entry]:

@@ -1,0 +1,1 @@
+"""The peers for maps, and for the stages of a radial basis network."""

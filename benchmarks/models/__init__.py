@@ -1,0 +1,1 @@
+"""The peers for tables and models."""

@@ -1,0 +1,1 @@
+"""The peers for feedforward and recurrent networks."""

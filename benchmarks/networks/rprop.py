@@ -1,0 +1,152 @@
+"""RPROP epochs in other libraries. All but FANN run the same iRPROP+ rule as encogpy."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from benchmarks.networks import fann
+from benchmarks.networks.arrays import (
+    Layers,
+    fastest_of,
+    in_best_blocks,
+    jax_forward,
+    load_jax,
+    load_torch,
+    numpy_forward,
+    torch_forward,
+)
+from encogpy.base.arrays import Array
+from encogpy.benchmark.job import Entry, Run
+from encogpy.benchmark.jobs.networks.problems import NetworkShape, Problem
+from encogpy.benchmark.jobs.networks.rprop import CHECKED_EPOCHS, INITIAL_STEP, epochs_per_call
+from encogpy.benchmark.runner import TOLERANCES
+from encogpy.benchmark.timer import require_same
+
+State = tuple[Any, ...]
+"""The weights, the step sizes, and the last gradient, change and error."""
+
+
+def update(xp: Any, state: State, error: Any, gradient: Any) -> State:
+    """iRPROP+ (Igel and Hüsken, 2000) on a flat vector, in the array library `xp`."""
+    weights, steps, last_gradient, last_change, last_error = state
+    direction = xp.sign(gradient)
+    agreement = direction * last_gradient
+    flipped = agreement < 0
+    steps = xp.clip(
+        xp.where(agreement > 0, 1.2 * steps, xp.where(flipped, 0.5 * steps, steps)), 1e-6, 50
+    )
+    change = -xp.where(flipped, last_change * (error > last_error), direction * steps)
+    return weights + change, steps, xp.where(flipped, 0, gradient), change, error
+
+
+def first_state(weights: Array, step: float) -> State:
+    zeros = np.zeros_like(weights)
+    return weights, zeros + step, zeros, zeros, np.array(np.inf, weights.dtype)
+
+
+def unflatten(weights: Any, shape: NetworkShape) -> Layers:
+    layers, first = [], 0
+    for sources, targets in pairwise(shape.widths):
+        middle = first + sources * targets
+        matrix = weights[first:middle].reshape(sources, targets)
+        first = middle + targets
+        layers.append((matrix, weights[middle:first]))
+    return layers
+
+
+def train_from_python(
+    xp: Any, state: State, shape: NetworkShape, evaluate: Callable[[Layers], tuple[Any, Any]]
+) -> list[float]:
+    """`evaluate` gives the error and the flat gradient."""
+    errors = []
+    for _ in range(epochs_per_call(shape)):
+        error, gradient = evaluate(unflatten(state[0], shape))
+        state = update(xp, state, error, gradient)
+        errors.append(float(error))
+    return errors[:CHECKED_EPOCHS]
+
+
+def with_jax(problem: Problem, threads: int) -> Entry:
+    jax = load_jax(threads)
+
+    def form(transposed: bool) -> Run:
+        def error_of(weights: Any, inputs: Any, ideals: Any) -> Any:
+            outputs = jax_forward(jax, unflatten(weights, problem.shape), inputs, transposed)
+            return ((outputs - ideals) ** 2).mean()
+
+        def train(state: State, inputs: Any, ideals: Any) -> Any:
+            def epoch(state: State, _: None) -> tuple[State, Any]:
+                error, gradient = jax.value_and_grad(error_of)(state[0], inputs, ideals)
+                return update(jax.numpy, state, error, gradient), error
+
+            return jax.lax.scan(epoch, state, length=epochs_per_call(problem.shape))
+
+        data = [part.T.copy() if transposed else part for part in (problem.inputs, problem.ideals)]
+        arguments = jax.device_put((first_state(problem.weights, INITIAL_STEP), *data))
+        compiled = jax.jit(train).lower(*arguments).compile()
+        return lambda: np.asarray(compiled(*arguments)[1])[:CHECKED_EPOCHS]
+
+    return fastest_of([form(transposed=False), form(transposed=True)])
+
+
+def with_torch(problem: Problem, threads: int) -> Entry:
+    torch = load_torch(threads)
+    inputs, ideals = torch.from_numpy(problem.inputs), torch.from_numpy(problem.ideals)
+
+    def evaluate(layers: Layers) -> tuple[Any, Any]:
+        parts = [part.requires_grad_() for layer in layers for part in layer]
+        error = torch.nn.functional.mse_loss(torch_forward(layers, inputs), ideals)
+        gradients = torch.autograd.grad(error, parts)
+        return error.detach(), torch.cat([gradient.ravel() for gradient in gradients])
+
+    state = tuple(map(torch.tensor, first_state(problem.weights, INITIAL_STEP)))
+    return Entry.of(partial(train_from_python, torch, state, problem.shape, evaluate))
+
+
+def with_numpy(problem: Problem, threads: int) -> Entry:
+    def evaluate(blocks: list[slice], layers: Layers) -> tuple[float, Array]:
+        error, gradient = 0.0, np.zeros(problem.shape.weight_count, problem.inputs.dtype)
+        sums = unflatten(gradient, problem.shape)
+        for block in blocks:
+            *values, outputs = numpy_forward(layers, problem.inputs[block])
+            delta = outputs - problem.ideals[block]
+            error += float(np.vdot(delta, delta))
+            delta *= outputs * (1 - outputs)
+            ones = np.ones(len(delta), delta.dtype)  # BLAS sums columns faster than `sum` does
+            for depth in reversed(range(len(layers))):
+                matrix_sum, threshold_sum = sums[depth]
+                matrix_sum += values[depth].T @ delta
+                threshold_sum += ones @ delta
+                if depth:
+                    delta = np.dot(delta, layers[depth][0].T)
+                    delta *= 1 - values[depth] ** 2
+        return error / problem.ideals.size, gradient * (2 / problem.ideals.size)
+
+    train = partial(
+        train_from_python, np, first_state(problem.weights, INITIAL_STEP), problem.shape
+    )
+    return in_best_blocks(problem.shape.rows, lambda blocks: train(partial(evaluate, blocks)))
+
+
+def with_fann(problem: Problem, threads: int) -> Entry:
+    """FANN has one thread. It runs iRPROP- on clipped slopes, so only its start can be checked."""
+    original, data = fann.Network.of(problem), fann.TrainingData(problem)
+    rows = problem.inputs[:16]
+    expected = numpy_forward(problem.layers, rows)[-1]
+    require_same("FANN", original.compute(rows), expected, TOLERANCES[rows.dtype.name])
+
+    def start() -> Run:
+        network = original.copy()
+        network.use_rprop(INITIAL_STEP)
+        return lambda: [network.train_epoch(data) for _ in range(epochs_per_call(problem.shape))][
+            :1
+        ]
+
+    # It adds up the error one value at a time in a C float, whatever the precision.
+    return Entry(start, checked=1, tolerance=max(1e-5, problem.ideals.size * 2.0**-25))
+
+
+PEERS = {"rprop": {"JAX": with_jax, "PyTorch": with_torch, "numpy": with_numpy, "FANN": with_fann}}

@@ -1,6 +1,0 @@
-"""MiniSom, running the face's own program."""
-
-from benchmarks.peers.minisom_train import peers_of
-from encogpy.benchmark.jobs.minisom import MiniSomWinner
-
-PEERS = peers_of(MiniSomWinner())

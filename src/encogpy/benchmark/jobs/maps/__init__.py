@@ -1,0 +1,1 @@
+"""Self-organising maps, and the stages of a radial basis network."""

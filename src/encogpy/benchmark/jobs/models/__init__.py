@@ -1,0 +1,1 @@
+"""Reading and encoding tables, and a `Model` on raw rows."""

@@ -1,0 +1,91 @@
+"""Reading a table's file, and the commands that do so in a new process."""
+
+import csv
+import shutil
+import subprocess
+import sys
+import tempfile
+import weakref
+from functools import partial
+from pathlib import Path
+
+import encogpy as eg
+from encogpy.benchmark.job import OURS, Entry, Job, Target
+from encogpy.benchmark.jobs.models import problems as tables
+from encogpy.benchmark.jobs.models.problems import Use
+from encogpy.benchmark.jobs.system.startup import NUMPY_ALONE
+
+
+class Files:
+    """A folder that holds the table, for as long as this object lives."""
+
+    def __init__(self, use: Use, seed: int) -> None:
+        self.use, self.folder = use, Path(tempfile.mkdtemp())
+        weakref.finalize(self, shutil.rmtree, self.folder)
+        self.table = self.folder / "table.csv"
+        tables.write_csv(use.table.columns(seed), self.table)
+
+
+class FileJob(Job[Use, Files]):
+    precisions = ("",)
+
+    def pose(self, shape: Use, precision: str, seed: int) -> Files:
+        return Files(shape, seed)
+
+
+class ReadTable(FileJob):
+    name = "read_table"
+    title = "Read a CSV file"
+    shapes = tuple(
+        Use("csv", table)
+        for table in (tables.TINY, tables.USUAL, tables.LONG, tables.NUMBERS, tables.WIDE)
+    )
+
+    def entries(self, problem: Files) -> dict[str, Entry]:
+        def plainly() -> list[float]:
+            count = problem.use.table.numbers
+            with problem.table.open(encoding="utf-8", newline="") as file:
+                next(rows := csv.reader(file))
+                read = [(list(map(float, row[:count])), row[count:]) for row in rows]
+            return [numbers[0] for numbers, _ in read]
+
+        return {
+            OURS: Entry.of(lambda: eg.read_table(problem.table)[0].numbers()),
+            "csv module": Entry.of(plainly),
+        }
+
+    def target(self, shape: Use, precision: str) -> Target:
+        return Target(("pandas", "polars"))
+
+
+class Command(FileJob):
+    name = "commands"
+    title = "A command, in a new process"
+    shapes = (
+        *(Use(name, tables.TINY) for name in ("info", "train", "predict", "evaluate", "convert")),
+        *(Use(name, tables.TINY) for name in ("map", "sweep")),
+        *(Use(name, tables.USUAL) for name in ("train", "predict", "evaluate", "map")),
+        Use("predict", tables.LONG),
+    )
+
+    def entries(self, problem: Files) -> dict[str, Entry]:
+        model, table, name = problem.folder / "model.egz", problem.table, problem.use.kind
+        eg.save(eg.fit(table, max_epochs=1, validation_fraction=0, seed=0), model)
+        files = {
+            "info": [model],
+            "predict": [model, table],
+            "evaluate": [model, table],
+            "convert": [model, model.with_suffix(".c")],
+        }.get(name, [table])
+
+        def python(*arguments: str | Path) -> Entry:
+            command = [sys.executable, "-P", *arguments]
+            return Entry.of(partial(subprocess.check_call, command, stdout=subprocess.DEVNULL))
+
+        return {
+            OURS: python("-m", "encogpy", name, *files),
+            NUMPY_ALONE: python("-c", "import numpy"),
+        }
+
+    def target(self, shape: Use, precision: str) -> Target:
+        return Target((NUMPY_ALONE,))

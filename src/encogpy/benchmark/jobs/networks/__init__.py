@@ -1,0 +1,1 @@
+"""Training and prediction with feedforward and recurrent networks."""
