@@ -4,6 +4,14 @@
 #include <bitset>
 #include <cstdint>
 #include <limits>
+
+// MSVC has no `__has_attribute`, so Cython's preamble defines one that is always false. Seeing it,
+// xsimd would settle for a plain `inline` and never reach its own case for MSVC.
+#if defined(_MSC_VER) && !defined(__clang__)
+#include <xsimd/config/xsimd_inline.hpp>
+#undef XSIMD_INLINE
+#define XSIMD_INLINE __forceinline
+#endif
 #include <xsimd/xsimd.hpp>
 
 // The kernels pass constant loop bounds to `inline` functions, and keep their arrays of vectors
