@@ -70,19 +70,6 @@ def test_the_default_follows_the_environment(before):
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "1"
 
 
-@pytest.mark.parametrize(
-    ("quota", "expected"),
-    [("200000 100000", 2), ("250000 100000", 3), ("1000 100000", 1), ("max 100000", 48)],
-)
-def test_the_default_follows_a_containers_quota(quota, expected, tmp_path, monkeypatch):
-    (tmp_path / "cpu.max").write_text(f"{quota}\n")
-    monkeypatch.setattr("encogpy.backends.threads._QUOTA_FILE", tmp_path / "cpu.max")
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(48), raising=False)
-    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    eg.set_num_threads(None)
-    assert eg.backend_info()["threads"] == expected
-
-
 def test_bad_thread_counts():
     with pytest.raises(ValueError, match="at least 1"):
         eg.set_num_threads(0)

@@ -4,18 +4,9 @@ from __future__ import annotations
 
 import os
 
+from encogpy.backends.quota import cpu_quota
+
 MAX_THREADS = 64
-_QUOTA_FILE = "/sys/fs/cgroup/cpu.max"
-
-
-def _container_quota() -> int:
-    """The CPUs' worth of time that a Linux container is given. More threads only get throttled."""
-    try:
-        with open(_QUOTA_FILE, "rb") as file:
-            quota, period = map(int, file.read().split())
-    except (OSError, ValueError):  # no container, or a quota of "max"
-        return MAX_THREADS
-    return -(-quota // period)
 
 
 def default_thread_count() -> int:
@@ -25,4 +16,5 @@ def default_thread_count() -> int:
     requested = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
     if requested.isdecimal() and int(requested) > 0:
         count = min(count, int(requested))
-    return min(count, _container_quota(), MAX_THREADS)
+    # Threads beyond a quota would only be throttled.
+    return min(count, cpu_quota() or count, MAX_THREADS)
