@@ -5,8 +5,8 @@ import pytest
 
 import encogpy as eg
 from encogpy.backends import selection
-from encogpy.backends.maps.kinds import Form, Metric
-from encogpy.backends.maps.neighborhoods import Neighborhood
+from encogpy.logic.grid import neighborhood_on_ring
+from encogpy.plan.maps import Form, Metric
 
 LENGTH = np.linalg.norm
 METRICS = {
@@ -107,7 +107,7 @@ def test_the_referee_sees_only_ties_and_may_raise(backend, dtype):
 
 
 def test_a_ring_has_no_ends():
-    shares = Neighborhood.ring(8, Form.GAUSSIAN).shares(0, 0.5)
+    shares = neighborhood_on_ring(8, Form.GAUSSIAN).shares(0, 0.5)
     np.testing.assert_allclose(shares[1:], shares[:0:-1])
     np.testing.assert_allclose(shares[[0, 2, 4]], np.exp([0, -1, -2]))
 

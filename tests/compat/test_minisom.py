@@ -141,8 +141,9 @@ def test_training_goes_through_a_subclass():
 
 def test_long_runs_are_cut_without_a_seam(monkeypatch):
     monkeypatch.setattr("encogpy.compat.minisom.som._STEPS", 17)
-    monkeypatch.setattr("encogpy.backends.maps.competition._CALL_WORK", 500)
-    monkeypatch.setattr("encogpy.backends.maps.competition._CALL_DISTANCES", 30)
+    monkeypatch.setattr("encogpy.training.maps.updates._CALL_WORK", 1000)
+    monkeypatch.setattr("encogpy.logic.competition._CALL_WORK", 500)
+    monkeypatch.setattr("encogpy.logic.competition._CALL_DISTANCES", 30)
     maps = both(3, 4, 5)
     agree(maps, "train", ROWS, 2, use_epochs=True, fixed_points={40: (0, 0)})
     agree(maps, "train_random", ROWS, 100)

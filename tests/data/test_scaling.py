@@ -7,6 +7,7 @@ import pytest
 from encogpy.data import columns
 from encogpy.data.scaling import (
     HavLogScaler,
+    Line,
     LinearScaler,
     LogScaler,
     ScalerChain,
@@ -156,3 +157,14 @@ def test_a_long_flat_row_is_not_cut_into_blocks():
 def test_masked_values_are_missing():
     values = np.ma.masked_equal([1, 2, -999, 3], -999)
     np.testing.assert_array_equal(ZScoreScaler().fit_transform(values), [-1, 0, np.nan, 1])
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_a_given_line_rounds_as_the_plain_formula_does(backend, order):
+    rng = np.random.default_rng(0)
+    x = np.array(rng.normal(size=(300, 5)), order=order)
+    x[0, :3] = np.inf, -np.inf, np.nan
+    x_offset, gain, y_offset = rng.normal(size=(3, 5))
+    line = Line(x_offset, gain, y_offset)
+    np.testing.assert_array_equal(line.apply(x), (x - x_offset) * gain + y_offset)
+    np.testing.assert_array_equal(line.reverse(x), (x - y_offset) / gain + x_offset)

@@ -5,8 +5,8 @@ import pytest
 from map_cases import GRIDS, plane_squares
 
 import encogpy as eg
-from encogpy.backends.maps.kinds import Form
 from encogpy.backends.maps.neighborhoods import Neighborhood
+from encogpy.plan.maps import Form
 
 
 @pytest.mark.parametrize("grid", GRIDS, ids=str)

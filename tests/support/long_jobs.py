@@ -13,8 +13,8 @@ from trainer_cases import EVERY_TRAINER, trainer_for
 
 import encogpy as eg
 from encogpy.backends import selection
-from encogpy.backends.maps import competition
-from encogpy.backends.maps.kinds import Metric
+from encogpy.logic import competition
+from encogpy.plan.maps import Metric
 
 RNG = np.random.default_rng(0)
 

@@ -192,6 +192,31 @@ class ZScoreScaler(_ColumnScaler):
         self.base = np.zeros_like(self.origin)
 
 
+class Line:
+    """``y = (x - x_offset) * gain + y_offset`` in each column, with those three given.
+
+    It is the column scalers' kernel without their checks: the rows must be a float64 table of the
+    right width, and infinity passes through.
+    """
+
+    def __init__(self, x_offset: Floats, gain: Floats, y_offset: Floats) -> None:
+        self._y_offset = y_offset
+        self._to_x = np.array([y_offset, gain, x_offset], float)
+        # A compiled kernel may fuse its product with the sum that follows. Giving it nothing to
+        # add, and adding the offset afterwards, rounds alike on every backend.
+        self._to_y = self._to_x.copy()
+        self._to_y[0] = -0.0
+
+    def apply(self, x: Floats) -> Floats:
+        selection.active.columns.rescale(x, self._to_y, True, y := np.empty_like(x))
+        y += self._y_offset
+        return y
+
+    def reverse(self, y: Floats) -> Floats:
+        selection.active.columns.rescale(y, self._to_x, False, x := np.empty_like(y))
+        return x
+
+
 class UnitLengthScaler(Scaler):
     """Each row over its Euclidean length; a zero row stays zero. A 1-D array is one row.
 

@@ -9,9 +9,11 @@ from itertools import product
 
 import numpy as np
 
+from encogpy.backends.maps.neighborhoods import Neighborhood as Neighborhood
 from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.graph.structure import Property
+from encogpy.plan.maps import Form
 from encogpy.plan.plan import MAX_NEURONS
 
 _PROPERTIES = ("GRID_ROWS", "GRID_COLUMNS", "TOPOLOGY", "TOROIDAL")
@@ -112,6 +114,24 @@ class Grid:
         first, second = np.divmod(np.unique(units * self.units + around), self.units)
         touching = self.are_adjacent(first, second)
         return first[touching], second[touching]
+
+
+def neighborhood_on(
+    grid: Grid, form: Form, *, mirrored: bool = False, by_columns: bool = False
+) -> Neighborhood:
+    """That form of neighbourhood on the grid.
+
+    If `mirrored`, a hexagonal grid's odd rows are set to the left. If `by_columns`, the units are
+    numbered down the columns.
+    """
+    across = grid.across[::-1].copy() if mirrored else grid.across
+    return Neighborhood(grid.down, across, form, by_columns)
+
+
+def neighborhood_on_ring(units: int, form: Form) -> Neighborhood:
+    """For units evenly spaced round a circle of diameter 1, with distances straight across it."""
+    squares = np.sin(np.pi * np.arange(1 - units, units) / units) ** 2
+    return Neighborhood(np.zeros(1), np.tile(squares, (3, 1)), form)
 
 
 # A grid never changes, so maps of one shape share it and its tables.

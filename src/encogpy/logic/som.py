@@ -89,17 +89,11 @@ class SOMLogic(FeedforwardLogic):
         grid, values = self.grid, self._some(rows)
         if grid.units == 1:
             raise ValueError("a map of one unit has no topographic error")
-        return cluster.total(partial(_tears, grid, self.codebook), values) / len(values)
+        return cluster.total(partial(topographic_misses, grid, self.codebook), values) / len(values)
 
     def u_matrix(self) -> Array:
         """Each unit's mean distance to those that it touches, in the grid's shape."""
-        grid = self.grid
-        first, second = grid.adjacent_pairs()
-        squares = np.zeros(len(first))
-        for weights in checks.finite(self.codebook, "codebook", np.float64).T:
-            squares += (weights[first] - weights[second]) ** 2
-        neighbours = np.bincount(first, minlength=grid.units).clip(min=1)
-        return (np.bincount(first, np.sqrt(squares), grid.units) / neighbours).reshape(grid.shape)
+        return u_matrix(self.grid, checks.finite(self.codebook, "codebook", np.float64))
 
     def hit_counts(self, rows: ArrayLike) -> Array:
         """How many rows each unit wins, in the grid's shape."""
@@ -117,8 +111,8 @@ class SOMLogic(FeedforwardLogic):
         winners = np.asarray(self.winner(values))
         pairs, votes = np.unique(winners * len(names) + codes, return_counts=True)
         units, codes = np.divmod(pairs[np.argsort(-votes, kind="stable")], len(names))
-        busy, commonest = np.unique(units, return_index=True)
-        sources = search.nearest_among(self.codebook, busy)
+        winning, commonest = np.unique(units, return_index=True)
+        sources = search.nearest_among(self.codebook, winning)
         return names[codes[commonest][sources]].reshape(grid.shape)
 
     def _table(self, rows: ArrayLike) -> Array:
@@ -131,17 +125,50 @@ class SOMLogic(FeedforwardLogic):
         return values
 
 
+def quantize(codebook: Array, rows: Array) -> tuple[Array, Array]:
+    """Each row's nearest unit by Euclidean distance, and that distance."""
+    return search.nearest(codebook, rows)
+
+
+def topographic_misses(
+    grid: Grid, codebook: Array, rows: Array, places: Array | None = None
+) -> int:
+    """How many rows have two nearest units that do not touch.
+
+    `places` holds each unit's number on the grid, if the codebook is in another order.
+    """
+    misses = 0
+    for _, two, _ in search.searched(codebook, rows, ranks=2):
+        first, second = (two if places is None else places[two]).T
+        misses += int(np.count_nonzero(~grid.are_adjacent(first, second)))
+    return misses
+
+
+def u_matrix(grid: Grid, codebook: Array, *, mean: bool = True) -> Array:
+    """Each unit's mean or summed distance to those that it touches, in the grid's shape."""
+    first, second = grid.adjacent_pairs()
+    totals: Array = np.bincount(first, _pair_distances(codebook, first, second), grid.units)
+    if mean:
+        totals = totals / np.bincount(first, minlength=grid.units).clip(min=1)
+    return totals.reshape(grid.shape)
+
+
+def _pair_distances(codebook: Array, first: Array, second: Array) -> Array:
+    """Reads the codebook in the order of its memory: a network's lies input by input."""
+    if codebook.flags.c_contiguous:
+        return np.linalg.norm(codebook[first] - codebook[second], axis=1)
+    squares = np.zeros(len(first))
+    for weights in codebook.T:
+        squares += (weights[first] - weights[second]) ** 2
+    return np.sqrt(squares)
+
+
 def _nearest(which: int, codebook: Array, rows: Array) -> Array:
     return search.nearest(codebook, rows)[which]
 
 
 def _distance_sum(codebook: Array, rows: Array) -> float:
     return sum(float(distances.sum()) for _, _, distances in search.searched(codebook, rows))
-
-
-def _tears(grid: Grid, codebook: Array, rows: Array) -> int:
-    found = search.searched(codebook, rows, ranks=2)
-    return sum(int((~grid.are_adjacent(*two.T)).sum()) for _, two, _ in found)
 
 
 def _hits(codebook: Array, rows: Array) -> Array:

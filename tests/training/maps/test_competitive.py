@@ -8,7 +8,7 @@ from map_cases import GRIDS, map_of, new_map, plane_squares
 
 import encogpy as eg
 from encogpy.backends import selection
-from encogpy.backends.maps.kinds import Form
+from encogpy.plan.maps import Form
 from encogpy.training.maps import kohonen
 from encogpy.training.schedules import Schedule
 

@@ -1,1 +1,1 @@
-"""The map kernels, for any number of rows: winners, neighbourhoods and updates."""
+"""The map kernels, for any number of rows: the nearest units, and neighbourhoods."""

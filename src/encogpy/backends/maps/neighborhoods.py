@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from encogpy.backends import selection
-from encogpy.backends.maps.kinds import Form
 from encogpy.backends.numpy.maps import neighborhood
 from encogpy.base.arrays import Array
+from encogpy.plan.maps import Form
 
 # For two grid rows an odd number apart, the rows of `Grid.across` from an even one and an odd one.
 _STAGGERED = [2, 0]
@@ -24,25 +24,21 @@ class Neighborhood(NamedTuple):
     form: Form
     by_columns: bool = False
 
-    @classmethod
-    def ring(cls, units: int, form: Form) -> Neighborhood:
-        """Units evenly spaced round a circle of diameter 1, with distances straight across it."""
-        squares = np.sin(np.pi * np.arange(1 - units, units) / units) ** 2
-        return cls(np.zeros(1), np.tile(squares, (3, 1)), form)
-
     def shares(self, winner: int, radius: float) -> Array:
+        """Each unit's share of an update."""
         return neighborhood(winner, radius, *self)
 
     def average(
         self, codebook: Array, sums: Array, counts: Array, radius: float, faint: float = 0
     ) -> None:
-        """Set each weight to the mean of the tallied rows, weighted by share, if any reach it.
+        """Set each weight to the mean of the tallied rows, weighted by share, if any has a share.
 
         A factor of a share that is below `faint` counts as none.
         """
         down, across = self._terms(radius)
-        # No Gaussian's factor is that small within so many radii.
-        if faint and max(down.shape[1], across.shape[1]) / 2 > radius * math.sqrt(-math.log(faint)):
+        # A Gaussian falls below `faint` only so many radii away, which a small grid never reaches.
+        longest_side = max(down.shape[1], across.shape[1]) / 2
+        if faint and longest_side > radius * math.sqrt(-math.log(faint)):
             down[down < faint] = across[across < faint] = 0
         if not self.by_columns:
             selection.active.maps.average(codebook, sums, counts, down, across)
@@ -55,7 +51,8 @@ class Neighborhood(NamedTuple):
     def _terms(self, radius: float) -> tuple[Array, Array]:
         """The shares as a sum of products of one factor for each axis, as the kernel takes them."""
         down, across = self.down[None], self.across[1:2].repeat(2, axis=0)
-        if self.across[0, 0] != self.across[1, 0]:  # hexagonal
+        is_hexagonal = self.across[0, 0] != self.across[1, 0]
+        if is_hexagonal:  # one term for rows an even number apart, and one for the staggered rows
             odd = (np.arange(down.size) + down.size // 2) % 2
             down = np.where(odd == [[0], [1]], down, np.inf)
             across = np.concatenate([across, self.across[_STAGGERED]])

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from encogpy.backends.maps.kinds import Metric
 from encogpy.base.arrays import Array
+from encogpy.plan.maps import Metric
 
 __all__ = ["closest", "closest_to_row", "measure"]
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from encogpy.backends.maps.kinds import Form, Metric, Referee
 from encogpy.backends.numpy.distances import is_plain_row, of_gaps
 from encogpy.base.arrays import Array
+from encogpy.plan.maps import Form, Metric, TieBreaker
 
 __all__ = ["adapt", "average", "pull"]
 
@@ -31,7 +31,7 @@ def adapt(
     *,
     by_columns: bool = False,
     forced: Array | None = None,
-    referee: Referee | None = None,
+    referee: TieBreaker | None = None,
     distortion: bool = False,
 ) -> tuple[Array, Array]:
     """Kohonen's rule, in place, for each of `rows[order]` with its own rate and radius.

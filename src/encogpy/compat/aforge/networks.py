@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from encogpy.backends import selection
-from encogpy.backends.maps import competition
-from encogpy.backends.maps.kinds import Metric
 from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.compat.aforge.functions import activation_of, is_builtin
 from encogpy.graph.parts import assign
+from encogpy.logic import competition
 from encogpy.network import BasicNetwork
 from encogpy.patterns.feedforward import FeedForwardPattern
+from encogpy.plan.maps import Metric
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -214,4 +213,4 @@ class DistanceNetwork(Network):
         return self._codebook
 
     def _compute_layer(self, layer: int, row: Array) -> Array:
-        return selection.active.distances.measure(self._codebook, row[None], Metric.MANHATTAN)[0]
+        return competition.distances(self._codebook, row, Metric.MANHATTAN)

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from encogpy.backends.maps import competition
-from encogpy.backends.maps.kinds import Form, Metric
-from encogpy.backends.maps.neighborhoods import Neighborhood
 from encogpy.base import checks
 from encogpy.compat.aforge.learner import Learner, clamped
 from encogpy.compat.aforge.networks import DistanceNetwork
-from encogpy.logic.grid import Grid
+from encogpy.logic import competition
+from encogpy.logic.grid import Grid, Neighborhood, neighborhood_on, neighborhood_on_ring
+from encogpy.plan.maps import Form, Metric
+from encogpy.training.maps import updates
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -49,7 +49,7 @@ class _MapLearner(Learner):
         codebook = network.layers[0].weights
         if not math.isfinite(distances[winner]):
             checks.finite(codebook, "weights", np.float64)
-        competition.pull(codebook, input, winner, self._rate, self._radius, self._reach)
+        updates.step(codebook, input, winner, self._rate, self._radius, self._reach)
         return float(self._reach.shares(winner, self._radius) @ distances)
 
     def run_epoch(self, input: ArrayLike) -> float:
@@ -59,10 +59,15 @@ class _MapLearner(Learner):
         if (count := len(rows) - 1) < 0:
             return 0.0
         steps = np.arange(count), np.full(count, self._rate), np.full(count, self._radius)
-        error = competition.adapt(
-            codebook, rows, *steps, self._reach, Metric.MANHATTAN, distortion=True
+        errors = updates.Distances()
+        updates.online(
+            *(codebook, rows, *steps, self._reach, Metric.MANHATTAN),
+            exact_ties=True,
+            distortion=True,
+            seen=errors,
         )
-        return error + self.run(rows[-1])  # which leaves its output and winner on the network
+        # The last sample goes through `run`, which leaves its output and winner on the network.
+        return errors.sum + self.run(rows[-1])
 
 
 class SOMLearning(_MapLearner):
@@ -83,7 +88,7 @@ class SOMLearning(_MapLearner):
         grid = Grid(checks.whole_number(height, "height"), checks.whole_number(width, "width"))
         if grid.units != count:
             raise ValueError(f"a map of {width} by {height} does not hold {count} neurons")
-        self._reach = Neighborhood(grid.down, grid.across, Form.GAUSSIAN)
+        self._reach = neighborhood_on(grid, Form.GAUSSIAN)
 
 
 class ElasticNetworkLearning(_MapLearner):
@@ -94,4 +99,4 @@ class ElasticNetworkLearning(_MapLearner):
 
     def __init__(self, network: DistanceNetwork) -> None:
         super().__init__(network, 0.5)
-        self._reach = Neighborhood.ring(len(network.layers[0].neurons), Form.GAUSSIAN)
+        self._reach = neighborhood_on_ring(len(network.layers[0].neurons), Form.GAUSSIAN)

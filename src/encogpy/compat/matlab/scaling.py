@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.compat.matlab.values import matrix
-from encogpy.data.scaling import ZScoreScaler
+from encogpy.data.scaling import Line, ZScoreScaler
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -27,23 +28,14 @@ class Settings:
     yoffset: Array
 
     def apply(self, x: ArrayLike) -> Array:
-        return self._forward(matrix(x, "x", len(self.gain))).reshape(np.shape(x))
+        return self._line().apply(matrix(x, "x", len(self.gain)).T).T.reshape(np.shape(x))
 
     def reverse(self, y: ArrayLike) -> Array:
-        return self._back(matrix(y, "y", len(self.gain))).reshape(np.shape(y))
+        return self._line().reverse(matrix(y, "y", len(self.gain)).T).T.reshape(np.shape(y))
 
-    # These work in place, since fresh memory costs more than the arithmetic does.
-    def _forward(self, x: Array) -> Array:
-        y = x - self.xoffset
-        y *= self.gain
-        y += self.yoffset
-        return y
-
-    def _back(self, y: Array) -> Array:
-        x = y - self.yoffset
-        x /= self.gain
-        x += self.xoffset
-        return x
+    def _line(self) -> Line:
+        """The core's scaler, which takes a row for each sample where MATLAB has a column."""
+        return Line(self.xoffset[:, 0], self.gain[:, 0], self.yoffset[:, 0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +54,10 @@ class DeviationSettings(Settings):
     ystd: float
 
 
-def _line(origin: Array, span: Array, base: float, size: float) -> tuple[Array, Array, Array]:
+def _offsets_and_gain(
+    origin: Array, span: Array, base: float, size: float
+) -> tuple[Array, Array, Array]:
+    """The settings that take `origin` to `base` and `span` to `size`, in the rows that vary."""
     varies = span > 0
     return origin * varies, size / np.where(varies, span, size), base * varies
 
@@ -77,17 +72,19 @@ def minmax(p: ArrayLike) -> Array:
 
 def _bounds(x: ArrayLike) -> tuple[Array, Array]:
     ranges = minmax(x)
-    if not (sound := np.isfinite(ranges).all(axis=1)).all():
-        raise ValueError(f"row {sound.argmin()} has an infinite value, or none but NaN")
+    if not (finite := np.isfinite(ranges).all(axis=1)).all():
+        raise ValueError(f"row {finite.argmin()} has an infinite value, or none but NaN")
     return ranges[:, :1], ranges[:, 1:]
 
 
-def _ranged(low: Array, high: Array, ymin: float = -1, ymax: float = 1) -> RangeSettings:
+def _range_settings(low: Array, high: Array, ymin: float = -1, ymax: float = 1) -> RangeSettings:
     checks.number(ymax, "ymax", above=checks.number(ymin, "ymin"))
-    return RangeSettings(*_line(low, high - low, ymin, ymax - ymin), low, high, ymin, ymax)
+    return RangeSettings(
+        *_offsets_and_gain(low, high - low, ymin, ymax - ymin), low, high, ymin, ymax
+    )
 
 
-def _again(command: str, x: Any, settings: Any) -> Array:
+def _apply_or_reverse(command: str, x: Any, settings: Any) -> Array:
     if not isinstance(settings, Settings):
         raise TypeError(f"{command!r} takes the values, and the settings that came with them")
     return checks.choice(
@@ -98,28 +95,28 @@ def _again(command: str, x: Any, settings: Any) -> Array:
 def mapminmax(x: Any, ymin: Any = -1, ymax: Any = 1) -> Any:
     """`y, ps = mapminmax(x)`; then `mapminmax("apply", x, ps)` or `mapminmax("reverse", y, ps)`."""
     if isinstance(x, str):
-        return _again(x, ymin, ymax)
+        return _apply_or_reverse(x, ymin, ymax)
     low, high = _bounds(x)
-    settings = _ranged(low, high, ymin, ymax)
+    settings = _range_settings(low, high, ymin, ymax)
     return settings.apply(x), settings
 
 
 def mapstd(x: Any, ymean: Any = 0, ystd: Any = 1) -> Any:
     """As `mapminmax`, to a mean and a standard deviation (with the divisor N - 1)."""
     if isinstance(x, str):
-        return _again(x, ymean, ystd)
-    settings = _standardised(x, ymean, ystd)
+        return _apply_or_reverse(x, ymean, ystd)
+    settings = _deviation_settings(x, ymean, ystd)
     return settings.apply(x), settings
 
 
-def _standardised(x: ArrayLike, ymean: float = 0, ystd: float = 1) -> DeviationSettings:
+def _deviation_settings(x: ArrayLike, ymean: float = 0, ystd: float = 1) -> DeviationSettings:
     (low, high), fitted = _bounds(x), ZScoreScaler().fit(matrix(x, "x").T)
     mean, deviation = fitted.origin[:, None], fitted.unit[:, None] * (high > low)
     goal = checks.number(ymean, "ymean"), checks.number(ystd, "ystd", above=0)
-    return DeviationSettings(*_line(mean, deviation, *goal), mean, deviation, *goal)
+    return DeviationSettings(*_offsets_and_gain(mean, deviation, *goal), mean, deviation, *goal)
 
 
-def _between(least: Any, most: Any) -> RangeSettings:
+def _settings_from_bounds(least: Any, most: Any) -> RangeSettings:
     low, high = (
         checks.finite(checks.numbers(each, "the bounds"), "bounds", np.float64).reshape(-1, 1)
         for each in (least, most)
@@ -128,7 +125,7 @@ def _between(least: Any, most: Any) -> RangeSettings:
         raise ValueError("each row needs a minimum, and then a maximum that is no smaller")
     if (low == high).any():
         warnings.warn("a row whose minimum equals its maximum is left unchanged", stacklevel=3)
-    return _ranged(low, high)
+    return _range_settings(low, high)
 
 
 def premnmx(p: ArrayLike, t: ArrayLike | None = None) -> tuple[Array, ...]:
@@ -136,27 +133,27 @@ def premnmx(p: ArrayLike, t: ArrayLike | None = None) -> tuple[Array, ...]:
     results: list[Array] = []
     for values in (p,) if t is None else (p, t):
         bounds = _bounds(values)
-        results += _between(*bounds).apply(values), *bounds
+        results += _settings_from_bounds(*bounds).apply(values), *bounds
     return tuple(results)
 
 
 def tramnmx(p: ArrayLike, minp: ArrayLike, maxp: ArrayLike) -> Array:
     """Scale by the bounds that `premnmx` found. Nothing is clipped."""
-    return _between(minp, maxp).apply(p)
+    return _settings_from_bounds(minp, maxp).apply(p)
 
 
 def postmnmx(pn: ArrayLike, minp: ArrayLike, maxp: ArrayLike, *targets: ArrayLike) -> Any:
     """Undo `premnmx`: `p`, or `p, t` if `tn, mint, maxt` follow."""
     if len(targets) not in (0, 3):
         raise TypeError(f"postmnmx takes 3 or 6 arguments, got {3 + len(targets)}")
-    p = _between(minp, maxp).reverse(pn)
-    return (p, _between(*targets[1:]).reverse(targets[0])) if targets else p
+    p = _settings_from_bounds(minp, maxp).reverse(pn)
+    return (p, _settings_from_bounds(*targets[1:]).reverse(targets[0])) if targets else p
 
 
 PROCESSES: Mapping[str, Any] = {
     "removeconstantrows": None,
-    "mapminmax": lambda x: _ranged(*_bounds(x)),
-    "mapstd": _standardised,
+    "mapminmax": lambda x: _range_settings(*_bounds(x)),
+    "mapstd": _deviation_settings,
 }
 
 
@@ -182,16 +179,21 @@ class Processing:
         line = scalings[-1](kept) if scalings else Settings(zeros, zeros + 1, zeros)
         return cls(names, np.flatnonzero(varies), line, low * ~varies[:, None])
 
+    @cached_property
+    def _scaler(self) -> Line:
+        return self.line._line()
+
     def apply(self, x: Array) -> Array:
         if not self.names:
             return x
-        return self.line._forward(x if len(x) == len(self.kept) else x[self.kept])
+        return self._scaler.apply((x if len(x) == len(self.kept) else x[self.kept]).T).T
 
     def reverse(self, y: Array) -> Array:
         if not self.names:
             return y
+        kept = self._scaler.reverse(y.T).T
         if len(self.constants) == len(self.kept):
-            return self.line._back(y)
+            return kept
         x = self.constants.repeat(y.shape[1], axis=1)
-        x[self.kept] = self.line._back(y)
+        x[self.kept] = kept
         return x

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from encogpy.backends.maps.kinds import Form, Metric
+from encogpy.plan.maps import Form, Metric
 
 
 # Each decay takes one time or an array of them.

@@ -1,4 +1,4 @@
-"""The map."""
+"""MiniSom's class: its arguments, positions and numbering, over the core's map functions."""
 
 from __future__ import annotations
 
@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from encogpy.backends import selection
-from encogpy.backends.maps import competition, search
-from encogpy.backends.maps.kinds import Form
-from encogpy.backends.maps.neighborhoods import Neighborhood
 from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.base.progress import Progress
 from encogpy.compat.minisom.options import FORMS, METRICS, RATE_DECAYS, SIGMA_DECAYS
-from encogpy.logic.grid import Grid
+from encogpy.logic import competition
+from encogpy.logic.grid import Grid, neighborhood_on
+from encogpy.logic.som import quantize, topographic_misses, u_matrix
+from encogpy.plan.maps import Form
+from encogpy.training.maps import starts, updates
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 Position = tuple[int, int]
 
 _STEPS = 2**16  # whose rates and radii are worked out together
-_LARGEST_WEIGHT = 1e150
+_LARGEST_WEIGHT = 1e150  # beyond it, squared distances would soon overflow
 
 
 class MiniSom:
@@ -62,23 +62,21 @@ class MiniSom:
         )
         self._metric = _option(activation_distance, "activation_distance", METRICS)
         form = checks.choice(neighborhood_function, "neighborhood_function", FORMS)
-        is_boxy = form in (Form.SQUARE, Form.TRIANGLE)
-        if self._grid.is_hexagonal and not is_boxy:
+        # MiniSom lays these two forms on a rectangular grid, whatever the topology.
+        is_square = form in (Form.SQUARE, Form.TRIANGLE)
+        if self._grid.is_hexagonal and not is_square:
             # The last row is set to the left, so with an even number the grid is mirrored.
-            across = self._grid.across[:: 1 if y % 2 else -1].copy()
-            self._reach = Neighborhood(self._grid.down, across, form, by_columns=True)
+            self._reach = neighborhood_on(self._grid, form, mirrored=y % 2 == 0, by_columns=True)
         else:
-            plain = Grid(x, y)
-            self._reach = Neighborhood(plain.down, plain.across, form)
+            self._reach = neighborhood_on(Grid(x, y), form)
         if sigma > math.hypot(x, y):
             _warn("sigma might be too high: it is more than the map's diagonal")
-        if is_boxy and (sigma % 1 or sigma < 1):
+        if is_square and (sigma % 1 or sigma < 1):
             _warn(f"sigma should be an integer >=1 for the {neighborhood_function} neighborhood")
         if form == Form.TRIANGLE and self._grid.is_hexagonal:
             _warn("the triangle neighborhood treats a hexagonal map as rectangular")
         self._random_generator = np.random.RandomState(random_seed)
-        drawn = self._random_generator.rand(x * y, input_len) * 2 - 1
-        self._codebook: Array = drawn / np.linalg.norm(drawn, axis=1, keepdims=True)
+        self._codebook = starts.random_directions(x * y, input_len, self._random_generator)
 
     @property
     def _weights(self) -> Array:
@@ -117,8 +115,7 @@ class MiniSom:
         """Every unit's distance from the row."""
         row = competition.as_row(x, "x", self._codebook)
         if not callable(self._metric):
-            found = selection.active.distances.measure(self._codebook, row[None], self._metric)
-            return found.reshape(self._shape)
+            return competition.distances(self._codebook, row, self._metric).reshape(self._shape)
         found = checks.numbers(self._metric(row, self._weights), "activation_distance's result")
         if found.shape != self._shape:
             raise ValueError(
@@ -128,15 +125,9 @@ class MiniSom:
 
     def winner(self, x: ArrayLike) -> Position:
         """The position of the unit nearest to the row."""
-        codebook, metric = self._codebook, self._metric
-        if callable(metric):
+        if callable(metric := self._metric):
             return divmod(int(self.activate(x).argmin()), self._shape[1])
-        closest = selection.active.distances.closest_to_row
-        if (unit := closest(codebook, x, metric)) < 0:
-            row = competition.as_row(x, "x", codebook)
-            if (unit := closest(codebook, row, metric)) < 0:
-                unit = competition.winners(codebook, row[None], metric).item()
-        return divmod(unit, self._shape[1])
+        return divmod(competition.winner(self._codebook, x, metric), self._shape[1])
 
     def update(self, x: ArrayLike, win: Position, t: int, max_iteration: int) -> None:
         """Move the units around `win` towards the row, at time `t` of the decay."""
@@ -144,7 +135,7 @@ class MiniSom:
         sigma = self._sigma_decay(self._sigma, t, max_iteration)
         if not math.isfinite(rate + sigma):
             raise ValueError(f"at t={t} the learning rate is {rate} and sigma is {sigma}")
-        competition.pull(self._codebook, x, self._unit(win), rate, sigma, self._reach)
+        updates.step(self._codebook, x, self._unit(win), rate, sigma, self._reach)
 
     def random_weights_init(self, data: ArrayLike) -> None:
         """Put each unit on a random row."""
@@ -158,10 +149,7 @@ class MiniSom:
             raise ValueError(f"PCA needs at least 2 rows and 2 features, got shape {rows.shape}")
         if 1 in self._shape:
             _warn("PCA initialization does not suit a map that is one unit wide")
-        variances, axes = np.linalg.eigh(np.cov(rows, rowvar=False))
-        first, second = axes.T[np.argsort(variances)[:-3:-1]]
-        across, down = (np.linspace(-1, 1, side)[:, None] for side in self._shape)
-        self._weights[:] = (rows.mean(axis=0) + across * first)[:, None] + down * second
+        self._weights[:] = starts.principal_square(rows, self._shape)
 
     def train(
         self,
@@ -200,9 +188,11 @@ class MiniSom:
                 win = self.winner(rows[index]) if unit < 0 else divmod(unit, self._shape[1])
                 self.update(rows[index], win, t, end)
         else:
-            decays = self._rates(times, end), self._sigma_decay(self._sigma, times, end)
-            competition.adapt(
-                self._codebook, rows, order, *decays, self._reach, self._metric, forced=forced
+            steps = order, self._rates(times, end), self._sigma_decay(self._sigma, times, end)
+            updates.online(
+                *(self._codebook, rows, *steps, self._reach, self._metric),
+                forced=forced,
+                exact_ties=True,
             )
         if not max(self._codebook.max(), -self._codebook.min()) < _LARGEST_WEIGHT:
             self._codebook[:] = checks.finite(before, "weights", np.float64)
@@ -238,24 +228,21 @@ class MiniSom:
         codebook = self._codebook
         with Progress(end, "MiniSom", bool(verbose)) as bar:
             for t in range(end):
-                rate = self._rates(np.array([t]), end)
+                (rate,) = self._rates(np.array([t]), end)
                 sigma = self._sigma_decay(self._sigma, t, end)
-                found = self._winners(rows)
-                sums, counts = selection.active.nearest.tally(rows, found, len(codebook))
-                means = np.full(codebook.shape, np.nan)
-                self._reach.average(means, sums, counts, sigma)
-                np.copyto(codebook, (1 - rate) * codebook + rate * means, where=means == means)
+                sums, counts = updates.tally(codebook, rows, self._winners(rows))
+                updates.batch(codebook, sums, counts, self._reach, sigma, rate=rate)
                 bar.update(t + 1)
         if verbose:
             print(f"Quantization Error: {self.quantization_error(rows):.4f}")
 
     def quantization(self, data: ArrayLike) -> Array:
         """The weights of each row's nearest unit, by Euclidean distance."""
-        return self._codebook[search.nearest(self._codebook, self._rows(data))[0]]
+        return self._codebook[quantize(self._codebook, self._rows(data))[0]]
 
     def quantization_error(self, data: ArrayLike) -> float:
         """The mean Euclidean distance from a row to its nearest unit."""
-        return search.nearest(self._codebook, self._rows(data))[1].mean()
+        return quantize(self._codebook, self._rows(data))[1].mean()
 
     def topographic_error(self, data: ArrayLike) -> float:
         """The share of rows whose two nearest units do not touch."""
@@ -263,12 +250,8 @@ class MiniSom:
         if self._grid.units == 1:
             _warn("a map of one unit has no topographic error")
             return math.nan
-        places = self._grid_places()
-        found = search.searched(self._codebook, rows, ranks=2)
-        torn = sum(
-            np.count_nonzero(~self._grid.are_adjacent(*places[two].T)) for _, two, _ in found
-        )
-        return np.float64(torn / len(rows))
+        misses = topographic_misses(self._grid, self._codebook, rows, self._grid_places())
+        return np.float64(misses / len(rows))
 
     def distortion_measure(self, data: ArrayLike) -> float:
         """Every row's distance to every unit, weighted by the first neighbourhood and summed."""
@@ -280,13 +263,10 @@ class MiniSom:
         """Each unit's "sum" or "mean" of distances to those around it, over the largest such."""
         by_mean = checks.choice(scaling, "scaling", {"sum": False, "mean": True})
         # MiniSom sets the odd rows to the right here, whatever its coordinates say.
-        units = np.arange(self._grid.units).reshape(self._shape).T.ravel()
-        first, second = (units[side] for side in self._grid.adjacent_pairs())
-        apart = np.linalg.norm(self._codebook[first] - self._codebook[second], axis=1)
-        totals: Array = np.bincount(first, apart, len(units))
+        by_grid_rows = self._weights.swapaxes(0, 1).copy().reshape(self._codebook.shape)
+        totals = u_matrix(self._grid, by_grid_rows, mean=by_mean).T.copy()
         with np.errstate(invalid="ignore"):
-            totals = totals / np.bincount(first, minlength=len(units)) if by_mean else totals
-            return (totals / totals.max()).reshape(self._shape)
+            return totals / totals.max()
 
     def activation_response(self, data: ArrayLike) -> Array:
         """How many rows each unit wins."""

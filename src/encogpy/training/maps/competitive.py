@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from encogpy.backends.maps.kinds import Form
-from encogpy.backends.maps.neighborhoods import Neighborhood
 from encogpy.base import checks, cluster
 from encogpy.base.arrays import Array
-from encogpy.logic.grid import Grid
+from encogpy.logic.grid import Grid, neighborhood_on
 from encogpy.logic.som import SOMLogic
 from encogpy.network import BasicNetwork
+from encogpy.plan.maps import Form
 from encogpy.training.maps import rows as map_rows
+from encogpy.training.maps import updates
 from encogpy.training.maps.kohonen import PrototypeTrainer
 from encogpy.training.maps.starts import principal_plane, sampled_rows
 from encogpy.training.schedules import Schedule, Setting
@@ -85,7 +85,7 @@ class CompetitiveTraining(PrototypeTrainer):
         self._rate = Schedule.of(rate, "learning_rate", decay, most=1)
         form = checks.one_of(neighborhood, "neighborhood", "gaussian", "bubble", "single")
         shape = Form.GAUSSIAN if form == "gaussian" else Form.BUBBLE
-        self._reach = Neighborhood(self._grid.down, self._grid.across, shape)
+        self._neighborhood = neighborhood_on(self._grid, shape)
         self._radius = _radius_schedule(radius, form, decay, self._grid)
         start = checks.one_of(start, "start", "auto", "pca", "sample", "keep")
         self._adopt(self._logic.synapse, start, shuffle, seed)
@@ -108,7 +108,7 @@ class CompetitiveTraining(PrototypeTrainer):
         return principal_plane(self._rows, self._grid, self._means, np.random.default_rng(0)).T
 
     def _learn(self) -> float:
-        return self._adapt(self._rows, self._reach, self._rate, self._radius).mean()
+        return self._adapt(self._rows, self._neighborhood, self._rate, self._radius).mean
 
     def _learn_unless_met(self, target: float) -> float:
         if not self._is_batch:
@@ -120,11 +120,10 @@ class CompetitiveTraining(PrototypeTrainer):
         return error
 
     def _move_to_means(self, sums: Array, counts: Array) -> None:
-        weights, radius = self._matrix.values, self._radius.at(float(self._progress(0, 1)))
-        means = weights.copy() if np.count_nonzero(self._matrix.frozen) else weights
-        self._reach.average(means.T, sums, counts, radius, _FAINT)
-        if means is not weights:
-            self._set_weights(means)
+        codebook, radius = self._matrix.values.T, self._radius.at(float(self._progress(0, 1)))
+        updates.batch(
+            codebook, sums, counts, self._neighborhood, radius, frozen=self._frozen(), faint=_FAINT
+        )
 
 
 def _radius_schedule(radius: Setting | None, form: str, decay: str, grid: Grid) -> Schedule:
@@ -133,7 +132,7 @@ def _radius_schedule(radius: Setting | None, form: str, decay: str, grid: Grid) 
             raise ValueError('the "single" neighborhood has no radius; leave it out')
         return Schedule(0, 0)
     if radius is None:
-        # From benchmarks/map_quality.py: a smaller end fits the rows closer, but tears the map.
+        # From benchmarks/map_quality.py: a smaller end fits the rows closer, but disorders the map.
         side = max(grid.shape)
         radius = (side / 4, min(0.7, side / 6)) if form == "gaussian" else (max(side / 2, 1), 1)
     schedule = Schedule.of(radius, "radius", decay, most=_WIDEST_RADIUS)

@@ -9,17 +9,16 @@ import numpy as np
 
 from encogpy.backends import selection
 from encogpy.backends.maps import search
-from encogpy.backends.maps.kinds import Form, Metric
-from encogpy.backends.maps.neighborhoods import Neighborhood
 from encogpy.base import checks, cluster, disk
 from encogpy.base.arrays import Array
 from encogpy.data.columns import Summary
 from encogpy.graph.structure import TAG_INPUT
 from encogpy.graph.synapses import WeightedSynapse
-from encogpy.logic.grid import Grid
+from encogpy.logic.grid import Grid, neighborhood_on
 from encogpy.network import BasicNetwork
 from encogpy.patterns.competitive import TAG_INSTAR, TAG_OUTSTAR
 from encogpy.plan.activations import ActivationCompetitive, ActivationLinear
+from encogpy.plan.maps import Form, Metric
 from encogpy.training.maps.kmeans import spread_rows
 from encogpy.training.maps.kohonen import PrototypeTrainer
 from encogpy.training.maps.rows import own_rows
@@ -115,11 +114,9 @@ class TrainInstar(_StarTrainer):
             self._set_thresholds()
 
     def _learn(self) -> float:
-        line = Grid(1, self._instars.to_neuron_count)
-        reach = Neighborhood(line.down, line.across, Form.BUBBLE)
+        winner_alone = neighborhood_on(Grid(1, self._instars.to_neuron_count), Form.BUBBLE)
         metric = Metric.PRODUCT if self._by_product else Metric.EUCLIDEAN
-        distances = self._adapt(self._rows, reach, self._rate, Schedule(0, 0), metric)
-        return float(distances.max())
+        return self._adapt(self._rows, winner_alone, self._rate, Schedule(0, 0), metric).largest
 
     def _set_thresholds(self) -> None:
         layer = self._instars.to_layer

@@ -10,41 +10,22 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from encogpy.backends import selection
-from encogpy.backends.maps.kinds import Metric
 from encogpy.backends.maps.neighborhoods import Neighborhood
 from encogpy.base import checks, disk
 from encogpy.base.arrays import Array
 from encogpy.graph.synapses import WeightedSynapse
+from encogpy.plan.maps import Metric
+from encogpy.training.maps import updates
 from encogpy.training.schedules import Schedule, ScheduledTrainer
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-_CALL_WORK = 2**29  # weights times rows in one call of the kernel: a fraction of a second
-_CALL_ROWS = 2**16
-
-
-class Distances:
-    """The mean and the largest of many distances, without keeping them."""
-
-    def __init__(self) -> None:
-        self.count, self._sum, self._largest = 0, 0.0, 0.0
-
-    def add(self, distances: Array) -> None:
-        self.count += len(distances)
-        self._sum += float(distances.sum())
-        self._largest = float(distances.max(initial=self._largest))
-
-    def mean(self) -> float:
-        return self._sum / self.count
-
-    def max(self) -> float:
-        return self._largest
+_CALL_ROWS = 2**16  # whose rates and radii are worked out together
 
 
 class PrototypeTrainer(ScheduledTrainer):
-    """Trains one synapse, which it first gives a start from the data if nobody has set it."""
+    """Trains one synapse. If nobody has set its weights, it first takes them from the data."""
 
     def _adopt(
         self, synapse: WeightedSynapse, start: str, shuffle: bool, seed: int | Generator | None
@@ -62,7 +43,7 @@ class PrototypeTrainer(ScheduledTrainer):
 
     def _learn_unless_met(self, target: float) -> float:
         checks.finite(self._matrix.values, "weights", self.network.dtype)
-        # What a pass sees belongs to no one set of weights, so it cannot show a target met.
+        # The weights move during a pass, so only a separate measurement can show the target met.
         before = self._measure() if target > -math.inf else math.inf
         if before <= target:
             return before
@@ -72,30 +53,33 @@ class PrototypeTrainer(ScheduledTrainer):
     def _set_weights(self, weights: Array) -> None:
         np.copyto(self._matrix.values, weights, where=~self._matrix.frozen)
 
+    def _frozen(self) -> Array | None:
+        """In the codebook's shape, or None if every weight may move."""
+        frozen = self._matrix.frozen
+        return frozen.T if np.count_nonzero(frozen) else None
+
     def _order(self, count: int) -> Array:
         return self._rng.permutation(count) if self._shuffle else np.arange(count)
 
     def _adapt(
         self,
         rows: Array,
-        reach: Neighborhood,
+        neighborhood: Neighborhood,
         rate: Schedule,
         radius: Schedule,
         metric: Metric = Metric.EUCLIDEAN,
-    ) -> Distances:
+    ) -> updates.Distances:
         """One pass of Kohonen's rule, and how far the winners were before they moved."""
-        codebook, frozen = self._matrix.values.T, self._matrix.frozen.T
-        form = reach.down, reach.across, reach.form, frozen if frozen.any() else None, metric
-        step = max(1, min(_CALL_WORK // (codebook.size + 4 * len(codebook)), _CALL_ROWS))
-        seen = Distances()
-        for held, order in self._windows(rows):
+        codebook, frozen, seen = self._matrix.values.T, self._frozen(), updates.Distances()
+        step = min(updates.steps_per_call(codebook), _CALL_ROWS)
+        for window, order in self._windows(rows):
             for start in range(0, len(order), step):
                 listed = order[start : start + step]
                 progress = self._progress(seen.count + np.arange(len(listed)), len(rows))
-                _, distances = selection.active.maps.adapt(
-                    codebook, held, listed, rate.at(progress), radius.at(progress), *form
+                steps = listed, rate.at(progress), radius.at(progress)
+                updates.online(
+                    codebook, window, *steps, neighborhood, metric, frozen=frozen, seen=seen
                 )
-                seen.add(distances)
         return seen
 
     def _windows(self, rows: Array) -> Iterator[tuple[Array, Array]]:

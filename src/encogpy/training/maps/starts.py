@@ -1,4 +1,4 @@
-"""Starting points for a map, taken from its data."""
+"""Starting points for a map's units."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from encogpy.base.arrays import Array
 from encogpy.logic.grid import Grid
 
 if TYPE_CHECKING:
-    from numpy.random import Generator
+    from numpy.random import Generator, RandomState
 
 _SAMPLE_ROWS = 1024  # enough to find the plane; training does the rest
 _DIRECTIONS = 8  # followed at once, so that the first two settle quickly
@@ -42,7 +42,25 @@ def principal_plane(rows: Array, grid: Grid, means: Array, rng: Generator) -> Ar
     return means + places[:, : len(axes)] @ axes
 
 
+def principal_square(rows: Array, shape: tuple[int, int]) -> Array:
+    """Units from -1 to 1 about the mean on the first two principal axes, as (*shape, inputs).
+
+    Unlike `principal_plane` it ignores the data's spread, and takes exact axes from all the rows,
+    at a cost that grows with the cube of the number of inputs.
+    """
+    variances, axes = np.linalg.eigh(np.cov(rows, rowvar=False))
+    first, second = axes.T[np.argsort(variances)[:-3:-1]]
+    along_first, along_second = (np.linspace(-1, 1, side)[:, None] for side in shape)
+    return (rows.mean(axis=0) + along_first * first)[:, None] + along_second * second
+
+
 def sampled_rows(rows: Array, count: int, means: Array, rng: Generator) -> Array:
     """Rows drawn at random, with the means in place of missing values."""
     drawn = rows[rng.choice(len(rows), count, replace=count > len(rows))]
     return np.where(np.isnan(drawn), means, drawn)
+
+
+def random_directions(count: int, inputs: int, rng: Generator | RandomState) -> Array:
+    """Points of length 1, for a map that has seen no data."""
+    drawn = rng.random((count, inputs)) * 2 - 1
+    return drawn / np.linalg.norm(drawn, axis=1, keepdims=True)

@@ -1,29 +1,31 @@
-"""Winners and Kohonen's rule, for any metric and neighbourhood, on finite float64 rows.
+"""Which unit of a bare codebook wins a row, by any metric. Rows are finite and float64.
 
-Where two units are equally near but for rounding, the plain numpy formula decides. Such ties are
-common in a map that starts on repeated rows, and one that fell otherwise would change all after it.
+The kernels add up a distance in another order than numpy does. Where two units are equally near
+but for that rounding, the plain numpy formula decides. Such ties are common in a map that starts on
+repeated rows, and in online training one different winner would change every later step.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from encogpy.backends import selection
 from encogpy.backends.maps import search
-from encogpy.backends.maps.kinds import Metric
 from encogpy.backends.maps.neighborhoods import Neighborhood
 from encogpy.backends.numpy import distances as textbook
 from encogpy.base import checks
 from encogpy.base.arrays import Array
+from encogpy.plan.maps import Metric
 
 _CALL_WORK = 2**28  # weights times rows in one call of a kernel: a fraction of a second
 _CALL_DISTANCES = 2**20
 _ROUNDING = 1e-15  # the most that each term of a sum can add to its relative error
-_SCREENED_WORK = 2**20  # from here on the screened search repays the check for ties
+# From this much work and this many units on, the screened search repays its extra check for ties.
+_SCREENED_WORK = 2**20
+_SCREENED_UNITS = 64
 
 
 def _parts(count: int, size: int) -> Iterator[slice]:
@@ -45,9 +47,26 @@ def as_rows(values: Any, name: str, codebook: Array) -> Array:
     return checks.finite(checks.table(values, name, codebook.shape[1]), name, np.float64)
 
 
+def distances(codebook: Array, row: Array, metric: Metric) -> Array:
+    """From one checked row to every unit."""
+    return selection.active.distances.measure(codebook, row[None], metric)[0]
+
+
 @np.errstate(over="ignore", invalid="ignore")
-def _referee(metric: Metric, points: Array, row: Array) -> int:
+def break_tie(metric: Metric, points: Array, row: Array) -> int:
+    """The index of the point that the plain formula puts nearest."""
     return int(textbook.of_gaps(row - points, points, row, metric).argmin())
+
+
+def winner(codebook: Array, x: Any, metric: Metric) -> int:
+    """The nearest unit to one row, as a user gives it."""
+    # The kernel gives -1 for a row that needs checking or converting, and also for a near tie.
+    if (unit := selection.active.distances.closest_to_row(codebook, x, metric)) >= 0:
+        return unit
+    row = as_row(x, "x", codebook)
+    if (unit := selection.active.distances.closest_to_row(codebook, row, metric)) >= 0:
+        return unit
+    return winners(codebook, row[None], metric).item()
 
 
 def winners(codebook: Array, rows: Array, metric: Metric) -> Array:
@@ -57,8 +76,8 @@ def winners(codebook: Array, rows: Array, metric: Metric) -> Array:
         len(rows), min(_CALL_WORK // codebook.size, 4 * _CALL_DISTANCES // len(codebook))
     ):
         found[part] = _clear_winners(codebook, rows[part], metric)
-        if len(doubts := part.start + np.flatnonzero(found[part] < 0)):
-            found[doubts] = _close_winners(codebook, rows[doubts], metric)
+        if len(ties := part.start + np.flatnonzero(found[part] < 0)):
+            found[ties] = _tied_winners(codebook, rows[ties], metric)
     if len(found) and found.min() < 0:
         checks.finite(codebook, "weights", np.float64)
         raise ValueError(f"row {found.argmin()} is too far from the weights to measure")
@@ -66,11 +85,9 @@ def winners(codebook: Array, rows: Array, metric: Metric) -> Array:
 
 
 def _clear_winners(codebook: Array, rows: Array, metric: Metric) -> Array:
-    if (
-        metric != Metric.EUCLIDEAN
-        or len(rows) * codebook.size < _SCREENED_WORK
-        or len(codebook) < 64
-    ):
+    """Each row's nearest unit, or -1 where rounding could decide."""
+    is_large = len(rows) * codebook.size >= _SCREENED_WORK and len(codebook) >= _SCREENED_UNITS
+    if metric != Metric.EUCLIDEAN or not is_large:
         return selection.active.distances.closest(codebook, rows, metric)
     found = []
     for block, two, nearest in search.searched(codebook, rows, ranks=2):
@@ -81,66 +98,32 @@ def _clear_winners(codebook: Array, rows: Array, metric: Metric) -> Array:
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _close_winners(codebook: Array, rows: Array, metric: Metric) -> Array:
-    """The kernel names each row's rivals, and the plain formula ranks them. -1 if it overflows."""
+def _tied_winners(codebook: Array, rows: Array, metric: Metric) -> Array:
+    """The kernel finds each row's tied units, and the plain formula ranks them. -1 on overflow."""
     rough = selection.active.distances.measure(codebook, rows, metric)
     least = rough.min(axis=1, keepdims=True)
     slack = _ROUNDING * (codebook.shape[1] + 4) * (abs(least) + (metric == Metric.COSINE))
     row, unit = np.divmod(np.flatnonzero(rough <= least + slack), len(codebook))
-    is_sound = np.isfinite(rough).all(axis=1)
+    is_finite = np.isfinite(rough).all(axis=1)
     rough.fill(np.inf)
     for pairs in _parts(len(row), _CALL_DISTANCES // 16 // codebook.shape[1]):
         x, points = rows[row[pairs]], codebook[unit[pairs]]
         rough[row[pairs], unit[pairs]] = textbook.of_gaps(x - points, points, x, metric)
-    return np.where(is_sound, rough.argmin(axis=1), -1)
-
-
-def pull(
-    codebook: Array, row: Any, winner: int, rate: float, radius: float, reach: Neighborhood
-) -> None:
-    """One step of Kohonen's rule around a given winner, for a row as a user gives it."""
-    kernel = selection.active.maps.pull
-    if not kernel(codebook, row, winner, rate, radius, *reach):
-        kernel(codebook, as_row(row, "x", codebook), winner, rate, radius, *reach)
-
-
-def adapt(
-    codebook: Array,
-    rows: Array,
-    order: Array,
-    rates: Array,
-    radii: Array,
-    reach: Neighborhood,
-    metric: Metric,
-    *,
-    forced: Array | None = None,
-    distortion: bool = False,
-) -> float:
-    """The kernel of that name for any number of steps. Returns the sum of its distances."""
-    total = 0.0
-    for part in _parts(len(order), _CALL_WORK // (codebook.size + 4 * len(codebook))):
-        steps = order[part], rates[part], radii[part]
-        _, distances = selection.active.maps.adapt(
-            *(codebook, rows, *steps, reach.down, reach.across, reach.form, None, metric),
-            by_columns=reach.by_columns,
-            forced=None if forced is None else forced[part],
-            referee=partial(_referee, metric),
-            distortion=distortion,
-        )
-        total += float(distances.sum())
-    return total
+    return np.where(is_finite, rough.argmin(axis=1), -1)
 
 
 def distortion(
-    codebook: Array, rows: Array, found: Array, reach: Neighborhood, radius: float
+    codebook: Array, rows: Array, found: Array, neighborhood: Neighborhood, radius: float
 ) -> float:
     """The sum of every row's Euclidean distance to every unit, each times that unit's share."""
+    # In order of their winners, so that the rows of one winner need its shares only once.
     total, ranking = 0.0, np.argsort(found, kind="stable")
     for part in _parts(
         len(rows), min(_CALL_WORK // codebook.size, _CALL_DISTANCES // len(codebook))
     ):
-        busy, firsts = np.unique(found[ranking[part]], return_index=True)
+        units, firsts = np.unique(found[ranking[part]], return_index=True)
         apart = selection.active.distances.measure(codebook, rows[ranking[part]], Metric.EUCLIDEAN)
         sums = np.add.reduceat(apart, firsts)
-        total += sum(sums[k] @ reach.shares(unit, radius) for k, unit in enumerate(busy.tolist()))
+        shares = (neighborhood.shares(unit, radius) for unit in units.tolist())
+        total += sum(map(np.matmul, sums, shares))
     return total

@@ -29,5 +29,5 @@ class Form(IntEnum):
     TRIANGLE = 4  # (radius - dx) (radius - dy) there
 
 
-Referee = Callable[[Array, Array], int]
-"""Given some units' points and a row, the place among them of the one that wins."""
+TieBreaker = Callable[[Array, Array], int]
+"""Given the points of some tied units and a row, the index among them of the winner."""
