@@ -79,7 +79,8 @@ from .series import forecast, windows
 from .tables.readers.fann import read_fann_data
 from .tables.readers.reading import read_table
 from .tables.table import Table
-from .training.evolution.search import GeneticAlgorithm, SimulatedAnnealing
+from .training.evolution.annealing import SimulatedAnnealing
+from .training.evolution.genetic import GeneticAlgorithm
 from .training.history import History, StopReason
 from .training.maps.centers import place_centers
 from .training.maps.competitive import CompetitiveTraining

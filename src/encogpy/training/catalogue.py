@@ -1,6 +1,7 @@
 """The general supervised trainers, by the names that `fit` and the command line take."""
 
-from encogpy.training.evolution.search import GeneticAlgorithm, SimulatedAnnealing
+from encogpy.training.evolution.annealing import SimulatedAnnealing
+from encogpy.training.evolution.genetic import GeneticAlgorithm
 from encogpy.training.supervised.backpropagation import (
     Adam,
     AdaptiveBackpropagation,
