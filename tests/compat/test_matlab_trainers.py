@@ -136,3 +136,13 @@ def test_the_record_follows_the_formulas(backend, function, performance):
     np.testing.assert_allclose(tr.gradient[0], np.linalg.norm(problem.downhill(start)))
     assert tr.best_epoch == (20 if function == "trainbr" else tr.perf.argmin())
     np.testing.assert_allclose(trained.network.weights, path[tr.best_epoch], atol=1e-4)
+
+
+def test_trainlm_goes_on_however_little_it_gains():
+    net = m.feedforwardnet(3)
+    net.divideFcn = "dividetrain"
+    settings = net.trainParam
+    settings.mu, settings.mu_dec, settings.mu_max, settings.epochs = 1e12, 1, 1e20, 600
+    _, record = m.train(net, P, T, nargout=2)
+    assert 0 < 1 - record.perf[-1] / record.perf[0] < 1e-5
+    assert (record.stop, record.num_epochs) == ("Maximum epoch reached.", 600)

@@ -1,4 +1,5 @@
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pytest
@@ -88,3 +89,74 @@ def test_rows_of_no_weight_are_as_if_left_out(backend, kind):
     kind(masked, x, y, row_weights=kept).run(15)
     kind(dropped, x[kept], y[kept]).run(15)
     np.testing.assert_allclose(masked.weights, dropped.weights, atol=1e-6)
+
+
+def crawling(kind=eg.LevenbergMarquardt, gain=1e-9, **options):
+    """A line through the origin, so damped that each epoch takes the share `gain` off its error."""
+    network = layered(1, 1, output="linear")
+    network.weights = [1, 0]
+    # JᵀJ is 2 I, so a step shrinks the slope by 2 / damping, and the error by twice that.
+    damping = {"damping": 4 / gain, "max_damping": 1e20, "decrease": 1}
+    return kind(network, [-1, 1], [0, 0], **damping, **options)
+
+
+@pytest.mark.parametrize(
+    ("gain", "options", "outcome"),
+    [
+        (1.9e-8, {}, ("no_progress", 500)),
+        (2.1e-8, {}, ("max_epochs", 700)),
+        (1e-6, {"min_gain": 1e-3}, ("no_progress", 500)),
+        (1e-9, {"min_gain": 0}, ("max_epochs", 700)),
+    ],
+)
+def test_it_stops_when_500_epochs_gain_too_little(backend, gain, options, outcome):
+    history = crawling(gain=gain, **options).run(700)
+    assert (history.stop_reason, history.epochs) == outcome
+    assert 1 - history.errors[1] / history.errors[0] == pytest.approx(gain, rel=1e-3)
+
+
+def test_the_500_epochs_are_counted_across_calls_and_start_over():
+    trainer = crawling(partial(eg.BayesianRegularization, warm_up=10**6))
+    trainer.run(300)
+    for _ in range(50):
+        trainer.iteration()
+    assert trainer.run().epochs == 150
+    assert trainer.run().epochs == 500
+    trainer.run(300)
+    trainer.network.weights = [2, 0]
+    assert trainer.run().epochs == 500
+
+
+def test_fits_that_are_stuck_in_saturation_stop_and_lose_little(compiled):
+    x = np.linspace(-1, 1, 100)
+    y = 1000 + np.sin(4 * x)
+    saved = 0
+    for seed in range(4):
+        stopped, endless = (
+            eg.LevenbergMarquardt(layered(1, 4, 1, output="linear", seed=seed), x, y, **options)
+            for options in ({}, {"min_gain": 0})
+        )
+        saved += endless.run(4000).epochs - stopped.run(4000).epochs
+        assert stopped.error == pytest.approx(endless.error, rel=0.01)
+    assert saved > 2000
+
+
+def test_a_long_plateau_is_crossed(compiled):
+    inputs = np.random.default_rng(1).uniform(-1, 1, (150, 2))
+    ideals = inputs.prod(axis=1)
+    network = layered(2, 3, 1, output="linear", seed=1)
+    history = eg.LevenbergMarquardt(network, inputs / 1000, ideals).run(5000, ideals.var() / 100)
+    assert (history.errors[50:] / history.errors[:-50]).max() > 0.999
+    assert history.stop_reason == "target_error"
+
+
+def test_slow_convergence_to_a_tiny_error_is_not_cut_short(backend):
+    history = crawling(gain=0.05).run(10**4, 1e-40)
+    assert history.stop_reason == "target_error"
+    assert history.epochs > 1000
+
+
+@pytest.mark.parametrize("min_gain", [-1e-5, 1, np.nan])
+def test_min_gain_must_be_a_fraction(min_gain):
+    with pytest.raises(ValueError, match="min_gain"):
+        crawling(min_gain=min_gain)

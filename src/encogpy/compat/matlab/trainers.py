@@ -110,4 +110,5 @@ def trainer_for(function: str, settings: Struct, scale: float) -> Any:
         increase=get("mu_inc"),
         decrease=get("mu_dec"),
         max_damping=get("mu_max", least=get("mu")),
+        min_gain=0,  # MATLAB goes on for as long as any step helps
     )

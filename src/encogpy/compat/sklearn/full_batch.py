@@ -64,6 +64,8 @@ class _Search:
         kind: Any = TRAINERS[estimator.solver]
         if estimator.solver == "lbfgs":
             kind, options["memory"] = _CountingLBFGS, _MEMORY
+        if estimator.solver in ("lm", "br"):  # `tol` decides when they have stopped gaining
+            options["min_gain"] = 0
         if estimator.solver == "lm":  # the trainer's sums take the mean row weight as 1
             options["damping"] = min(_DAMPING / samples.mean_weight, 1.0)
         if estimator.solver == "br":  # weights that sum to 1 do not mean that there is one row

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import deque
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
 MAX_WEIGHTS = 8000
 _BYTES_PER_ENTRY = 32
 _LEAST_DAMPING = 1e-20
+# With fewer epochs, or a larger `min_gain`, runs on badly scaled data stopped on plateaus that
+# they would have crossed.
+_GAIN_EPOCHS = 500
 
 
 class LevenbergMarquardt(SearchTrainer):
@@ -29,6 +33,9 @@ class LevenbergMarquardt(SearchTrainer):
     After a step that lowers the error the damping is multiplied by `decrease`; otherwise by
     `increase`, and the step is tried again, until the damping passes `max_damping`. On the
     `converge` benchmark the defaults take about half the time of MATLAB's 0.001, 10 and 0.1.
+
+    A run makes no more progress once 500 epochs together have lowered the error, with any weight
+    decay, by less than the fraction `min_gain`. Zero turns that test off.
 
     Attributes
     ----------
@@ -46,6 +53,7 @@ class LevenbergMarquardt(SearchTrainer):
         increase: float = 2.0,
         decrease: float = 1 / 3,
         max_damping: float = 1e10,
+        min_gain: float = 1e-5,
         **options: Any,
     ) -> None:
         Trainer.__init__(self, network)
@@ -54,12 +62,13 @@ class LevenbergMarquardt(SearchTrainer):
         self._increase = checks.number(increase, "increase", least=1.01)
         self._decrease = checks.number(decrease, "decrease", above=0, most=1)
         self._max_damping = checks.number(max_damping, "max_damping", least=damping)
+        self._min_gain = checks.number(min_gain, "min_gain", least=0, below=1)
         super().__init__(network, inputs, ideals, **options)
         if self._source.engine.plan.memories or self._loss != Loss.SQUARED_ERROR:
             raise ValueError(
                 f"{type(self).__name__} needs the squared error and no context layer; use LBFGS"
             )
-        self._count: float = self._source.survey.counted * network.output_count  # of the errors
+        self._count: float = self._source.survey.counted * network.output_count  # of residuals
         self._start_afresh()
 
     def _check_size(self) -> None:
@@ -73,6 +82,16 @@ class LevenbergMarquardt(SearchTrainer):
 
     def _start_afresh(self) -> None:
         self.damping = self._first_damping
+        # The running total of the steps' relative gains. Each gain is measured within its epoch,
+        # because Bayesian regularisation changes the cost from one epoch to the next.
+        self._total_gains = deque([0.0], maxlen=_GAIN_EPOCHS + 1)
+
+    def _train_epoch(self, target: float) -> float:
+        error, totals = super()._train_epoch(target), self._total_gains
+        if len(totals) > _GAIN_EPOCHS and totals[-1] - totals[0] < self._min_gain:
+            self._is_stuck = True
+            self._total_gains = deque([0.0], totals.maxlen)  # a further run gets a full trial
+        return error
 
     def _search(self, here: Point) -> Point | None:
         if not dot(here.slope, here.slope):
@@ -100,7 +119,9 @@ class LevenbergMarquardt(SearchTrainer):
             if change is not None:
                 weights = here.weights.copy()
                 weights[free] += change
-                if cost(there := self._probe(weights)) < to_beat:
+                there = self._probe(weights)
+                if (reached := cost(there)) < to_beat:
+                    self._total_gains.append(self._total_gains[-1] + (1 - reached / to_beat))
                     self.damping = max(self.damping * self._decrease, _LEAST_DAMPING)
                     return there
             self.damping *= self._increase
@@ -152,7 +173,8 @@ class BayesianRegularization(LevenbergMarquardt):
 
     def _search(self, here: Point) -> Point | None:
         found = super()._search(here)
-        if found is None and 0 < self._steps <= self._warm_up:  # fitted early, but not yet smoothed
+        is_warming_up = 0 < self._steps <= self._warm_up
+        if found is None and is_warming_up:  # the fit is done early, so start the decay now
             self._steps, self.damping = self._warm_up, self._first_damping
             return super()._search(here)
         return found
@@ -170,8 +192,10 @@ class BayesianRegularization(LevenbergMarquardt):
             trace = selection.active.algebra.inverse_trace(matrix, np.full(size, ratio))
             if 0 < size - ratio * trace < self._count:
                 self.effective_parameters = size - ratio * trace
-        squares, misses = dot(free * here.weights, here.weights), self._count * here.error
-        spare = self._count - self.effective_parameters
-        self.alpha = self.effective_parameters / (2 * squares) if squares else 1.0
-        self.beta = spare / (2 * misses) if misses and spare > 0 else 1.0
+        squared_weights = dot(free * here.weights, here.weights)
+        squared_errors = self._count * here.error
+        degrees_of_freedom = self._count - self.effective_parameters
+        can_estimate_noise = squared_errors and degrees_of_freedom > 0
+        self.alpha = self.effective_parameters / (2 * squared_weights) if squared_weights else 1.0
+        self.beta = degrees_of_freedom / (2 * squared_errors) if can_estimate_noise else 1.0
         return free * (2 * self.alpha / (self.beta * self._count)), 1 / self.beta
