@@ -51,7 +51,7 @@ def number(
 
 
 def spells_a_number(word: str) -> bool:
-    """A finite one."""
+    """Whether the word is a finite number."""
     try:
         return math.isfinite(float(word))
     except ValueError:
@@ -79,7 +79,7 @@ def choice(value: object, name: str, options: Mapping[str, T]) -> T:
 
 
 def one_of(value: object, name: str, *words: str) -> str:
-    """That word, in any letter case."""
+    """Which of `words` the value is, in any letter case."""
     return choice(value, name, {word: word for word in words})
 
 
@@ -98,7 +98,7 @@ def arguments_of(kind: type[Any]) -> list[inspect.Parameter]:
 
 
 def no_more_options(kind: type[Any], unknown: Mapping[str, object]) -> None:
-    """Refuse what reached the last of a chain of constructors, in the name of the first."""
+    """Refuse options that no parent constructor took, naming the class that was called."""
     if unknown:
         known = (each.name for each in arguments_of(kind) if each.default is not each.empty)
         raise TypeError(
@@ -124,7 +124,7 @@ def precision(dtype: DTypeLike) -> np.dtype[Any]:
 
 
 def floats(values: object, name: str) -> NDArray[Any]:
-    """In float64, as numpy converts them."""
+    """The values as a float64 array, converted as numpy would."""
     try:
         return np.asarray(values, np.float64)
     except OverflowError:

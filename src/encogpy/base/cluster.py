@@ -77,7 +77,7 @@ def table(values: Any, name: str, width: int, check: Callable[..., Array] = chec
 
 
 def reshaped(array: Any, shape: tuple[int, ...]) -> Any:
-    """A flat array as the column or the row of that shape. Dask's own trips on empty partitions."""
+    """A flat array as the column or the row of that shape. Dask's reshape fails on empty parts."""
     if array.ndim == len(shape):
         return array
     return array[:, None] if shape[-1] == 1 else array[None]
@@ -163,8 +163,8 @@ class Partitions:
     def even_out(self) -> None:
         """Ask for partitions to move from the workers that have most rows to those with fewest.
 
-        Dask gives them to whoever is free first, and never finds one epoch worth a move; but every
-        epoch waits for the busiest worker.
+        Dask gives a partition to the first free worker, and will not move it for the sake of one
+        epoch. But every epoch waits for the busiest worker.
         """
         if self._client is None:
             return
@@ -175,7 +175,7 @@ class Partitions:
         places = [next(iter(holders.get(future.key, ())), None) for future in futures]
         for index, worker in _moves(self._heights, places, threads).items():
             wish = {"workers": [worker], "allow_other_workers": True, "pure": False}
-            moved = self._client.submit(copy.deepcopy, futures[index], **wish)  # aligned again
+            moved = self._client.submit(copy.deepcopy, futures[index], **wish)  # a copy is aligned
             self._parts[index] = self._dask.delayed(moved)
 
     def each(self, function: Callable[[Any], T]) -> list[T]:

@@ -142,7 +142,7 @@ def by_reference(array: Any) -> Any:
 
 
 def _checksum(array: Array) -> int:
-    """Of a few rows from all over it."""
+    """A checksum of a few rows spread through the array."""
     return zlib.crc32(array[:: 1 + len(array) // 16].tobytes())
 
 

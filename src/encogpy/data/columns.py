@@ -42,7 +42,7 @@ def over_blocks(
 
 
 class Summary(NamedTuple):
-    """Of the values in each column that are not missing; see the kernel `summarize`."""
+    """Statistics of each column, without its missing values; see the kernel `summarize`."""
 
     size: Floats
     least: Floats
@@ -52,13 +52,13 @@ class Summary(NamedTuple):
 
     @classmethod
     def of(cls, rows: Floats, moments: bool = True) -> "Summary":
-        """Of a table of any length and numeric type."""
+        """The summary of a table of any length and numeric type."""
         summarize = selection.active.columns.summarize
         return cls.of_all(over_blocks(lambda block: cls(*summarize(block, moments)), rows))
 
     @classmethod
     def of_all(cls, parts: "Iterable[Summary]") -> "Summary":
-        """From the summaries of separate rows."""
+        """Merge the summaries of separate sets of rows."""
         whole = next(parts := iter(parts))
         while more := list(islice(parts, _MERGED_AT_ONCE)):
             whole = cls(*_merge(np.array([whole, *more]).swapaxes(0, 1)))

@@ -127,7 +127,7 @@ class ART1Logic(MemoryLogic):
         if math.isclose(top_down, 1, rel_tol=1e-6):  # which would pass for a learned template
             top_down = 1.2
         most = gain / (gain - 1 + self.top_down.shape[1])
-        # Encog takes 0.1 off, which leaves nothing from 28 inputs on.
+        # Encog subtracts 0.1, which leaves no positive weight for 28 inputs or more.
         return top_down, most - 0.1 if most > 0.1001 else most / 2, most
 
     def _templates(self) -> tuple[Array, Array]:

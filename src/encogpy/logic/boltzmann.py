@@ -1,4 +1,4 @@
-"""Boltzmann machines: Hopfield networks that are shaken by a temperature."""
+"""Boltzmann machines: Hopfield networks whose updates are random, at a temperature."""
 
 from __future__ import annotations
 
@@ -166,7 +166,7 @@ class BoltzmannLogic(ThermalLogic):
             self.synapse.weights, self.thresholds, temperature, free, in_order
         )
         keys = rng.integers(2**64, size=len(on), dtype=np.uint64)
-        # A flip moves doubles, where a Hopfield network moves shorts.
+        # A flip adds a row of doubles: four times the work of a Hopfield network's shorts.
         updates, work = cycles * len(free), 4 * (count + 100)
         for rows in blocks(len(on), work * count):
             burst = max(1, min(BURST_WORK // (work * max(1, len(keys[rows]))), 2**22))

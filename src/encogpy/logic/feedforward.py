@@ -26,7 +26,7 @@ class FeedforwardLogic(NeuralLogic):
         return self.structure.engine
 
     def compute(self, inputs: ArrayLike) -> Array:
-        # One row takes a fraction of a microsecond, so its way here has no call to spare.
+        # One row takes a fraction of a microsecond, so this path avoids every call it can.
         structure = self.structure
         try:
             program = structure._engine.programs[selection.active]  # type: ignore[union-attr]
@@ -34,7 +34,7 @@ class FeedforwardLogic(NeuralLogic):
             program = self.engine.program
         try:
             outputs = program.forward_row(structure.weights, inputs, structure.context)
-        except OverflowError:  # a huge integer, which the checked way words
+        except OverflowError:  # a huge integer; `_compute` gives the proper error
             outputs = None
         return self._compute(inputs) if outputs is None else outputs
 

@@ -104,6 +104,6 @@ class ThermalLogic(MemoryLogic):
 
 
 def _read_only(array: Array) -> Array:
-    # Writing to a copy would be lost, so let that raise.
+    # A write to this copy would not reach the network, so make it an error.
     array.flags.writeable = False
     return array

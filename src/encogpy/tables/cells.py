@@ -21,9 +21,9 @@ Value = TypeVar("Value", bound=Hashable)
 
 EXACT = 2**53  # from here on, neighbouring whole numbers share a float
 
-# Spelled out rather than folded, because "Na" and "Nan" are names.
+# Each case is listed, and not ignored, because "Na" and "Nan" are names.
 MISSING = ("", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null")
-# Among labels these say something. Among numbers and dates they do not.
+# These count as missing among numbers and dates, but are ordinary values among labels.
 NO_QUANTITY = (*MISSING, "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "None", "none", "NAN")
 
 SPREADSHEET_ERRORS = (
@@ -35,7 +35,7 @@ _CODE = re.compile(r"-?\d{1,15}(\.\d+)?|-?[1-9](\.\d*[1-9])?e-(0[5-9]|[1-9]\d)",
 
 
 def factorize(values: Sequence[Value]) -> tuple[Indices, list[Value]]:
-    """The distinct values in order of appearance, after each value's place among them."""
+    """Each value's index among the distinct values, and those values in order of appearance."""
     places = defaultdict[Value, int](count().__next__)
     return np.fromiter(map(places.__getitem__, values), np.intp, len(values)), list(places)
 

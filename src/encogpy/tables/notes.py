@@ -1,4 +1,4 @@
-"""What the user should hear about rows that were read all the same."""
+"""Warnings about oddities in a table that did not stop it from being read."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
@@ -14,11 +14,11 @@ class Notes:
         self._tallies: dict[Hashable, tuple[int, Callable[[int], str]]] = {}
 
     def add(self, *texts: str) -> None:
-        """Say these, if they have not been said."""
+        """Add those of the messages that are new."""
         self._texts |= {text: text for text in texts}
 
     def tally(self, topic: Hashable, count: int, words: Callable[[int], str]) -> None:
-        """Add to the topic's count. The first ``words`` that it was given tell the total."""
+        """Add to the topic's count. The topic's first ``words`` makes a message of the total."""
         before, words = self._tallies.get(topic, (0, words))
         self._tallies[topic] = before + count, words
         self._texts[topic] = words(before + count)

@@ -10,7 +10,7 @@ def index_of(data: Any) -> Any:
 
 
 def check_indexes(first: Any, second: Any, what: str) -> None:
-    """Refuse two that differ. Aligning is no safer, since either may have been reset."""
+    """Refuse indexes that differ. Aligning them is no safer, since either may have been reset."""
     if first is not None and second is not None and not first.equals(second):
         raise ValueError(
             f"{what} have different pandas indexes, so it is unclear which rows belong together: "

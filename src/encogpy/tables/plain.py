@@ -1,4 +1,4 @@
-"""Rows that can be had without making a table: a few of any kind, or many of numbers."""
+"""Fast paths that skip building a `Table`: for a few rows of any kind, or many of numbers."""
 
 from collections.abc import Sequence
 from typing import Any

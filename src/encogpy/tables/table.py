@@ -21,8 +21,8 @@ MAX_NUMBER = 1e100  # far enough from overflow to be squared and summed
 
 _MISSING = frozenset(cells.MISSING)
 _SAMPLE = 2_000
-_WORDS = 20  # the most distinct words that can be mistakes among few numbers
-_TOO_MANY_TO_JOIN = 50_000  # so far past any limit on categories that spellings do not matter
+_MOST_STRAY_WORDS = 20  # the most distinct words that can be mistakes among few numbers
+_TOO_MANY_TO_JOIN = 50_000  # labels: too many for categories, so their spellings are not merged
 
 
 def quote(text: str) -> str:
@@ -81,24 +81,29 @@ class Column:
         if self.texts is None:
             return "date" if are_packed_dates(self.values) else "number"
         if (errors := cells.among(self.texts, cells.SPREADSHEET_ERRORS)).any():
-            self._refuse(errors, f"is a spreadsheet error: correct or empty it{_or_retype()}")
+            self._refuse(errors, f"is a spreadsheet error: correct or empty it{_retyping_advice()}")
         counts = np.where(self._blank, 0, np.bincount(self.values, minlength=len(self.texts)))
-        # A sample spares reading a million texts in a way that most of them plainly do not fit.
+        # Try each kind on a sample first, to avoid parsing a million texts that plainly are not it.
         filled = self.values[~self._blank[self.values]]
         sample = list(map(self.texts.__getitem__, filled[:: 1 + len(filled) // _SAMPLE].tolist()))
 
         def possible(parsed: NDArray[np.bool_]) -> bool:
-            return parsed.sum() >= len(sample) / 2 or len(set(compress(sample, ~parsed))) <= _WORDS
+            return (
+                parsed.sum() >= len(sample) / 2
+                or len(set(compress(sample, ~parsed))) <= _MOST_STRAY_WORDS
+            )
 
-        if possible(cells.is_number(sample)) and _prevail(_parsed(self._numbers), counts):
+        if possible(cells.is_number(sample)) and _decide_the_kind(_parsed(self._numbers), counts):
             return "date" if are_packed_dates(self._numbers[0]) else "number"
-        if possible(_parsed(parse_dates(sample))) and _prevail(_parsed(self._dates), counts):
+        if possible(_parsed(parse_dates(sample))) and _decide_the_kind(
+            _parsed(self._dates), counts
+        ):
             return "date"
         if possible(_have_units(sample)):
             measured = _have_units(self.texts)
-            if np.count_nonzero(measured) > 12 and _prevail(measured, counts):
+            if np.count_nonzero(measured) > 12 and _decide_the_kind(measured, counts):
                 self._refuse(
-                    measured, f"has a unit beside its number: remove the units{_or_retype()}"
+                    measured, f"has a unit beside its number: remove the units{_retyping_advice()}"
                 )
         return "category"
 
@@ -162,7 +167,7 @@ class Column:
         signed = signs != ""
         if signed.any():
             other = signs != signs[signed][0]
-            if signs[signed][0] != "%":  # 5 among $4 and $6 is dollars; among 4% and 6%, who knows
+            if signs[signed][0] != "%":  # a bare 5 among $4 is dollars; among 4% it is ambiguous
                 other &= signed
             if (other := other & (np.nan_to_num(numbers) != 0)).any():
                 self._refuse(other, f"is not in {signs[signed][0]}, as other cells there are")
@@ -191,7 +196,7 @@ class Column:
         return np.asarray(days[self.values])
 
     def labels(self, match_case: bool | None = None) -> tuple[Indices, list[str]]:
-        """The distinct labels, after each cell's place among them. A missing label is empty.
+        """Each cell's index, and the distinct labels it points into. A missing label is empty.
 
         Labels that differ only in case, spacing or a final full stop are one label, which takes
         its commonest spelling.
@@ -210,7 +215,7 @@ class Column:
         order = np.lexsort((-counts, groups))
         commonest = order[np.searchsorted(groups[order], np.arange(len(keys)))]
         if match_case is None and max(map(len, keys)) <= 2:
-            # In short codes, such as a and A or Aa and AA, a second common spelling may be meant.
+            # Short codes, such as a and A or Aa and AA, may differ in case on purpose.
             cased = np.array(cells.label_keys(self.texts, match_case=True))
             usual = commonest[groups]
             rivals = (cased != cased[usual]) & (counts >= np.maximum(5, counts[usual] / 4))
@@ -248,7 +253,9 @@ class Column:
 
     def _refuse_strays(self, parsed: Floats, expected: str) -> None:
         if (strays := np.isnan(parsed) & ~self._blank).any():
-            self._refuse(strays, f"is not {expected}: correct or empty the cell{_or_retype()}")
+            self._refuse(
+                strays, f"is not {expected}: correct or empty the cell{_retyping_advice()}"
+            )
 
     def _refuse(self, faulty: NDArray[np.bool_], problem: str) -> NoReturn:
         row = int(faulty[self.values].argmax())
@@ -266,11 +273,11 @@ def _have_units(texts: Sequence[str]) -> NDArray[np.bool_]:
     return cells.captures(r"-?\d+[.,]?\d*( [^\d\s]{1,7}|[^\d\s]{1,3})", texts)[:, 0] != ""
 
 
-def _or_retype() -> str:
+def _retyping_advice() -> str:
     return in_training(f", or name the column in {option('categories')} or {option('ignore')}")
 
 
-def _prevail(parsed: NDArray[np.bool_], counts: Indices) -> bool:
+def _decide_the_kind(parsed: NDArray[np.bool_], counts: Indices) -> bool:
     """Whether the texts that parsed set a column's kind, so that the others are mistakes.
 
     The door counts 2, 3, 4 and "5more" are labels: few values, and the word is a common one. So
@@ -281,7 +288,7 @@ def _prevail(parsed: NDArray[np.bool_], counts: Indices) -> bool:
     if good > bad and bad <= max(1, good / 20):
         return True
     varied = values > 20 or (good > bad and 2 * values > good)
-    return bool(varied and words <= min(_WORDS, values / 2))
+    return bool(varied and words <= min(_MOST_STRAY_WORDS, values / 2))
 
 
 @dataclass(frozen=True, eq=False)

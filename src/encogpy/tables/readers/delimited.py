@@ -30,7 +30,7 @@ def survey(
     for title in layout.titles:
         shown = quote(" ".join(title.cells).strip())
         notes.add(f"line {title.line} is above the table and was passed over: {shown}")
-    # Semicolons are the custom where the comma is the decimal mark, so there a point proves less.
+    # Semicolons usually go with a decimal comma, so with them a point is weaker evidence.
     decimal = decimal or cells.decimal_mark(layout.sample, usual=None if separator == ";" else ".")
     return layout, decimal
 
@@ -74,7 +74,7 @@ def split(
         raise ValueError(f"the file cannot be read: {error}") from None
     columns = [replace(column, decimal=decimal, locate=locate) for column in columns]
     if layout.header:
-        # A separator at the end of each line makes no column. Without names there is no telling.
+        # A separator at the end of each line makes no column. Only a header can show that.
         while len(columns) > 1 and not names[len(columns) - 1].strip() and columns[-1].is_empty:
             columns.pop()
         if len(named) < len(columns) or "".join(named[layout.width :]).strip():

@@ -95,5 +95,5 @@ def read_to_limit(file: io.BufferedIOBase) -> bytes:
 
 
 def as_text(content: bytes) -> str:
-    # Files joined end to end keep their marks.
+    # Files that were concatenated have byte order marks in the middle.
     return decode(content).replace("\0", "").replace("\ufeff", "") + "\n"

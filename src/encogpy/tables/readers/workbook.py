@@ -74,7 +74,7 @@ def with_points(column: Column, points: dict[str, str]) -> Column:
 
 
 def _decimal_mark(rows: list[list[Any]], given: DecimalMark | None) -> DecimalMark:
-    """That of the cells that were typed as text, if any of them, such as 1.234, depends on it."""
+    """The mark in the cells typed as text, if it decides how one, such as 1.234, is read."""
     texts = dict.fromkeys(cell for row in rows for cell in row if type(cell) is str)
     typed = cells.tidy([text for text in texts if "." in text or "," in text])
     point, comma = cells.parse_both_ways(typed)
