@@ -1,6 +1,14 @@
+import ctypes
+import shutil
+import subprocess
+
 import pytest
 
 import encogpy as eg
+
+FLAGS = (
+    "-std=c99 -O2 -pipe -pedantic -Wall -Wextra -Wshadow -Wdouble-promotion -Werror -shared -fPIC"
+)
 
 
 @pytest.fixture
@@ -12,3 +20,33 @@ def load_text(tmp_path):
         return eg.load(path)
 
     return load
+
+
+@pytest.fixture
+def session(tmp_path, capfd):
+    onnx, runtime = pytest.importorskip("onnx"), pytest.importorskip("onnxruntime")
+
+    def start(model):
+        eg.save(model, path := tmp_path / "model.onnx")
+        onnx.checker.check_model(path, full_check=True)
+        options = runtime.SessionOptions()
+        options.intra_op_num_threads = 1
+        started = runtime.InferenceSession(path, options)
+        assert "not used by any node" not in capfd.readouterr().err
+        return started
+
+    return start
+
+
+@pytest.fixture
+def library(tmp_path):
+    if not (compiler := shutil.which("cc")):
+        pytest.skip("there is no C compiler")
+
+    def build(model, name="net"):
+        eg.save(model, source := tmp_path / f"{name}.c")
+        target = tmp_path / "net.so"
+        subprocess.run([compiler, *FLAGS.split(), source, "-o", target, "-lm"], check=True)
+        return ctypes.CDLL(str(target))
+
+    return build

@@ -3,7 +3,6 @@
 import ctypes
 import json
 import re
-import shutil
 import subprocess
 import sys
 import unicodedata
@@ -15,42 +14,9 @@ from networks import DIFFERENTIABLE, STEPPED, layered, random_graph
 
 import encogpy as eg
 
-FLAGS = (
-    "-std=c99 -O2 -pipe -pedantic -Wall -Wextra -Wshadow -Wdouble-promotion -Werror -shared -fPIC"
-)
 TOLERANCES = {"float64": 1e-11, "float32": 1e-4}
 FUNCTIONS = ["gaussian", "mexican_hat", "multiquadric", "inverse_multiquadric"]
 TRICKY = ['*/ #include "x" /*', "??/", "a\\", '%s {0} $"; exit(1); "', "\u732b1"]
-
-
-@pytest.fixture
-def session(tmp_path, capfd):
-    onnx, runtime = pytest.importorskip("onnx"), pytest.importorskip("onnxruntime")
-
-    def start(model):
-        eg.save(model, path := tmp_path / "model.onnx")
-        onnx.checker.check_model(path, full_check=True)
-        options = runtime.SessionOptions()
-        options.intra_op_num_threads = 1
-        started = runtime.InferenceSession(path, options)
-        assert "not used by any node" not in capfd.readouterr().err
-        return started
-
-    return start
-
-
-@pytest.fixture
-def library(tmp_path):
-    if not (compiler := shutil.which("cc")):
-        pytest.skip("there is no C compiler")
-
-    def build(model, name="net"):
-        eg.save(model, source := tmp_path / f"{name}.c")
-        target = tmp_path / "net.so"
-        subprocess.run([compiler, *FLAGS.split(), source, "-o", target, "-lm"], check=True)
-        return ctypes.CDLL(str(target))
-
-    return build
 
 
 def call(function, rows, width, *more):

@@ -8,7 +8,6 @@ from typing import Annotated, TypeVar
 from cyclopts import Group, Parameter
 
 from encogpy.base import checks
-from encogpy.model.features.kinds import DateFeature
 from encogpy.model.model import Model
 from encogpy.tables.cells import DecimalMark
 from encogpy.tables.readers.reading import read_table
@@ -53,12 +52,9 @@ class Reading:
 
     def applied_to(self, model: Model) -> Model:
         """These options outrank what the model learned about its own table."""
-        features = [
-            replace(feature, day_first=self.day_first)
-            if isinstance(feature, DateFeature) and self.day_first is not None
-            else feature
-            for feature in model.features
-        ]
+        features = model.features
+        if self.day_first is not None:
+            features = [feature.with_settings(day_first=self.day_first) for feature in features]
         return replace(model, features=features, decimal=self.decimal or model.decimal)
 
     def for_model(self, model: Model, file: Path) -> tuple[Model, Path | Table]:

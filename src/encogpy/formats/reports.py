@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from encogpy.model.features.kinds import Feature
-from encogpy.model.features.targets import Classes, Quantities
+from encogpy.model.features.description import Feature
+from encogpy.model.features.targets import Target
 from encogpy.model.recipes.recipe import Training
 from encogpy.model.report import ColumnDecision, Report
 
 
-def bare_report(
-    features: list[Feature], target: Classes | Quantities, sizes: list[int], origin: str
-) -> Report:
+def bare_report(features: list[Feature], target: Target, sizes: list[int], origin: str) -> Report:
     """It has no rows, and so prints only the task, where the model came from, and its sizes."""
     columns = [ColumnDecision(feature.name, feature.kind, feature.width) for feature in features]
     return Report(

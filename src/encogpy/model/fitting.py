@@ -1,7 +1,12 @@
-"""`fit`: from a table to a trained model in one step."""
+"""`fit`: from a table to a trained model in one call.
 
-from collections.abc import Mapping, Sequence
-from typing import Any, get_args
+Its steps are to read, describe, split, encode, train and score. Each hands its whole result to the
+next, and adds what the user should hear to the one list of notes.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -9,8 +14,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from encogpy.base import checks
 from encogpy.base.wording import counted
 from encogpy.data.encoding import Encoding
-from encogpy.data.scaling import ScalerChain, Scaling
-from encogpy.model.features.choosing import ColumnOptions, Fill
+from encogpy.data.scaling import Scaling
+from encogpy.model.features.choosing import ColumnOptions, Fill, note_outliers
 from encogpy.model.features.columns import (
     Columns,
     choose_features,
@@ -18,25 +23,21 @@ from encogpy.model.features.columns import (
     names_of,
     with_targets,
 )
-from encogpy.model.features.inputs import check_size, encode
-from encogpy.model.features.targets import (
-    Classes,
-    Task,
-    choose_task,
-    learn_target,
-    note_missing_targets,
-    target_values,
-)
+from encogpy.model.features.description import Feature
+from encogpy.model.features.inputs import Preprocessor, check_size
+from encogpy.model.features.targets import Target, Task, note_missing_targets
+from encogpy.model.features.tasks import choose_task, learn_target, target_values
 from encogpy.model.model import Model
-from encogpy.model.recipes.recipe import Recipe, train_network
-from encogpy.model.report import Report
+from encogpy.model.recipes.recipe import Recipe, Training, train_network
+from encogpy.model.report import ColumnDecision, Report
 from encogpy.model.scoring.evaluation import Evaluation
 from encogpy.model.scoring.splitting import split_rows
+from encogpy.network import BasicNetwork
 from encogpy.plan.activations import Activation
 from encogpy.tables.cells import DecimalMark, Indices
 from encogpy.tables.notes import Notes
 from encogpy.tables.pairing import check_indexes, index_of
-from encogpy.tables.table import Table, quote
+from encogpy.tables.table import Column, Table, quote
 
 
 def fit(
@@ -122,10 +123,10 @@ def fit(
     match_case
         Whether labels that differ only in case are different labels.
     """
-    task = task and _word(task, "task", Task)
-    encoding, fill = _word(encoding, "encoding", Encoding), _word(fill, "fill", Fill)
-    scaling = scaling and _word(scaling, "scaling", Scaling)
-    target_scaling = _word(target_scaling, "target_scaling", Scaling)
+    task = task and _one_of(task, "task", Task)
+    encoding, fill = _one_of(encoding, "encoding", Encoding), _one_of(fill, "fill", Fill)
+    scaling = scaling and _one_of(scaling, "scaling", Scaling)
+    target_scaling = _one_of(target_scaling, "target_scaling", Scaling)
     recipe = Recipe(
         None if hidden is None else list(np.atleast_1d(hidden).tolist()),
         activation,
@@ -138,82 +139,179 @@ def fit(
     checks.number(test_fraction, "the test fraction", least=0, below=1)
     random = np.random.default_rng(seed and checks.whole_number(seed, "seed", least=0))
     dtype = checks.precision(dtype)
+
     table = load_table(data, header=header, decimal=decimal, sheet=sheet)
     table, targets = with_targets(table, y, target)
-    declared = categories if isinstance(categories, Mapping) else {}
+    notes = Notes(table.notes)
     options = ColumnOptions(
-        encoding,
-        dict.fromkeys(names_of(table, categories))
-        | {table[c].name: v for c, v in declared.items()},
-        frozenset(names_of(table, numbers)),
-        day_first,
-        match_case,
-        scaling,
-        fill,
-        frozenset(names_of(table, dates)),
+        encoding=encoding,
+        categories=_declared_categories(table, categories),
+        numbers=frozenset(names_of(table, numbers)),
+        dates=frozenset(names_of(table, dates)),
+        day_first=day_first,
+        match_case=match_case,
+        scaling=scaling,
+        fill=fill,
     )
+    problem = _describe(table, targets, names_of(table, ignore), task, options, notes)
+    split = _split(problem, test_fraction, test_rows, random, notes)
+    encoded = _encode(problem, split, target_scaling, dtype, notes)
+    network, training, history = train_network(
+        encoded.inputs, encoded.ideals, problem.task, recipe, random, notes
+    )
+    trained, tested = _score(network, problem, split, encoded)
+    report = _report(problem, encoded, training, trained, tested, notes)
+    return Model(
+        network=network,
+        features=encoded.features,
+        target=encoded.target,
+        column_names=table.names,
+        has_header=table.has_header,
+        decimal=decimal,
+        report=report,
+        history=history,
+        test=tested,
+    )
+
+
+class _Problem(NamedTuple):
+    """What is to be learned. ``actual`` has a value for every row, but only ``usable`` count."""
+
+    table: Table
+    targets: list[Column]
+    ignored: list[str]
+    options: ColumnOptions
+    task: Task
+    task_reason: str
+    actual: NDArray[Any]
+    usable: Indices
+
+
+class _Split(NamedTuple):
+    """The numbers of the rows to train on, and of those to test on."""
+
+    train: Indices
+    test: Indices
+
+
+class _Encoded(NamedTuple):
+    """The encodings that the training rows gave, and those rows as the network sees them."""
+
+    target: Target
+    features: list[Feature]
+    decisions: list[ColumnDecision]
+    encode_rows: Callable[[Indices], NDArray[Any]]
+    inputs: NDArray[Any]
+    ideals: NDArray[Any]
+
+
+def _declared_categories(table: Table, categories: Any) -> dict[str, Sequence[Any] | None]:
+    """By the name of each column of categories, its labels in order if the user gave them."""
+    orders = categories if isinstance(categories, Mapping) else {}
+    named = {table[column].name: labels for column, labels in orders.items()}
+    return dict.fromkeys(names_of(table, categories)) | named
+
+
+def _describe(
+    table: Table,
+    targets: list[Column],
+    ignored: list[str],
+    task: Task | None,
+    options: ColumnOptions,
+    notes: Notes,
+) -> _Problem:
     task, task_reason = (task, "as asked") if task else choose_task(targets, options)
     actual, usable = target_values(targets, task, options)
-    notes = Notes(table.notes)
     note_missing_targets(targets[0], usable, notes)
     if len(usable) < 2:
         raise ValueError(
             f"training needs at least 2 rows with a target, but column {quote(targets[0].name)} "
             f"has {len(usable)}"
         )
+    return _Problem(table, targets, ignored, options, task, task_reason, actual, usable)
 
+
+def _split(
+    problem: _Problem,
+    test_fraction: float,
+    test_rows: ArrayLike | None,
+    random: np.random.Generator,
+    notes: Notes,
+) -> _Split:
+    usable = problem.usable
     if test_rows is None:
-        classes = actual[usable] if task == "classification" else None
+        classes = problem.actual[usable] if problem.task == "classification" else None
         train, test = (usable[r] for r in split_rows(len(usable), test_fraction, random, classes))
     elif test_fraction:
         raise TypeError("give either test_fraction or test_rows")
     else:
-        held = _mask(test_rows, table)[usable]
+        held = _test_mask(test_rows, problem.table)[usable]
         train, test = usable[~held], usable[held]
         if len(train) < 2:
             raise ValueError(f"test_rows leaves {counted(len(train), 'row')} to train on")
     if test_fraction and not len(test):
         notes.add("no rows could be held out for testing, since each is needed for its class")
+    return _Split(train, test)
+
+
+def _encode(
+    problem: _Problem, split: _Split, target_scaling: Scaling, dtype: DTypeLike, notes: Notes
+) -> _Encoded:
+    table, targets, options = problem.table, problem.targets, problem.options
+    actual, held_out = problem.actual[split.train], problem.actual[split.test]
     names = [column.name for column in targets]
-    output = learn_target(names, task, actual[train], actual[test], target_scaling)
-    if isinstance(output, Classes):
-        check_size(len(train), len(output.labels), "classes", "use fewer rows or classes")
-        output.note_unknown(targets[0], actual[test], notes)
-    ideals = output.encode(actual[train]).astype(dtype, copy=False)
-    ignored = names_of(table, ignore)
-    features, decisions = choose_features(table, targets, ignored, train, options, ideals)
-    for feature in features:
-        if not scaling and isinstance(getattr(feature, "scaler", None), ScalerChain):
-            name = quote(feature.name)
-            notes.add(f"column {name} has a few values that dwarf the rest, so havlog scales it")
+    target = learn_target(names, problem.task, actual, held_out, target_scaling)
+    if problem.task == "classification":
+        check_size(len(actual), target.decoding.width, "classes", "use fewer rows or classes")
+    target.note_unknown(targets[0], held_out, notes)
+    ideals = target.encode(actual).astype(dtype, copy=False)
+    features, decisions = choose_features(
+        table, targets, problem.ignored, split.train, options, ideals
+    )
+    note_outliers(features, options, notes)
     columns = [table[feature.name] for feature in features]
-    inputs = encode(features, columns, train, dtype, notes)
-    network, training, history = train_network(inputs, ideals, task, recipe, random, notes)
+    encode_rows = partial(Preprocessor(features).encode, columns, dtype=dtype, notes=notes)
+    return _Encoded(target, features, decisions, encode_rows, encode_rows(split.train), ideals)
 
-    def evaluate(rows: Indices, encoded: Any) -> Evaluation:
-        return output.evaluate(actual[rows], output.decode(network.compute(encoded)), rows)
 
-    tested = evaluate(test, encode(features, columns, test, dtype, notes)) if len(test) else None
-    report = Report(
-        rows=len(table),
-        header=table.has_header,
-        task=task,
-        task_reason=task_reason,
-        target=output.names,
-        encoding=encoding,
-        scaling=scaling or "z-score",
-        columns=decisions,
+def _score(
+    network: BasicNetwork, problem: _Problem, split: _Split, encoded: _Encoded
+) -> tuple[Evaluation, Evaluation | None]:
+    """On the training rows, and on the test rows if there are any."""
+
+    def evaluate(rows: Indices, inputs: NDArray[Any]) -> Evaluation:
+        predicted = encoded.target.decode(network.compute(inputs))
+        return encoded.target.evaluate(problem.actual[rows], predicted, rows)
+
+    tested = evaluate(split.test, encoded.encode_rows(split.test)) if len(split.test) else None
+    return evaluate(split.train, encoded.inputs), tested
+
+
+def _report(
+    problem: _Problem,
+    encoded: _Encoded,
+    training: Training,
+    trained: Evaluation,
+    tested: Evaluation | None,
+    notes: Notes,
+) -> Report:
+    return Report(
+        rows=len(problem.table),
+        header=problem.table.has_header,
+        task=problem.task,
+        task_reason=problem.task_reason,
+        target=encoded.target.names,
+        encoding=problem.options.encoding,
+        scaling=problem.options.scaling or "z-score",
+        columns=encoded.decisions,
         training=training,
-        train=evaluate(train, inputs).to_dict(),
+        train=trained.to_dict(),
         test=None if tested is None else tested.to_dict(),
         notes=list(notes),
     )
-    return Model(
-        network, features, output, table.names, table.has_header, decimal, report, history, tested
-    )
 
 
-def _mask(rows: ArrayLike, table: Table) -> NDArray[np.bool_]:
+def _test_mask(rows: ArrayLike, table: Table) -> NDArray[np.bool_]:
     count, index = len(table), table.pandas_index
     # The labels in frame.index[-100:] need not be the numbers of those rows.
     are_labels = hasattr(rows, "get_loc") and index is not None
@@ -234,5 +332,5 @@ def _mask(rows: ArrayLike, table: Table) -> NDArray[np.bool_]:
     return mask
 
 
-def _word(value: object, name: str, words: Any) -> Any:
+def _one_of(value: object, name: str, words: Any) -> Any:
     return checks.one_of(value, name, *get_args(words))

@@ -14,8 +14,9 @@ from encogpy.base import checks
 from encogpy.base.wording import counted, option
 from encogpy.model.features import naming
 from encogpy.model.features.choosing import ColumnOptions, learn_feature
-from encogpy.model.features.inputs import encode, spans
-from encogpy.model.features.kinds import Feature, NumberFeature
+from encogpy.model.features.description import Feature
+from encogpy.model.features.inputs import Preprocessor
+from encogpy.model.features.kinds import NumberFeature
 from encogpy.network import BasicNetwork
 from encogpy.patterns.competitive import SOMPattern
 from encogpy.tables.cells import Floats
@@ -128,13 +129,13 @@ def _learn(column: Column, options: ColumnOptions) -> Feature | str:
 
 def _numbers(features: list[Feature]) -> list[tuple[int, NumberFeature]]:
     """The features that are numbers, each after its place among the inputs."""
-    placed = zip(spans(features), features, strict=True)
+    placed = zip(Preprocessor(features).spans, features, strict=True)
     return [(span.start, f) for span, f in placed if isinstance(f, NumberFeature)]
 
 
 def _encode(table: Table, features: list[Feature], notes: Notes) -> Floats:
     columns = [table[feature.name] for feature in features]
-    rows = encode(features, columns, slice(None), np.float64, notes)
+    rows = Preprocessor(features).encode(columns, slice(None), np.float64, notes)
     for place, feature in _numbers(features):
         rows[np.isnan(table[feature.name].numbers()), place] = np.nan
     if (empty := np.isnan(rows).all(axis=1)).any():

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property, partial
 from itertools import chain, pairwise
 from pathlib import Path
@@ -14,13 +14,14 @@ from numpy.typing import NDArray
 
 from encogpy.base import checks
 from encogpy.base.progress import Progress
-from encogpy.base.wording import already_trained, counted, either
+from encogpy.base.wording import already_trained, counted
 from encogpy.data import metrics
-from encogpy.model.features.inputs import encode, encode_in_blocks, spans
-from encogpy.model.features.kinds import DateFeature, Feature, Rows
+from encogpy.model.features.description import Feature
+from encogpy.model.features.inputs import Preprocessor
 from encogpy.model.features.matching import match_columns
+from encogpy.model.features.readings import Rows
 from encogpy.model.features.shortcut import Decode, Shortcut
-from encogpy.model.features.targets import Classes, Quantities, Task, note_missing_targets
+from encogpy.model.features.targets import Choice, Target, Task, Values, note_missing_targets
 from encogpy.model.report import Report
 from encogpy.model.scoring.evaluation import Evaluation
 from encogpy.network import BasicNetwork
@@ -45,7 +46,7 @@ class Model:
 
     network: BasicNetwork
     features: list[Feature]
-    target: Classes | Quantities
+    target: Target
     column_names: list[str]
     has_header: bool
     decimal: DecimalMark | None
@@ -61,9 +62,9 @@ class Model:
     @property
     def classes(self) -> NDArray[Any]:
         """The labels, in the order of the columns of `predict_proba`."""
-        if not isinstance(self.target, Classes):
+        if not isinstance(self._decoding, Choice):
             raise ValueError("this model is a regression, so it has no classes or probabilities")
-        return self.target.labels
+        return self._decoding.labels
 
     def predict(self, rows: Any) -> NDArray[Any]:
         """A label or a number for each row, or a row of numbers if there are several targets.
@@ -73,7 +74,7 @@ class Model:
         A category that was not seen in training is read as unknown, with a warning. A column
         that is wholly empty, or has gaps where training had none, is filled in with a warning too.
         """
-        return self._answers(rows, self.target.decode)
+        return self._answers(rows, self._decoding.decode)
 
     def predict_proba(self, rows: Any) -> NDArray[Any]:
         """The probability of each of `classes`, for each row."""
@@ -84,15 +85,16 @@ class Model:
         self, path: Path, notes: Notes, *, header: bool | None = None, sheet: str | None = None
     ) -> Iterator[NDArray[Any]]:
         """The network's outputs, some rows at a time, for a file of any length."""
-        options: dict[str, Any] = self._reading | ({} if header is None else {"header": header})
-        orders: dict[str, bool | None] = {}
+        options: dict[str, Any] = self._read_options | (
+            {} if header is None else {"header": header}
+        )
+        earlier: dict[str, Any] = {}
         tables = chain(read_batches(path, notes, sheet=sheet, **options), [None])
         for number, (table, following) in enumerate(pairwise(tables)):
             assert table is not None
             columns = self._columns(table, self._input_names, path)
-            for feature, column in zip(self.features, columns, strict=True):
-                if isinstance(feature, DateFeature) and column.texts is not None:
-                    _keep_date_order(column, column.day_first(feature.day_first), orders)
+            for reading, column in zip(self._preprocessor.readings, columns, strict=True):
+                reading.check_batch(column, earlier)
             self._note_gaps(columns, notes, is_whole=not number and following is None)
             yield from self._compute(columns, slice(None), notes)
 
@@ -104,12 +106,12 @@ class Model:
         notes = Notes()
         with already_trained():
             is_array = targets is not None and isinstance(rows, np.ndarray)
-            if is_array and (plain := self._plain_answers(rows, self.target.decode)) is not None:
+            if is_array and (plain := self._plain_answers(rows, self._decoding.decode)) is not None:
                 actual, usable = self._actual(self._targets(targets, len(plain), None), notes)
                 predicted = plain[usable]
             else:
                 columns, actual, usable = self._labelled(rows, targets, notes)
-                predicted = self._predict(columns, usable, notes, self.target.decode)
+                predicted = self._predict(columns, usable, notes, self._decoding.decode)
         _warn(notes, stacklevel=3)
         return self.target.evaluate(actual, predicted, usable)
 
@@ -126,11 +128,11 @@ class Model:
         notes = Notes()
         with already_trained():
             columns, actual, usable = self._labelled(rows, targets, notes)
-            inputs = encode(self.features, columns, usable, self.network.dtype, notes)
+            inputs = self._preprocessor.encode(columns, usable, self.network.dtype, notes)
         _warn(notes, stacklevel=3)
 
         def score() -> float:
-            predicted = self.target.decode(self.network.compute(inputs))
+            predicted = self._decoding.decode(self.network.compute(inputs))
             if self.task == "classification":
                 return metrics.accuracy(actual, predicted)
             return metrics.r_squared(actual, predicted)
@@ -138,7 +140,7 @@ class Model:
         if np.isnan(whole := score()) or len(usable) < 2:
             raise ValueError("importance needs several rows, among which the target varies")
         falls = {}
-        blocks = [inputs[:, span] for span in spans(self.features)]
+        blocks = [inputs[:, span] for span in self._preprocessor.spans]
         with Progress(len(blocks), "Shuffling inputs") as bar:
             for feature, block in zip(self.features, blocks, strict=True):
                 original, fall = block.copy(), 0.0
@@ -152,6 +154,10 @@ class Model:
 
     def __repr__(self) -> str:
         return str(self.report)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The fields alone. What is cached is made again when it is needed."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def _answers(self, rows: Any, decode: Decode) -> NDArray[Any]:
         if (plain := self._plain_answers(rows, decode)) is not None:
@@ -174,7 +180,7 @@ class Model:
         return np.concatenate([decode(block) for block in self._compute(columns, rows, notes)])
 
     def _compute(self, columns: list[Column], rows: Rows, notes: Notes) -> Iterator[NDArray[Any]]:
-        blocks = encode_in_blocks(self.features, columns, rows, self.network.dtype, notes)
+        blocks = self._preprocessor.encode_in_blocks(columns, rows, self.network.dtype, notes)
         return map(self.network.compute, blocks)
 
     def _labelled(
@@ -212,46 +218,54 @@ class Model:
             raise ValueError(f"no row has a target in column {quote(columns[0].name)}")
         note_missing_targets(columns[0], usable, notes)
         actual = actual[usable]
-        if isinstance(self.target, Classes):
-            self.target.note_unknown(columns[0], actual, notes)
+        self.target.note_unknown(columns[0], actual, notes)
         return actual, usable
 
     def _note_gaps(self, columns: list[Column], notes: Notes, *, is_whole: bool) -> None:
-        """Unless they are of a kind that training met. The columns may be a batch of the rows."""
-        for feature, column in zip(self.features, columns, strict=True):
-            missing, name = column.missing_count(feature.kind), feature.name
+        """Warn of gaps that training did not meet. Unless `is_whole`, this is one batch of many."""
+        readings = self._preprocessor.readings
+        for feature, reading, column in zip(self.features, readings, columns, strict=True):
+            missing, name = column.missing_count(reading.kind), feature.name
             if is_whole and missing == len(column.values) > 1:
                 notes.add(f"column {quote(name)} is empty in every row: predicted without it")
             elif missing and name not in self._gappy:
-                notes.tally((name, "gaps"), missing, partial(_new_gaps, name))
+                notes.tally((name, "gaps"), missing, partial(_new_gaps_message, name))
 
     @cached_property
     def _gappy(self) -> set[str]:
         """The columns that had gaps in training."""
-        marked = {feature.name for feature in self.features if feature.marks_missing}
+        marked = {feature.name for feature in self.features if feature.expects_gaps}
         return marked | {column.name for column in self.report.columns if column.missing}
 
     @cached_property
-    def _shortcut(self) -> Shortcut:
-        orders = [self._other_names, self.column_names]
-        return Shortcut(self.features, orders, self.has_header, self._gappy)
+    def _preprocessor(self) -> Preprocessor:
+        return Preprocessor(self.features)
 
     @cached_property
-    def _other_names(self) -> list[str]:
+    def _decoding(self) -> Choice | Values:
+        return self.target.decoding
+
+    @cached_property
+    def _shortcut(self) -> Shortcut:
+        orders = [self._non_target_names, self.column_names]
+        return Shortcut(self._preprocessor, orders, self.has_header, self._gappy)
+
+    @cached_property
+    def _non_target_names(self) -> list[str]:
         """Every column but the targets, whether it is used or not."""
         targets = set(self.target.names)
         return [name for name in self.column_names if name not in targets]
 
     @cached_property
     def _flat_is_row(self) -> bool:
-        return len(self._other_names) > 1
+        return len(self._non_target_names) > 1
 
     @property
     def _input_names(self) -> list[str]:
         return [feature.name for feature in self.features]
 
     @property
-    def _reading(self) -> dict[str, Any]:
+    def _read_options(self) -> dict[str, Any]:
         if self.has_header:
             return {"decimal": self.decimal, "known_names": self._input_names}
         # Among labels alone, a few rows are too little to tell a header by.
@@ -260,25 +274,16 @@ class Model:
 
     def _table(self, rows: Any) -> Table:
         if isinstance(rows, str | os.PathLike):
-            return read_table(rows, **self._reading)
+            return read_table(rows, **self._read_options)
         return as_table(rows, flat_is_row=self._flat_is_row)
 
     def _columns(self, table: Table, used: list[str], source: Any) -> list[Column]:
         is_file = isinstance(source, str | os.PathLike)
-        orders = self._other_names, self.column_names
+        orders = self._non_target_names, self.column_names
         return match_columns(table, used, *orders, by_name=self.has_header, is_file=is_file)
 
 
-def _keep_date_order(column: Column, day_first: bool | None, seen: dict[str, bool | None]) -> None:
-    """Some batches may lack the dates that show the order, and must not be read in another."""
-    if day_first is not None and seen.setdefault(column.name, day_first) != day_first:
-        raise ValueError(
-            f"from {column.locate(0)}, the dates in column {quote(column.name)} read in another "
-            f"order than those above: pass {either('day_first')}"
-        )
-
-
-def _new_gaps(name: str, count: int) -> str:
+def _new_gaps_message(name: str, count: int) -> str:
     return (
         f"column {quote(name)} was never empty in training, but is in {counted(count, 'row')}: "
         "predicted without it there"

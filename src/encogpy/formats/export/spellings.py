@@ -15,7 +15,7 @@ from functools import cache, partial
 from itertools import groupby, islice, permutations, product
 from typing import NamedTuple
 
-from encogpy.model.features.kinds import CategoryFeature, label_numbers
+from encogpy.model.features.readings import Labels
 from encogpy.tables import cells
 from encogpy.tables.table import quote
 
@@ -38,12 +38,12 @@ class Form(NamedTuple):
     cased: bool = True
 
 
-def usual_spellings(feature: CategoryFeature) -> dict[str, int]:
+def usual_spellings(labels: Labels) -> dict[str, int]:
     """Those that are worth looking up directly."""
-    known = feature.encoder.categories
+    known = labels.known
     cased = [text for label in known for text in (label.lower(), label.upper(), label.title())]
     cased += "0", "1"  # for False and True
-    numbers = label_numbers(cased, known, feature.match_case).tolist()
+    numbers = labels.indices(cased).tolist()
     rows = {text: row for text, row in zip(cased, numbers, strict=True) if row >= 0}
     rows = {text: row for text, row in rows.items() if text not in cells.MISSING}
     if "" in known:
@@ -51,15 +51,15 @@ def usual_spellings(feature: CategoryFeature) -> dict[str, int]:
     return rows | {label: row for row, label in enumerate(known)}
 
 
-def forms_of(feature: CategoryFeature) -> list[Form]:
+def forms_of(labels: Labels) -> list[Form]:
     """Every spelling fits one of these, and the first that it fits is its meaning."""
-    known, cased = feature.encoder.categories, feature.match_case
+    known, cased = labels.known, labels.match_case
     # 0 and 1 may stand for False and True.
     keys = dict.fromkeys(cells.label_keys([*filter(None, known), "0", "1"], match_case=cased))
     guesses = [key + ending for key in keys for ending in ("", f".0{ZEROS}")]
     guesses += [text for key in keys for text in _by_value(key)]
     guesses = [guess + stop for guess in guesses for stop in ("", ".")]
-    rows = label_numbers([guess.replace(ZEROS, "000") for guess in guesses], known, cased).tolist()
+    rows = labels.indices([guess.replace(ZEROS, "000") for guess in guesses]).tolist()
     forms = [Form(known.index("") if "" in known else -1, text) for text in cells.MISSING]
     for guess, row in zip(guesses, rows, strict=True):
         if row >= 0:

@@ -9,7 +9,8 @@ from encogpy.base.arrays import Array
 from encogpy.data.scaling import ZScoreScaler
 from encogpy.formats.reports import bare_report
 from encogpy.formats.text import Settings
-from encogpy.model.features.kinds import Feature, NumberFeature
+from encogpy.model.features.description import Feature
+from encogpy.model.features.kinds import NumberFeature
 from encogpy.model.features.targets import Quantities
 from encogpy.model.model import Model
 from encogpy.network import BasicNetwork

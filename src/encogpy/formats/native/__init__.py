@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import IO
+from typing import IO, Any
 
 import msgspec
 
@@ -10,7 +10,7 @@ from encogpy import __version__
 from encogpy.formats.base import Saved, network_of
 from encogpy.formats.native import schema
 from encogpy.formats.native.archive import Reader, Writer
-from encogpy.formats.native.models import build_model, describe_model
+from encogpy.formats.native.models import build_model, describe_model, document_type
 from encogpy.formats.native.networks import build_network, describe_network
 from encogpy.model.model import Model
 
@@ -41,7 +41,7 @@ def read(file: IO[bytes]) -> Saved:
     return network if document.model is None else build_model(document.model, network, archive)
 
 
-def _checked(plain: object) -> schema.Document:
+def _checked(plain: object) -> schema.Document[Any, Any]:
     if not isinstance(plain, dict) or plain.get("format") != schema.FORMAT:
         raise ValueError("it is not an encogpy model file")
     if isinstance(version := plain.get("version"), int) and version > schema.VERSION:
@@ -50,9 +50,10 @@ def _checked(plain: object) -> schema.Document:
             "upgrade encogpy"
         )
     try:
-        return msgspec.convert(plain, schema.Document)
+        document: schema.Document[Any, Any] = msgspec.convert(plain, document_type())
     except msgspec.ValidationError as error:
         raise ValueError(f"it does not fit the format: {str(error)[:300]}") from None
+    return document
 
 
 def _plain(value: object) -> object:

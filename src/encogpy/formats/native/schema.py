@@ -3,7 +3,7 @@
 Files outlive releases: never rename, remove or reinterpret a field. A new one needs a default.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from msgspec import Meta, Struct
 
@@ -114,43 +114,6 @@ Step = ZScore | Linear | HavLog | Fixed
 Scaling = Annotated[list[Step], Meta(max_length=8)]
 
 
-class NumberInput(_Record, tag_field="kind", tag="number"):
-    name: str
-    scaling: Scaling
-    fill: float
-    marks_missing: bool
-
-
-class DateInput(_Record, tag_field="kind", tag="date"):
-    name: str
-    scaling: Scaling
-    periods: list[Annotated[float, Meta(gt=0)]]
-    day_first: bool | None
-
-
-class CategoryInput(_Record, tag_field="kind", tag="category"):
-    name: str
-    encoding: str
-    categories: list[str]
-    low: float
-    high: float
-    unknown: list[float]
-    match_case: bool
-
-
-Input = NumberInput | DateInput | CategoryInput
-
-
-class Classes(_Record, tag_field="kind", tag="classes"):
-    names: Annotated[list[str], Meta(min_length=1, max_length=1)]
-    labels: list[Scalar]
-
-
-class Quantities(_Record, tag_field="kind", tag="quantities"):
-    names: list[str]
-    scaling: Scaling
-
-
 class History(_Record):
     errors: str
     stop_reason: str
@@ -159,19 +122,24 @@ class History(_Record):
     best_epoch: int | None
 
 
-class Model(_Record):
+# The records of features and of targets, which records.py derives from their classes.
+Input = TypeVar("Input")
+Target = TypeVar("Target")
+
+
+class Model(_Record, Generic[Input, Target]):
     columns: list[str]
     has_header: bool
     decimal: Literal[".", ","] | None
     inputs: list[Input]
-    target: Classes | Quantities
+    target: Target
     report: dict[str, Any]
     history: History
 
 
-class Document(_Record):
+class Document(_Record, Generic[Input, Target]):
     format: str
     version: Count
     written_by: str
     network: Network
-    model: Model | None = None
+    model: Model[Input, Target] | None = None

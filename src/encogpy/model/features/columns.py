@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from encogpy.base.wording import counted, option
 from encogpy.model.features.choosing import ColumnOptions, learn_feature
-from encogpy.model.features.kinds import Feature
+from encogpy.model.features.description import Feature
 from encogpy.model.report import ColumnDecision
 from encogpy.tables.cells import Indices
 from encogpy.tables.frames import as_table
@@ -54,7 +54,7 @@ def with_targets(table: Table, y: Any, target: Columns | None) -> tuple[Table, l
         raise ValueError(f"the inputs have {counted(len(table), 'row')}, but y has {len(given):,}")
     check_indexes(table.pandas_index, given.pandas_index, "the inputs and y")
     name = y.name if isinstance(getattr(y, "name", None), str) and y.name else "y"
-    if (own := _already_there(table, given, name)) and len(own) < len(table.columns):
+    if (own := _same_columns(table, given, name)) and len(own) < len(table.columns):
         return table, own  # as inputs, they would give the answer away
     wanted = given.names if given.has_header else [name * table.has_header] * len(given.columns)
     names = column_names(table.names + wanted)[len(table.columns) :]
@@ -62,7 +62,7 @@ def with_targets(table: Table, y: Any, target: Columns | None) -> tuple[Table, l
     return replace(table, columns=table.columns + targets), targets
 
 
-def _already_there(table: Table, given: Table, name: str) -> list[Column]:
+def _same_columns(table: Table, given: Table, name: str) -> list[Column]:
     """The table's own columns for the targets, if it has them all by name and cell for cell."""
     names = given.names if given.has_header else [name] * len(given.columns)
     own = [table[name] for name in dict.fromkeys(names) if name in table.names]

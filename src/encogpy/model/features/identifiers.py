@@ -15,7 +15,7 @@ _AXIS_NAME = re.compile(
     r"|length|speed|voltage|pressure|dose)s?([ _.(-].*)?"
 )
 _BINS = 10
-_UNRELATED = 0.1  # the share of the target's variance that a serial number may seem to explain
+_MOST_EXPLAINED = 0.1  # the share of the target's variance that a serial number may seem to explain
 
 
 def mostly_distinct(values: int, rows: int) -> bool:
@@ -40,21 +40,25 @@ def is_identifier(name: str, values: Floats, rows: Indices, ideals: NDArray[Any]
         return True
     if _AXIS_NAME.fullmatch(name) or 1500 <= distinct[0] <= distinct[-1] <= 2200:
         return False
-    # A setting that is swept in steps of one, such as 20 to 80, starts where no count would.
+    # Row numbers start at 0, at 1 or high. A setting that is stepped from 20 to 80 does not.
     first = values[0] - rows[0]
     if np.ptp(values - rows) == 0 and (first in (0, 1) or first >= 100):
         return True
-    # Measurements this close together would have coincided some ten times by chance.
+    # So many measurements in so narrow a range would have some ten ties by chance.
     crowded = len(values) ** 2 >= 20 * np.ptp(values) and np.diff(distinct).min() == 1
     never_recur = crowded and len(distinct) == len(values)
     if never_recur and name.isdecimal():
         return True
     rising = distinct[0] >= 10_000 and np.mean(np.diff(values) < 0) <= 0.1
     serial = never_recur or rising
-    return bool(serial and ideals is not None and _explained(values, ideals[known]) < _UNRELATED)
+    return bool(
+        serial
+        and ideals is not None
+        and _explained_variance(values, ideals[known]) < _MOST_EXPLAINED
+    )
 
 
-def _explained(values: Floats, ideals: NDArray[Any]) -> float:
+def _explained_variance(values: Floats, ideals: NDArray[Any]) -> float:
     """The most of any ideal's variance that the values' deciles explain, beyond chance."""
     bins = np.array_split(ideals[np.argsort(values)], min(_BINS, len(values) // 4))
     within = np.sum([len(part) * part.var(axis=0) for part in bins], 0) / (len(values) - len(bins))

@@ -1,162 +1,153 @@
-"""How each column of a table becomes network inputs.
+"""The kinds of feature. A new one is a class here, named in `FEATURES`."""
 
-A feature reads its column as one value for each row, and writes those values into its inputs.
-"""
-
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import repeat
-from typing import Any, ClassVar
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from encogpy.base.wording import counted
+from encogpy.base import checks
+from encogpy.base.terms import Term, X, apply, if_missing
 from encogpy.data.encoding import Encoder, OneHotEncoder
 from encogpy.data.scaling import Scaler
-from encogpy.tables import cells
-from encogpy.tables.cells import Floats, Indices
-from encogpy.tables.notes import Notes
-from encogpy.tables.table import Column, Kind, quote
-
-Rows = Indices | slice
-
-FARTHEST = 1e30  # the largest input, so that float32 sums stay finite
+from encogpy.model.features.description import Codes, Feature, OneHotCodes
+from encogpy.model.features.readings import Dates, Labels, Numbers
+from encogpy.model.features.scalings import fitted_to, scaled
+from encogpy.tables.cells import Floats
 
 
 @dataclass(frozen=True, eq=False)
-class NumberFeature:
+class NumberFeature(Feature):
     """A scaled number. A missing one is ``fill``, and sets a second input if gaps are common."""
 
-    kind: ClassVar[Kind] = "number"
     name: str
     scaler: Scaler
     marks_missing: bool
     fill: float
 
     @property
-    def width(self) -> int:
-        return 1 + self.marks_missing
+    def reading(self) -> Numbers:
+        return Numbers()
 
-    def read(self, column: Column, rows: Rows, notes: Notes) -> Floats:
-        return column.numbers()[rows]
+    @property
+    def inputs(self) -> list[Term]:
+        value = scaled(if_missing(self.fill, X), self.scaler)
+        return [value, if_missing(1, 0)] if self.marks_missing else [value]
 
-    def write(self, numbers: Floats, inputs: NDArray[Any]) -> None:
-        missing = np.isnan(numbers)
-        filled = np.where(missing, self.fill, numbers) if missing.any() else numbers
-        inputs[:, 0] = self.scale(filled)
-        if self.marks_missing:
-            inputs[:, 1] = missing
+    @property
+    def expects_gaps(self) -> bool:
+        return self.marks_missing
 
-    def scale(self, numbers: Floats) -> Floats:
-        scaled = self.scaler.transform(numbers)
-        return scaled.clip(-FARTHEST, FARTHEST, out=scaled)
+    def input_names(self, title: str) -> list[str]:
+        return [title, f"{title} is missing"][: self.width]
+
+    def settings(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "scaling": self.scaler,
+            "fill": self.fill,
+            "marks_missing": self.marks_missing,
+        }
+
+    @classmethod
+    def from_settings(cls, name: str, scaling: Scaler, fill: float, marks_missing: bool) -> Self:
+        return cls(name, fitted_to(1, scaling), marks_missing, checks.number(fill, "fill"))
 
 
 @dataclass(frozen=True, eq=False)
-class DateFeature:
-    """The time itself, and its place in each cycle that the training rows go round."""
+class DateFeature(Feature):
+    """The scaled time, then the sine and the cosine of its phase in each of some periods."""
 
-    kind: ClassVar[Kind] = "date"
     name: str
     scaler: Scaler
     periods: list[float]
     day_first: bool | None
-    marks_missing: ClassVar[bool] = False
 
     @property
-    def width(self) -> int:
-        return 1 + 2 * len(self.periods)
+    def reading(self) -> Dates:
+        return Dates(self.day_first)
 
-    def read(self, column: Column, rows: Rows, notes: Notes) -> Floats:
-        return column.dates(self.day_first)[rows]
+    @property
+    def inputs(self) -> list[Term]:
+        angles = [X * (2 * np.pi) / period for period in self.periods]
+        waves = [apply(wave, angle) for wave in ("sin", "cos") for angle in angles]
+        return [if_missing(0, term) for term in (scaled(X, self.scaler), *waves)]
 
-    def write(self, days: Floats, inputs: NDArray[Any]) -> None:
-        angles = 2 * np.pi * days[:, None] / np.array(self.periods)
-        inputs[:, 0] = self.scaler.transform(days)
-        inputs[:, 1:] = np.hstack([np.sin(angles), np.cos(angles)])
-        inputs[np.isnan(days)] = 0
+    def settings(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "scaling": self.scaler,
+            "periods": self.periods,
+            "day_first": self.day_first,
+        }
+
+    @classmethod
+    def from_settings(
+        cls, name: str, scaling: Scaler, periods: list[float], day_first: bool | None
+    ) -> Self:
+        periods = [checks.number(period, "a period", above=0) for period in periods]
+        return cls(name, fitted_to(1, scaling), periods, day_first)
 
 
 @dataclass(frozen=True, eq=False)
-class CategoryFeature:
+class CategoryFeature(Feature):
     """A code for each label, the missing one included. An unseen label takes the mean code."""
 
-    kind: ClassVar[Kind] = "category"
     name: str
     encoder: Encoder
     mean_code: Floats
     match_case: bool
 
     @property
-    def width(self) -> int:
-        return len(self.mean_code)
+    def reading(self) -> Labels:
+        return Labels(self.encoder.categories, self.match_case)
 
     @property
-    def marks_missing(self) -> bool:
-        return "" in self.encoder.categories
-
-    def read(self, column: Column, rows: Rows, notes: Notes) -> Indices:
-        """Each row's place among the categories, or -1."""
-        places, labels = column.labels(self.match_case)
-        places = places[rows]
-        numbers = label_numbers(labels, self.encoder.categories, self.match_case)
-        is_unseen = (numbers < 0) & ~cells.among(labels, [""])
-        if is_unseen.any() and len(unseen := places[is_unseen[places]]):
-            start = (
-                f"column {quote(self.name)} has a category not seen in training, such as "
-                f"{quote(labels[unseen[0]])}, in "
-            )
-            notes.tally(
-                (self.name, "unseen"),
-                len(unseen),
-                lambda count: f"{start}{counted(count, 'row')}: read as unknown",
-            )
-        return numbers[places]
-
-    def write(self, numbers: Indices, inputs: NDArray[Any]) -> None:
-        """Into inputs that are zero."""
-        if self._codes is None:
-            inputs[np.arange(len(numbers)), numbers] = 1
-            inputs[numbers < 0] = self.mean_code
-        else:
-            inputs[:] = self._codes.take(numbers, axis=0)
-
-    def write_one(self, number: int, inputs: Floats) -> None:
-        if self._codes is None and number >= 0:
-            inputs[number] = 1
-        else:
-            inputs[:] = self.mean_code if self._codes is None else self._codes[number]
-
-    @cached_property
-    def _codes(self) -> Floats | None:
-        """With the mean code last. None where a code is a single 1, which needs no table."""
+    def inputs(self) -> Codes:
         encoder = self.encoder
         if isinstance(encoder, OneHotEncoder) and (encoder.low, encoder.high) == (0, 1):
-            return None
-        return np.vstack([encoder.codes, self.mean_code])
+            return OneHotCodes(self.mean_code)
+        return Codes(np.vstack([encoder.codes, self.mean_code]))
+
+    @property
+    def expects_gaps(self) -> bool:
+        return "" in self.encoder.categories
+
+    def input_names(self, title: str) -> list[str]:
+        if isinstance(self.encoder, OneHotEncoder):
+            return [f"{title}: {label or 'missing'}" for label in self.encoder.categories]
+        return super().input_names(title)
+
+    def settings(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "encoding": type(self.encoder),
+            "categories": self.encoder.categories,
+            "low": self.encoder.low,
+            "high": self.encoder.high,
+            "unknown": self.mean_code,
+            "match_case": self.match_case,
+        }
+
+    @classmethod
+    def from_settings(
+        cls,
+        name: str,
+        encoding: type[Encoder],
+        categories: list[str],
+        low: float,
+        high: float,
+        unknown: Floats,
+        match_case: bool,
+    ) -> Self:
+        encoder = encoding(categories, low=low, high=high)
+        if len(unknown) != encoder.width:
+            raise ValueError(f"unknown must have a length of {encoder.width}, got {len(unknown)}")
+        return cls(name, encoder, unknown, match_case)
 
 
-Feature = NumberFeature | DateFeature | CategoryFeature
-
-
-def label_numbers(labels: Sequence[str], known: Sequence[str], match_case: bool) -> Indices:
-    """Each label's place among the known ones, or -1."""
-    exact = {label: place for place, label in enumerate(known)}
-    numbers = np.fromiter(map(exact.get, labels, repeat(-1)), np.intp, len(labels))
-    if not len(left := np.flatnonzero(numbers < 0)):
-        return numbers
-    known_keys = cells.label_keys(known, match_case=match_case)
-    places = {key: place for place, key in enumerate(known_keys)}
-    truths = {key.casefold(): place for key, place in places.items() if key}
-    if truths.keys() <= {"true", "false"}:  # an array of numbers holds these as 1 and 0
-        places |= {str(int(truth == "true")): place for truth, place in truths.items()}
-    # A frame or a sheet drops the zeros from 007 and 1.50, so a number finds its only spelling.
-    values: dict[float | None, int] = {None: -1}
-    for key, place in places.items():
-        value = cells.code_value(key)
-        values[value] = -1 if value in values else place
-    keys = cells.label_keys([labels[place] for place in left.tolist()], match_case=match_case)
-    numbers[left] = [places.get(key, values.get(cells.code_value(key), -1)) for key in keys]
-    return numbers
+# By their names in model files, which must never change.
+FEATURES: dict[str, type[Feature]] = {
+    "number": NumberFeature,
+    "date": DateFeature,
+    "category": CategoryFeature,
+}

@@ -33,18 +33,18 @@ def match_columns(
     widths = [len(table.columns)]
     if is_file and table.columns[-1].is_empty:
         widths.append(widths[0] - 1)
-    readings = {
+    matches = {
         tuple(map({name: place for place, name in enumerate(names)}.__getitem__, used))
         for names in (inputs, everything)
         if len(names) in widths and set(used) <= set(names)
     }
-    if len(readings) > 1:
+    if len(matches) > 1:
         raise ValueError(
             "the last column is empty, so it is unclear whether the rows include the target: "
             "remove the target column, or the separator at the end of each line"
         )
-    if readings:
-        return [table.columns[place] for place in readings.pop()]
+    if matches:
+        return [table.columns[place] for place in matches.pop()]
     if len(inputs) in widths:
         raise ValueError(
             f"the rows have {counted(len(inputs), 'column')}, so they lack the target: "

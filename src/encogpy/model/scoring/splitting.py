@@ -26,6 +26,7 @@ def split_rows(
     held = np.zeros(count, np.bool_)
     held[order[((np.arange(wanted) + random.random()) * count / max(wanted, 1)).astype(int)]] = True
     kept = np.bincount(groups[~held], minlength=groups.max() + 1)
+    # A class that lost all its rows gets its first one back.
     held[order[np.searchsorted(groups[order], np.flatnonzero(kept == 0))]] = False
     return np.flatnonzero(~held), np.flatnonzero(held)
 
@@ -36,7 +37,7 @@ def deal_folds(values: NDArray[Any], folds: int, random: np.random.Generator) ->
     order = order[np.argsort(values[order], kind="stable")]
     rounds = np.tile(np.arange(folds), (-(-len(values) // folds), 1))
     # Dealing every round in one order keeps the few rows of a rare class in different folds.
-    repeats = 2 * len(np.unique(values)) <= len(values)
-    rounds = random.permutation(folds)[rounds] if repeats else random.permuted(rounds, axis=1)
+    values_recur = 2 * len(np.unique(values)) <= len(values)
+    rounds = random.permutation(folds)[rounds] if values_recur else random.permuted(rounds, axis=1)
     dealt = rounds.ravel()[: len(values)]
     return [np.sort(order[dealt == fold]) for fold in range(folds)]

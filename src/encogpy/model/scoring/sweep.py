@@ -73,8 +73,8 @@ def sweep(
     checks.whole_number(repeats, "repeats")
     checks.whole_number(seed, "seed", least=0)
     trainer_options = options.pop("trainer_options", None) or {}
-    usual = Setting((8,), "tanh", _usual_rate(trainer, trainer_options), 0.75)
-    given = _checked(hidden, activation, learning_rate, train_fraction)
+    usual = Setting((8,), "tanh", _default_rate(trainer, trainer_options), 0.75)
+    given = _checked_factors(hidden, activation, learning_rate, train_fraction)
     if usual.learning_rate is None and given["learning_rate"]:
         raise ValueError(f"{trainer} has no learning rate; try {option('trainer', 'backprop')}")
     settings, one_at_a_time = _settings(given, usual, repeats)
@@ -105,7 +105,7 @@ def sweep(
     latest: list[tuple[int | None, float | None, float]] = []
     with Progress(len(settings) * repeats, "Sweeping", show=progress) as bar:
         first = run(usual, 0, target_error)
-        goal = _usual_goal(first) if target_error is None else target_error
+        goal = _default_target_error(first) if target_error is None else target_error
         metric = "accuracy" if first.task == "classification" else "rmse"
         runs = product(settings, range(repeats), [goal])
         outcomes = cluster.run_each(client, partial(_timed, metric), run, runs)
@@ -132,25 +132,33 @@ def sweep(
     )
 
 
-def _usual_rate(trainer: str, options: dict[str, Any]) -> float | None:
+def _default_rate(trainer: str, options: dict[str, Any]) -> float | None:
     """Asked of a trainer, since its default may depend on its other options."""
     network = FeedForwardPattern(input_count=1, hidden=[], output_count=1).generate(seed=0)
     made = TRAINERS[trainer](network, [[0], [1]], [[0], [1]], **options)
     return getattr(made, "learning_rate", None)
 
 
-def _checked(hidden: Any, activation: Any, rate: Any, fraction: Any) -> dict[str, list[Any]]:
+def _checked_factors(
+    hidden: Any, activation: Any, rate: Any, fraction: Any
+) -> dict[str, list[Any]]:
     """Each factor's distinct values."""
     values: tuple[list[Any], ...] = (
-        [tuple(checks.whole_number(n, "a hidden size") for n in _each(h)) for h in _each(hidden)],
-        [checks.one_of(name, "activation", *ACTIVATIONS) for name in _each(activation)],
-        [checks.number(each, "a learning rate", above=0) for each in _each(rate)],
-        [checks.number(each, "a training fraction", above=0, below=1) for each in _each(fraction)],
+        [
+            tuple(checks.whole_number(n, "a hidden size") for n in _as_list(h))
+            for h in _as_list(hidden)
+        ],
+        [checks.one_of(name, "activation", *ACTIVATIONS) for name in _as_list(activation)],
+        [checks.number(each, "a learning rate", above=0) for each in _as_list(rate)],
+        [
+            checks.number(each, "a training fraction", above=0, below=1)
+            for each in _as_list(fraction)
+        ],
     )
     return {factor: list(dict.fromkeys(each)) for factor, each in zip(FACTORS, values, strict=True)}
 
 
-def _each(values: Any) -> list[Any]:
+def _as_list(values: Any) -> list[Any]:
     return (
         list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
     )
@@ -182,7 +190,7 @@ def _settings(
     return list(dict.fromkeys(varied)), True
 
 
-def _usual_goal(model: Model) -> float:
+def _default_target_error(model: Model) -> float:
     errors = model.history.errors
     lowest = np.nanmin(errors)
     return float(f"{lowest + _LEFT_TO_LEARN * (errors[0] - lowest):.3g}")

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from encogpy.formats.export.c.source import Source, loop
-from encogpy.formats.export.program import Categories, decoding, encoding
 from encogpy.formats.export.spellings import folds_for, forms_of
-from encogpy.model.features.targets import Classes
+from encogpy.model.features.inputs import Lookup, Preprocessor
+from encogpy.model.features.targets import Choice
 from encogpy.model.model import Model
 from encogpy.plan.plan import Plan
 
@@ -59,36 +59,17 @@ static int {name}_fits(const char *label, const char *form, long loose, long cas
 
 
 def define_model(source: Source, model: Model, network: list[str], plan: Plan) -> None:
-    name, real, target = source.name, source.real, model.target
-    numbers, categories = encoding(model)
+    name, decoding = source.name, model.target.decoding
     source.size("INPUTS", len(model.features))
     source.strings("columns", [feature.name for feature in model.features])
     source.guide += [
         f"inputs holds a raw value for each of {name}_columns, or NAN for a missing one.",
         "A date is its number of days since 1970.",
     ]
-    steps = [f"{real} a0[{plan.input_count}];"]
-    for group in numbers:
-        columns, places = (source.table(np.array(each)) for each in (group.columns, group.places))
-        value = f"a0[{places}[j]] = ({real}){source.term(group.term, np.float64)};"
-        steps.append(loop(len(group.places), f"double x = inputs[{columns}[j]];", value))
-    for each in categories:
-        count, width = len(each.codes) - 1, each.codes.shape[1]
-        missing = [*each.feature.encoder.categories, ""].index("")
-        known = f"x >= 0 && x < {count} ? (long)x : {count}"
-        codes = source.table(each.codes.astype(source.dtype))
-        body = [
-            f"double x = inputs[{each.column}];",
-            f"long row = isnan(x) ? {missing} : {known};",
-            f"a0[{each.place} + j] = {codes}[row * {width} + j];",
-        ]
-        steps.append(loop(width, *body))
-    if categories:
-        _lookup(source, categories)
-    steps += network
+    steps = _encoding(source, Preprocessor(model.features)) + network
     result, size = f"a{plan.output}", plan.output_count
-    if isinstance(target, Classes):
-        source.strings("labels", map(str, target.labels.tolist()))
+    if isinstance(decoding, Choice):
+        source.strings("labels", map(str, decoding.labels.tolist()))
         source.guide.append(f"outputs gets the probabilities; the result indexes {name}_labels.")
         choose = f"if ({result}[j] > {result}[best]) best = (int)j;"
         steps += [
@@ -97,22 +78,47 @@ def define_model(source: Source, model: Model, network: list[str], plan: Plan) -
             "return best;",
         ]
     else:
-        source.strings("targets", target.names)
+        source.strings("targets", model.target.names)
         source.guide.append(f"outputs gets each of {name}_targets, in its own units.")
-        value = source.term(decoding(target.scaler), np.float64)
+        value = source.term(decoding.term, np.float64)
         steps.append(loop(size, f"double x = {result}[j];", f"outputs[j] = {value};"))
-    returned = "int" if isinstance(target, Classes) else "void"
+    returned = "int" if isinstance(decoding, Choice) else "void"
     source.function(f"{returned} {name}_predict(const double inputs[], double outputs[])", steps)
 
 
-def _lookup(source: Source, categories: list[Categories]) -> None:
+def _encoding(source: Source, preprocessor: Preprocessor) -> list[str]:
+    """Statements that take the raw inputs to the array a0."""
+    steps = [f"{source.real} a0[{preprocessor.width}];"]
+    for group in preprocessor.formulas.groups:
+        columns = source.table(np.array(preprocessor.numeric)[group.sources])
+        places, value = source.table(np.array(group.places)), source.term(group.clipped, np.float64)
+        store = f"a0[{places}[j]] = ({source.real}){value};"
+        steps.append(loop(len(group.places), f"double x = inputs[{columns}[j]];", store))
+    lookups = [each for each in preprocessor.lookups if len(each.codes)]
+    for column, span, labels, codes in lookups:
+        count, width = len(labels.known), len(codes)
+        missing = [*labels.known, ""].index("")
+        known = f"x >= 0 && x < {count} ? (long)x : {count}"
+        table = source.table(codes.table.astype(source.dtype))
+        body = [
+            f"double x = inputs[{column}];",
+            f"long row = isnan(x) ? {missing} : {known};",
+            f"a0[{span.start} + j] = {table}[row * {width} + j];",
+        ]
+        steps.append(loop(width, *body))
+    if lookups:
+        _define_category(source, lookups)
+    return steps
+
+
+def _define_category(source: Source, lookups: list[Lookup]) -> None:
     name = source.name
     source.guide += [
         f"A category is what {name}_category gives for its label in UTF-8, which is -1 if",
         "it is unknown. Spaces and a final full stop do not matter, nor as a rule does case.",
     ]
     columns, forms = zip(
-        *((each.column, form) for each in categories for form in forms_of(each.feature)),
+        *((each.column, form) for each in lookups for form in forms_of(each.labels)),
         strict=True,
     )
     folds = folds_for(forms)

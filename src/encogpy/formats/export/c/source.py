@@ -13,7 +13,7 @@ import numpy as np
 from encogpy import __version__
 from encogpy.base import checks
 from encogpy.base.arrays import Array
-from encogpy.base.terms import Operand, Term, X
+from encogpy.base.terms import Operand, Term, X, simplified
 
 # $ stands for the suffix of the precision's functions and constants.
 _OPERATIONS = {
@@ -28,8 +28,10 @@ _OPERATIONS = {
     "clip": "({0} < {1} ? {1} : {0} > {2} ? {2} : {0})",
     "relu": "({0} < 0 ? 0 : {0})",
     "sigmoid": "(1 / (1 + exp$(-{0})))",
+    "copysign": "copysign$({0}, {1})",
     "abs": "fabs$({0})",
-    **{name: name + "$({0})" for name in ("exp", "expm1", "log1p", "sin", "sqrt", "tanh")},
+    **{name: name + "$({0})" for name in ("exp", "expm1", "log", "log1p", "sqrt")},
+    **{name: name + "$({0})" for name in ("sin", "cos", "tanh")},
 }
 
 
@@ -88,7 +90,7 @@ class Source:
                 tables[id(term)] = self.table(array)
             return f"{tables[id(term)]}[j]"
 
-        return spell(whole)
+        return spell(simplified(whole))
 
     def text(self) -> str:
         prototypes = [function.partition("\n")[0] + ";" for function in self.functions]

@@ -12,7 +12,7 @@ import numpy as np
 from encogpy import __version__
 from encogpy.base import checks, extras
 from encogpy.base.arrays import Array
-from encogpy.base.terms import Operand, Term, X, apply, where
+from encogpy.base.terms import Operand, Term, X, apply, simplified, where
 
 extras.require("onnx", "the ONNX export")
 
@@ -97,13 +97,13 @@ class Graph:
             if not isinstance(term, Term):
                 return self.constant(checks.finite(np.asarray(term), "a setting", dtype))
             if term not in done:
-                if term.operation in _OPERATORS:
+                if _has_operator(term):
                     done[term] = self.node(_OPERATORS[term.operation], *map(spell, term.operands))
                 else:
                     done[term] = spell(_expanded(term))
             return done[term]
 
-        return spell(whole)
+        return spell(simplified(whole))
 
     def serialized(self, name: str) -> bytes:
         # A runtime warns of each constant that nothing uses.
@@ -120,12 +120,27 @@ class Graph:
         return model.SerializeToString()
 
 
+def _has_operator(term: Term) -> bool:
+    if term.operation == "clip":  # whose operator takes one pair of bounds for all the elements
+        return not any(isinstance(bound, np.ndarray) for bound in term.operands[1:])
+    return term.operation in _OPERATORS
+
+
 def _expanded(term: Term) -> Term:
-    """The two functions that ONNX lacks, in forms that keep their accuracy near zero."""
-    [x] = term.operands
+    """An operation that ONNX lacks, or that its runtime lacks in float64, in terms of others."""
+    x, *others = term.operands
     assert isinstance(x, Term)
+    if term.operation == "copysign":
+        return where(apply("less", others[0], 0), x * -1, x)
+    if term.operation == "clip":
+        low, high = others
+        return where(apply("less", x, low), low, where(apply("less", high, x), high, x))
+    if term.operation == "cos":
+        return apply("sin", x + np.pi / 2)
+    # These forms of expm1 and log1p keep their accuracy near zero.
     if term.operation == "expm1":
         return apply("tanh", x * 0.5) * (apply("exp", x) + 1)
+    assert term.operation == "log1p"
     rounded = x + 1
     return where(apply("equal", rounded, 1), x, apply("log", rounded) * (x / (rounded - 1)))
 

@@ -5,38 +5,38 @@ from __future__ import annotations
 import numpy as np
 
 from encogpy.formats.export.onnx.graph import Graph
-from encogpy.formats.export.program import Categories, decoding, encoding
 from encogpy.formats.export.spellings import forms_of, pattern_of, usual_spellings
-from encogpy.model.features.targets import Classes
+from encogpy.model.features.inputs import Preprocessor
+from encogpy.model.features.readings import Labels
+from encogpy.model.features.targets import Choice
 from encogpy.model.model import Model
 
 
 def encode(graph: Graph, model: Model) -> str:
     """The network's inputs, from a table of raw numbers and one of labels."""
-    numbers, categories = encoding(model)
-    ranks: dict[int, int] = {}
-    for name, is_text in ("inputs", False), ("categories", True):
-        columns = [i for i, f in enumerate(model.features) if (f.kind == "category") == is_text]
+    preprocessor, names = Preprocessor(model.features), [each.name for each in model.features]
+    labelled = [each.column for each in preprocessor.lookups]
+    tables = ("inputs", np.float64, preprocessor.numeric), ("categories", np.str_, labelled)
+    for table, dtype, columns in tables:
         if columns:
-            graph.input(name, np.str_ if is_text else np.float64, len(columns))
-            graph.notes[name] = [model.features[column].name for column in columns]
-            ranks |= {column: rank for rank, column in enumerate(columns)}
+            graph.input(table, dtype, len(columns))
+            graph.notes[table] = [names[column] for column in columns]
     parts, places = [], []
-    for group in numbers:
-        raw = graph.columns("inputs", [ranks[column] for column in group.columns])
-        parts.append(graph.term(group.term, raw))
+    for group in preprocessor.formulas.groups:
+        parts.append(graph.term(group.clipped, graph.columns("inputs", group.sources)))
         places += group.places
-    for each in categories:
-        number = _category_number(graph, each, graph.columns("categories", ranks[each.column]))
-        parts.append(graph.node("Gather", graph.constant(each.codes), number))
-        places += range(each.place, each.place + each.codes.shape[1])
+    for source, (column, span, labels, codes) in enumerate(preprocessor.lookups):
+        if len(codes):
+            index = _label_index(graph, names[column], labels, graph.columns("categories", source))
+            parts.append(graph.node("Gather", graph.constant(codes.table), index))
+            places += range(span.start, span.stop)
     return graph.columns(graph.node("Concat", *parts, axis=1), np.argsort(places).tolist())
 
 
-def _category_number(graph: Graph, categories: Categories, texts: str) -> str:
+def _label_index(graph: Graph, name: str, labels: Labels, texts: str) -> str:
     """Each text's row of the codes, which is -1, the last, for an unknown one."""
-    node, usual = graph.node, usual_spellings(categories.feature)
-    graph.notes.setdefault("spellings", {})[categories.feature.name] = list(usual)
+    node, usual = graph.node, usual_spellings(labels)
+    graph.notes.setdefault("spellings", {})[name] = list(usual)
     listed = node(
         "LabelEncoder",
         texts,
@@ -50,7 +50,7 @@ def _category_number(graph: Graph, categories: Categories, texts: str) -> str:
         distinct = node("Unique", texts, more=("firsts", "places"))
         number = node("Mul", f"{distinct}_firsts", graph.whole(0))
         number = node("Sub", number, graph.whole(1))
-        for form in reversed(forms_of(categories.feature)):
+        for form in reversed(forms_of(labels)):
             fits = node("RegexFullMatch", distinct, pattern=pattern_of(form))
             number = node("Where", fits, graph.whole(form.row), number)
         return node("Gather", number, f"{distinct}_places")
@@ -60,14 +60,15 @@ def _category_number(graph: Graph, categories: Categories, texts: str) -> str:
 
 
 def decode(graph: Graph, model: Model, outputs: str) -> None:
-    dtype, width = model.network.dtype, model.network.engine.plan.output_count
-    if isinstance(model.target, Classes):
-        labels = model.target.labels
+    """Give the graph its outputs, from those of the network."""
+    dtype, decoding = model.network.dtype, model.target.decoding
+    if isinstance(decoding, Choice):
+        labels = decoding.labels
         best = graph.node("ArgMax", outputs, axis=1, keepdims=0)
         graph.output("label", graph.node("Gather", graph.constant(labels), best), labels.dtype)
-        graph.output("probabilities", outputs, dtype, width)
+        graph.output("probabilities", outputs, dtype, decoding.width)
         graph.notes["labels"] = labels.tolist()
     else:
-        unscaled = graph.term(decoding(model.target.scaler), graph.cast(outputs, np.float64))
-        graph.output("outputs", unscaled, np.float64, width)
+        unscaled = graph.term(decoding.term, graph.cast(outputs, np.float64))
+        graph.output("outputs", unscaled, np.float64, decoding.width)
         graph.notes["outputs"] = model.target.names

@@ -1,0 +1,127 @@
+"""Features and targets, to and from their records in the native document.
+
+Each kind's record is derived from the signature of its `from_settings`, so nothing here names one.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Mapping
+from functools import cache, reduce
+from typing import Any, NamedTuple, TypeVar, get_type_hints
+
+import msgspec
+import numpy as np
+
+from encogpy.base import checks
+from encogpy.base.arrays import Array
+from encogpy.data.encoding import ENCODERS, Encoder
+from encogpy.data.scaling import (
+    HavLogScaler,
+    LinearScaler,
+    LogScaler,
+    Scaler,
+    ScalerChain,
+    TanhScaler,
+    ZScoreScaler,
+)
+from encogpy.formats.base import name_of, named, scaling_steps
+from encogpy.formats.native import schema
+from encogpy.model.features.description import Saveable
+from encogpy.tables.cells import Floats
+
+Part = TypeVar("Part", bound=Saveable)
+
+_FUNCTIONS: dict[str, type[Scaler]] = {"log": LogScaler, "tanh": TanhScaler}
+
+
+def record_type(kinds: Mapping[str, type[Saveable]]) -> Any:
+    """The union of those kinds' records."""
+    return reduce(operator.or_, (_record_class(*each) for each in kinds.items()))
+
+
+def to_record(part: Saveable, kinds: Mapping[str, type[Saveable]]) -> Any:
+    record_class = _record_class(name_of(part, kinds), type(part))
+    settings, codecs = part.settings(), _codecs(type(part))
+    return record_class(**{name: codec.save(settings[name]) for name, codec in codecs.items()})
+
+
+def from_record(record: Any, kinds: Mapping[str, type[Part]]) -> Part:
+    kind = kinds[record.__struct_config__.tag]
+    settings = {name: codec.load(getattr(record, name)) for name, codec in _codecs(kind).items()}
+    part: Part = kind.from_settings(**settings)
+    return part
+
+
+class _Codec(NamedTuple):
+    """How a setting is stored: as what type, and the way there and back."""
+
+    stored_as: Any
+    save: Callable[[Any], Any] = lambda value: value
+    load: Callable[[Any], Any] = lambda value: value
+
+
+@cache
+def _record_class(tag: str, kind: type[Saveable]) -> Any:
+    fields = [(name, codec.stored_as) for name, codec in _codecs(kind).items()]
+    return msgspec.defstruct(tag, fields, tag_field="kind", tag=tag, forbid_unknown_fields=True)
+
+
+@cache
+def _codecs(kind: type[Saveable]) -> dict[str, _Codec]:
+    """For each setting. One whose type has no codec of its own is stored as it is."""
+    own: dict[Any, _Codec] = {
+        Scaler: _Codec(schema.Scaling, _describe_scaler, _build_scaler),
+        Floats: _Codec(list[float], np.ndarray.tolist, lambda values: _vector(values, "a list")),
+        type[Encoder]: _Codec(
+            str,
+            lambda encoding: name_of(encoding(), ENCODERS),
+            lambda name: named(name, "encoding", ENCODERS),
+        ),
+    }
+    hints = get_type_hints(kind.from_settings)
+    return {name: own.get(hint, _Codec(hint)) for name, hint in hints.items() if name != "return"}
+
+
+def _describe_scaler(scaler: Scaler) -> list[schema.Step]:
+    return [_describe_step(step) for step in scaling_steps(scaler)]
+
+
+def _describe_step(step: Scaler) -> schema.Step:
+    if isinstance(step, HavLogScaler):
+        return schema.HavLog(step.factor)
+    if not isinstance(step, LinearScaler | ZScoreScaler):
+        return schema.Fixed(name_of(step, _FUNCTIONS))
+    origin, unit, base = step.origin.tolist(), step.unit.tolist(), step.base.tolist()
+    if isinstance(step, LinearScaler):
+        return schema.Linear(origin, unit, base, step.low, step.high)
+    return schema.ZScore(origin, unit, base)
+
+
+def _build_scaler(records: list[schema.Step]) -> Scaler:
+    steps = [_build_step(record) for record in records]
+    return steps[0] if len(steps) == 1 else ScalerChain(*steps)
+
+
+def _build_step(record: schema.Step) -> Scaler:
+    if isinstance(record, schema.HavLog):
+        return HavLogScaler(record.factor)
+    if isinstance(record, schema.Fixed):
+        return named(record.name, "function", _FUNCTIONS)()
+    scaler = (
+        LinearScaler(record.low, record.high)
+        if isinstance(record, schema.Linear)
+        else ZScoreScaler()
+    )
+    scaler.origin = _vector(record.origin, "origin")
+    scaler.unit = _vector(record.unit, "unit")
+    scaler.base = _vector(record.base, "base")
+    if not len(scaler.origin) == len(scaler.unit) == len(scaler.base):
+        raise ValueError("a scaling's origin, unit and base must have one length")
+    if not scaler.unit.all():
+        raise ValueError("a scaling's unit must not be zero")
+    return scaler
+
+
+def _vector(values: list[float], name: str) -> Array:
+    return checks.finite(np.array(values), name, np.float64)

@@ -1,0 +1,117 @@
+"""What a feature says about itself, which is all that prediction, saving and the exports know.
+
+A feature has a *reading*, which turns each cell of its column into a value, and *inputs*, which
+turn that value into inputs of the network: a term for each input if the value is a number, or a
+table of codes if it is the index of a label. Its *settings* are what a model file holds of it.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from encogpy.base.terms import Term
+from encogpy.model.features.readings import Reading
+from encogpy.tables.cells import Floats, Indices
+from encogpy.tables.table import Kind
+
+
+class Codes:
+    """A row of inputs for each known label, and a last one, at index -1, for any other."""
+
+    def __init__(self, table: Floats) -> None:
+        self._rows = table
+
+    def __len__(self) -> int:
+        """The number of inputs."""
+        return int(self._rows.shape[1])
+
+    @property
+    def table(self) -> Floats:
+        return self._rows
+
+    def write(self, indices: Indices, inputs: NDArray[Any]) -> None:
+        """Into rows of inputs that are zero."""
+        inputs[:] = self._rows.take(indices, axis=0)
+
+    def write_one(self, index: int, inputs: Floats, start: int) -> None:
+        """Into a row that is zero from `start` on."""
+        code = self._rows[index]
+        inputs[start : start + len(code)] = code
+
+
+class OneHotCodes(Codes):
+    """Codes that are a single 1. Only the row for an unknown label is stored."""
+
+    def __init__(self, unknown: Floats) -> None:
+        super().__init__(unknown[None])
+
+    @property
+    def table(self) -> Floats:
+        return np.vstack([np.eye(len(self)), self._rows])
+
+    def write(self, indices: Indices, inputs: NDArray[Any]) -> None:
+        inputs[np.arange(len(indices)), indices] = 1
+        inputs[indices < 0] = self._rows
+
+    def write_one(self, index: int, inputs: Floats, start: int) -> None:
+        if index < 0:
+            super().write_one(index, inputs, start)
+        else:
+            inputs[start + index] = 1
+
+
+class Saveable(ABC):
+    """A part of a model that a file holds as named settings.
+
+    The parameters of the class method `from_settings` are the fields of its record, and their
+    annotations are the types that a file is held to. It checks whatever the types cannot say.
+    """
+
+    from_settings: ClassVar[Callable[..., Any]]
+
+    @abstractmethod
+    def settings(self) -> dict[str, Any]:
+        """The arguments with which `from_settings` makes this again."""
+
+    def with_settings(self, **changes: Any) -> Self:
+        """A copy with those of the changes that apply to this kind."""
+        settings = {name: changes.get(name, value) for name, value in self.settings().items()}
+        changed: Self = type(self).from_settings(**settings)
+        return changed
+
+
+class Feature(Saveable):
+    """The way from one column to some of the network's inputs."""
+
+    name: str
+
+    @property
+    @abstractmethod
+    def reading(self) -> Reading: ...
+
+    @property
+    @abstractmethod
+    def inputs(self) -> list[Term] | Codes:
+        """Codes if the reading is `Labels`. Otherwise terms of `X`, which is NaN if missing."""
+
+    @property
+    def kind(self) -> Kind:
+        return self.reading.kind
+
+    @property
+    def width(self) -> int:
+        return len(self.inputs)
+
+    @property
+    def expects_gaps(self) -> bool:
+        """Whether the inputs have a way to say that the cell is missing."""
+        return False
+
+    def input_names(self, title: str) -> list[str]:
+        """A name for each input, given one for the column."""
+        if (width := self.width) == 1:
+            return [title]
+        return [f"{title} ({part + 1} of {width})" for part in range(width)]
