@@ -59,7 +59,7 @@ function(add_kernel package path)
   string(REPLACE "." "/" folder ${package})
   cython_transpile(src/_core/${path}.pyx LANGUAGE CXX MODULE_NAME ${target} OUTPUT ${target}.cpp
     OUTPUT_VARIABLE source
-    INCLUDE_DIRECTORIES ${CMAKE_BINARY_DIR}/include ${core} ${core}/common
+    INCLUDE_DIRECTORIES ${CMAKE_BINARY_DIR}/include ${core}/common
     CYTHON_ARGS -3 -X cdivision=True,auto_pickle=False)
   python_add_library(${target} MODULE ${source} WITH_SOABI ${stable_abi})
   set_target_properties(${target} PROPERTIES

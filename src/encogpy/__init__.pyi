@@ -15,7 +15,10 @@ from .data.scaling import (
 )
 from .formats import FormatError, load, read_encog_data, save
 from .graph.context import ContextLayer
+from .graph.dropout import DropoutSynapse
 from .graph.layers import BasicLayer, Layer
+from .graph.lookup import LookupSynapse
+from .graph.product import ProductLayer
 from .graph.radial import RadialBasisFunctionLayer
 from .graph.randomizers import (
     GaussianRandomizer,
@@ -24,6 +27,7 @@ from .graph.randomizers import (
     UniformRandomizer,
     XavierRandomizer,
 )
+from .graph.slice import SliceSynapse
 from .graph.synapses import (
     DirectSynapse,
     OneToOneSynapse,
@@ -75,6 +79,8 @@ from .plan.activations import (
     ActivationStep,
     ActivationTANH,
 )
+from .plan.losses import HuberLoss, QuantileLoss
+from .plan.optimizer import CosineSchedule
 from .series import forecast, windows
 from .tables.readers.fann import read_fann_data
 from .tables.readers.reading import read_table
@@ -143,9 +149,11 @@ __all__ = [
     "CPNPattern",
     "CompetitiveTraining",
     "ContextLayer",
+    "CosineSchedule",
     "CrossValidation",
     "DeltaRule",
     "DirectSynapse",
+    "DropoutSynapse",
     "ElmanPattern",
     "EquilateralEncoder",
     "Evaluation",
@@ -159,12 +167,14 @@ __all__ = [
     "History",
     "HopfieldLogic",
     "HopfieldPattern",
+    "HuberLoss",
     "JordanPattern",
     "Layer",
     "LeastSquares",
     "LevenbergMarquardt",
     "LinearScaler",
     "LogScaler",
+    "LookupSynapse",
     "ManhattanPropagation",
     "Model",
     "NeuralLogic",
@@ -174,6 +184,8 @@ __all__ = [
     "OneToOneSynapse",
     "OrdinalEncoder",
     "PerceptronRule",
+    "ProductLayer",
+    "QuantileLoss",
     "QuickPropagation",
     "RadialBasisFunctionLayer",
     "RadialBasisPattern",
@@ -185,6 +197,7 @@ __all__ = [
     "ScalerChain",
     "SimpleRecurrentLogic",
     "SimulatedAnnealing",
+    "SliceSynapse",
     "StopReason",
     "Synapse",
     "SynapseType",

@@ -20,7 +20,6 @@ from encogpy.graph.synapses import SynapseType
 from encogpy.logic.base import NeuralLogic
 from encogpy.logic.feedforward import FeedforwardLogic
 from encogpy.logic.recurrent import SimpleRecurrentLogic
-from encogpy.plan.activations import require_derivatives
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -67,7 +66,7 @@ class BasicNetwork:
     def jacobian(self, inputs: ArrayLike) -> Array:
         """The derivative of each output (rows) for each input (columns), at one row or at many."""
         engine = self.engine
-        require_derivatives(engine.plan, "jacobian needs")
+        engine.plan.require_derivatives("jacobian needs")
         rows = checks.row_or_rows(inputs, "inputs", engine.plan.input_count)
         slopes = engine.input_slopes(self.weights, np.atleast_2d(rows))
         return slopes if rows.ndim == 2 else slopes[0]

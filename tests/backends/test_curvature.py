@@ -6,14 +6,15 @@ from networks import assert_close, finite_differences, layered, random_graph, ra
 
 import encogpy as eg
 from encogpy.backends import selection
-from encogpy.plan.plan import Loss, Objective
+from encogpy.plan.losses import SquaredError
+from encogpy.plan.plan import Objective
 
 
 def curvature(network, inputs, row_weights):
     engine = network.engine
     arrays = inputs, np.zeros((len(inputs), network.output_count)), row_weights
     block = engine.kernels.Block(*(each.astype(network.dtype) for each in arrays))
-    objective = Objective(Loss.SQUARED_ERROR, 1, network.frozen)
+    objective = Objective(SquaredError(), 1, network.frozen)
     return engine.program.curvature(network.weights, block, objective)
 
 

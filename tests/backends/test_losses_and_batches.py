@@ -6,8 +6,10 @@ from networks import finite_differences, layered
 from sklearn.metrics import mean_poisson_deviance
 
 import encogpy as eg
-from encogpy.plan.plan import Loss, Objective
-from encogpy.plan.rules import Rule, RuleKind
+from encogpy.plan import rules
+from encogpy.plan.losses import CrossEntropy, SquaredError
+from encogpy.plan.optimizer import Bounds, Optimizer
+from encogpy.plan.plan import Objective
 
 
 def counts(rows, outputs=2):
@@ -73,7 +75,7 @@ def test_the_cap_changes_the_value_and_not_the_gradient(backend, dtype, output, 
     network.weights = [100, -100, 0, 0]
     block = block_of(network, [[1]], [[0, 1]], [1])
     errors, slopes = [], np.empty((2, 4), dtype)
-    for loss, slope in zip((Loss.CROSS_ENTROPY, Loss.CAPPED_ENTROPY), slopes, strict=True):
+    for loss, slope in zip((CrossEntropy(), CrossEntropy(is_capped=True)), slopes, strict=True):
         objective = Objective(loss, 1, network.frozen)
         errors.append(network.engine.program.evaluate(network.weights, block, objective, slope))
     assert errors == pytest.approx([200, -wrong_outputs * np.log(np.finfo(dtype).eps)])
@@ -96,11 +98,12 @@ def test_a_batch_that_stands_for_itself(backend, batch_size):
             penalty += decay @ expected**2 / 2 / total * len(rows) / 10
             expected -= rate * (2 * (weights[rows] * miss) @ x + decay * expected) / total
 
-    rule = Rule.start(RuleKind.GRADIENT, [rate], network.weights)._replace(decay=decay)
+    optimizer = Optimizer.start(rules.Gradient(rate), network.weights)
+    optimizer.decay = decay
     block, penalties = block_of(network, inputs, ideals, weights), np.zeros(1)
-    objective = Objective(Loss.SQUARED_ERROR, 1, network.frozen)
+    objective = Objective(SquaredError(), 1, network.frozen)
     errors = network.engine.program.descend_batches(
-        network.weights, block, objective, rule, order[None], batch_size, -1, penalties
+        network.weights, block, objective, optimizer, order[None], batch_size, Bounds(), penalties
     )
     np.testing.assert_allclose([*errors, *penalties], [error, penalty], rtol=1e-12)
     np.testing.assert_allclose(network.weights, expected, rtol=1e-12)
@@ -109,6 +112,6 @@ def test_a_batch_that_stands_for_itself(backend, batch_size):
 @pytest.mark.parametrize(("early", "move"), [(False, 2 / 2.5), (True, 2 / 7)])
 def test_adams_epsilon_before_or_after_the_correction(backend, early, move):
     weights = np.zeros(1)
-    rule = Rule.start(RuleKind.ADAM, [1, 0.9, 0.99, 0.5, 0, 0, early], weights)
-    layered(1, 1).engine.kernels.step(rule, weights, np.array([2.0]), 0)
+    optimizer = Optimizer.start(rules.Adam(1, 0.9, 0.99, 0.5, early), weights)
+    layered(1, 1).engine.kernels.step(optimizer, weights, np.array([2.0]), 0)
     assert weights[0] == pytest.approx(-move)

@@ -10,7 +10,10 @@ import pytest
 from networks import layered
 
 import encogpy as eg
-from encogpy.plan.plan import Basis, Formula, Link, LinkKind, Loss, Objective
+from encogpy.plan.formula import Basis
+from encogpy.plan.losses import SquaredError
+from encogpy.plan.operations import Copy, Dense, Distance, Dropout, Lookup, Product, Slice
+from encogpy.plan.plan import Link, Objective, Source
 
 
 def python(code, **environment):
@@ -58,20 +61,33 @@ def test_importing_loads_no_heavy_library():
     assert python(f"import encogpy, sys; print({heavy} & set(sys.modules))").stdout == "set()\n"
 
 
+INPUT = (Source(0),)
+
+
 @pytest.mark.parametrize(
     "change",
     [
-        {"thresholds": 12},
-        {"thresholds": -1},
+        {"own_start": 12},
+        {"own_start": -1},
         {"size": 5},
         {"size": 0},
         {"links": ()},
-        {"links": (Link(LinkKind.WEIGHTED, 0, 1000),)},
-        {"links": (Link(LinkKind.WEIGHTED, 7),)},
-        {"links": (Link(LinkKind.COPIED, 0),)},
-        {"links": (Link(LinkKind.WEIGHTED, 0, delayed=True),)},
-        {"links": (Link(LinkKind.DISTANCE, 0),)},
-        {"links": (Link(LinkKind.DISTANCE, 0),), "activation": Basis(Formula.MEXICAN_HAT)},
+        {"links": (Link(Dense(), INPUT, 1000),)},
+        {"links": (Link(Dense(), (Source(7),)),)},
+        {"links": (Link(Copy(), INPUT),)},
+        {"links": (Link(Dense(), (Source(0, delayed=True),)),)},
+        {"links": (Link(Dense(), INPUT * 3),)},
+        {"links": (Link(Distance(), INPUT),)},
+        {"links": (Link(Distance(), INPUT),), "activation": Basis("mexican_hat")},
+        {"links": (Link(Dropout(0.5), INPUT),)},
+        {"links": (Link(Slice(0), INPUT),)},
+        {"links": (Link(Slice(-1), INPUT),), "size": 1},
+        {"links": (Link(Slice(2), INPUT),), "size": 1},
+        {"links": (Link(Product(), INPUT),), "size": 2},
+        {"links": (Link(Product(), INPUT * 2),)},
+        {"links": (Link(Lookup((2, 2)), INPUT),)},
+        {"links": (Link(Lookup((2, 0)), INPUT),)},
+        {"links": (Link(Lookup((2,)), INPUT),)},
     ],
 )
 def test_a_plan_that_leaves_its_arrays_is_refused(backend, change):
@@ -88,7 +104,7 @@ def test_kernels_check_their_arrays(compiled):
     program, rows = engine.program, np.ones((3, 2))
     block = engine.kernels.Block(rows, np.ones((3, 4)), np.ones(3))
     narrow = engine.kernels.Block(rows, rows, np.ones(3))
-    state, goal = np.empty(0), Objective(Loss.SQUARED_ERROR, 1, network.frozen)
+    state, goal = np.empty(0), Objective(SquaredError(), 1, network.frozen)
     for call in (
         lambda: program.forward(weights[1:], rows, state),
         lambda: program.forward(weights, rows.T, state),

@@ -12,7 +12,8 @@ import encogpy as eg
 from encogpy.backends import engine
 from encogpy.backends.maps import search
 from encogpy.base import disk
-from encogpy.plan.plan import Loss, Objective, Seams
+from encogpy.plan.losses import SquaredError
+from encogpy.plan.plan import Boundary, Objective
 from encogpy.training.catalogue import TRAINERS
 
 
@@ -175,16 +176,16 @@ def test_the_outputs_of_a_sequence_longer_than_a_window(backend, mapped):
     assert_allclose(found, [net.compute(row) for row in inputs], rtol=1e-13)
 
 
-def test_seams_are_checked(compiled):
+def test_boundaries_are_checked(compiled):
     engine = eg.ElmanPattern(input_count=1, hidden=2, output_count=1).generate(seed=0).engine
     weights = np.zeros(engine.plan.weight_count)
-    objective = Objective(Loss.SQUARED_ERROR, 1.0, weights > 0)
+    objective = Objective(SquaredError(), 1.0, weights > 0)
     block = engine.kernels.Block(np.ones((4, 1)), np.ones((4, 1)), np.ones(4), [2, 2])
-    good = np.zeros((2, engine.program.seam_size))
+    good = np.zeros((2, engine.program.boundary_size))
     for bad in (good[:1], good[:, 1:], good[:, ::-1], np.broadcast_to(good, good.shape)):
-        for seams in (Seams(0, good, bad), Seams(0, bad, good)):
+        for boundary in (Boundary(0, good, bad), Boundary(0, bad, good)):
             with pytest.raises(ValueError, match="expected"):
-                engine.program.evaluate(weights, block, objective, None, seams)
+                engine.program.evaluate(weights, block, objective, None, boundary)
 
 
 @pytest.mark.parametrize("count", [1, 99, 100, 101, 1234])

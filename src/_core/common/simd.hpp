@@ -33,8 +33,8 @@ namespace simd {
 template <class T> using vec = xsimd::batch<T>;
 template <class T> using flags = xsimd::batch_bool<T>;
 
-using xsimd::abs, xsimd::copysign, xsimd::cos, xsimd::fma, xsimd::fnma, xsimd::log, xsimd::log1p,
-    xsimd::select, xsimd::sin, xsimd::sqrt;
+using xsimd::abs, xsimd::copysign, xsimd::cos, xsimd::floor, xsimd::fma, xsimd::fnma, xsimd::log,
+    xsimd::log1p, xsimd::select, xsimd::sin, xsimd::sqrt;
 
 // Where either is NaN, these give the first, as x86 does. Arm's own instructions give NaN.
 #if XSIMD_WITH_SSE2
@@ -79,6 +79,18 @@ template <class T> XSIMD_INLINE void store_first(T* p, vec<T> x, int n) {
         if (i < n) p[i] = lanes[i];
 }
 #endif
+
+template <class T> XSIMD_INLINE vec<T> only_first(vec<T> x, int n) {
+    static constexpr T lanes[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return select(load(lanes) < T(n), x, vec<T>(0));
+}
+
+// Zero in the lanes where the key, times 2^32 over the golden ratio, is below the threshold. A
+// double needs its key in both halves of its lane.
+template <class T> XSIMD_INLINE vec<T> keep_at_random(vec<T> x, vec<int> keys, vec<int> threshold) {
+    auto random = xsimd::bitwise_cast<int>(xsimd::bitwise_cast<unsigned>(keys) * 0x9E3779B1u);
+    return xsimd::bitwise_cast<T>(select(random < threshold, vec<int>(0), xsimd::bitwise_cast<int>(x)));
+}
 
 // A vector of doubles from either precision, and one of floats from two of doubles.
 XSIMD_INLINE vec<double> load_doubles(const double* p) { return load(p); }

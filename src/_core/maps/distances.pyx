@@ -15,9 +15,9 @@ from simd cimport (
     real, round_up, select, splat, store, store_first, total, totals, transpose, vec,
 )
 
-include "common/arrays.pxi"
-include "common/copies.pxi"
-include "maps/metrics.pxi"
+include "../common/arrays.pxi"
+include "../common/copies.pxi"
+include "metrics.pxi"
 
 
 cdef struct Survey:

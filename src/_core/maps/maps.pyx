@@ -18,15 +18,15 @@ from simd cimport (
     store_first, total, totals, transpose, vec,
 )
 
-include "common/arrays.pxi"
-include "common/copies.pxi"
-include "common/products.pxi"
-include "maps/metrics.pxi"
-include "maps/neighborhoods.pxi"
-include "maps/tiles.pxi"
-include "maps/lookahead.pxi"
-include "common/signals.pxi"
-include "maps/means.pxi"
+include "../common/arrays.pxi"
+include "../common/copies.pxi"
+include "../common/products.pxi"
+include "metrics.pxi"
+include "neighborhoods.pxi"
+include "tiles.pxi"
+include "lookahead.pxi"
+include "../common/signals.pxi"
+include "means.pxi"
 
 
 cdef struct Lesson:

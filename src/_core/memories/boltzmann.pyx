@@ -12,9 +12,9 @@ from libc.math cimport fabs
 cimport encogpy._core.pool as pool
 from simd cimport BYTES, ceil_div, fma, load, log, round_up, splat, store, vec
 
-include "common/arrays.pxi"
-include "memories/bits.pxi"
-include "memories/exact.pxi"
+include "../common/arrays.pxi"
+include "bits.pxi"
+include "exact.pxi"
 
 cdef enum:
     LANES = BYTES // 8

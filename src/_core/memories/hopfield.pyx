@@ -11,10 +11,10 @@ from simd cimport (
     BYTES, bits_of, ceil_div, load, lowest_bit, masked, prefetch, real, round_up, splat, store, vec,
 )
 
-include "common/arrays.pxi"
-include "memories/bits.pxi"
-include "memories/exact.pxi"
-include "memories/fields.pxi"
+include "../common/arrays.pxi"
+include "bits.pxi"
+include "exact.pxi"
+include "fields.pxi"
 
 cdef enum:
     TILE = 256  # states that share the cost of the tables
@@ -35,7 +35,7 @@ cdef struct Job:
     unsigned char* stable
 
 
-include "memories/flips.pxi"
+include "flips.pxi"
 
 
 cdef void answer(

@@ -10,9 +10,9 @@ from libc.string cimport memset
 
 from simd cimport ceil_div, count_bits, lowest_bit
 
-include "common/arrays.pxi"
-include "memories/bits.pxi"
-include "common/signals.pxi"
+include "../common/arrays.pxi"
+include "bits.pxi"
+include "../common/signals.pxi"
 
 
 cdef struct Categories:

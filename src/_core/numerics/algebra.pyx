@@ -14,9 +14,9 @@ from simd cimport (
     prefetch, real, round_up, splat, store, store_first, total, totals, vec,
 )
 
-include "common/arrays.pxi"
-include "common/signals.pxi"
-include "common/products.pxi"
+include "../common/arrays.pxi"
+include "../common/signals.pxi"
+include "../common/products.pxi"
 
 cdef enum:
     LANES = 8  # at most

@@ -11,8 +11,8 @@ from simd cimport (
     splat, store, store_first, total, transpose, vec,
 )
 
-include "common/arrays.pxi"
-include "common/copies.pxi"
+include "../common/arrays.pxi"
+include "../common/copies.pxi"
 
 cdef enum:
     STRIP = 8  # columns that are made contiguous at a time: a cache line of each row

@@ -13,38 +13,37 @@ from libc.string cimport memchr
 
 cimport encogpy._core.pool as pool
 from simd cimport (
-    BLOCK_ROWS, BLOCK_VECTORS, BYTES, MAX_LANES, ceil_div, copysign, cos, first, flags,
-    flush_denormals, fma, fnma, lanes_of, larger, load, load_first, log, log1p, magnitude, prefetch,
-    real, restore_mode, round_up, select, sin, smaller, splat, sqrt, store, store_first, total,
-    totals, transpose, vec,
+    BLOCK_ROWS, BLOCK_VECTORS, BYTES, MAX_LANES, ceil_div, first, flush_denormals, fma, lanes_of,
+    larger, load, load_first, prefetch, real, restore_mode, round_up, splat, sqrt, store,
+    store_first, total, totals, transpose, vec,
 )
 
-include "common/arrays.pxi"
-include "common/signals.pxi"
-include "common/copies.pxi"
-include "common/products.pxi"
-include "propagation/large.pxi"
-include "propagation/rows.pxi"
-include "propagation/activations.pxi"
-include "propagation/losses.pxi"
-include "propagation/radial.pxi"
-include "propagation/passes.pxi"
-include "propagation/graphs.pxi"
-include "propagation/gradients.pxi"
-include "propagation/updates.pxi"
-include "propagation/blocks.pxi"
-include "propagation/drivers/prediction.pxi"
-include "propagation/drivers/sweeps.pxi"
-include "propagation/drivers/sequences.pxi"
-include "propagation/drivers/online.pxi"
-include "propagation/drivers/epochs.pxi"
-include "propagation/drivers/curvature.pxi"
+include "../common/arrays.pxi"
+include "../common/codes.pxi"
+include "../common/signals.pxi"
+include "../common/copies.pxi"
+include "../common/products.pxi"
+include "graph.pxi"
+include "panels.pxi"
+include "activations/dispatch.pxi"
+include "operations/dispatch.pxi"
+include "losses/dispatch.pxi"
+include "rules/step.pxi"
+include "layout.pxi"
+include "drivers/passes.pxi"
+include "drivers/blocks.pxi"
+include "drivers/prediction.pxi"
+include "drivers/batch.pxi"
+include "drivers/sequences.pxi"
+include "drivers/online.pxi"
+include "drivers/epochs.pxi"
+include "drivers/curvature.pxi"
 
 
 @cython.final
 cdef class Program:
     cdef Graph graph
-    cdef Memory memory  # that the graph points into
+    cdef list memory  # that the graph points into
     cdef Memory spare  # scratch from the last call, unless another thread has borrowed it
     cdef int kind
     cdef object plan
@@ -56,7 +55,7 @@ cdef class Program:
         self.memory = lay_out(&self.graph, plan, BYTES // item_size(self.kind))
 
     @property
-    def seam_size(self):
+    def boundary_size(self):
         return self.graph.slot_count
 
     cdef Memory borrow(self, size_t size):
@@ -115,8 +114,8 @@ cdef class Program:
         self.spare = scratch
         return outputs
 
-    cdef int describe(self, Sweep* sweep, Block block, object objective) except -1:
-        """Everything about a sweep but its weights, gradient and scratch."""
+    cdef int describe(self, Batch* batch, Block block, object objective) except -1:
+        """Everything about a batch but its weights, gradient and scratch."""
         cdef Graph* graph = &self.graph
         cdef Node* output = &graph.nodes[graph.output]
         cdef Py_ssize_t columns = block.input_count + block.output_count + 1
@@ -128,80 +127,83 @@ cdef class Program:
             raise ValueError("the block's precision or widths are not the plan's")
         if (block.lengths is None) != (graph.state_size == 0):
             raise ValueError("a block has lengths if, and only if, its plan is recurrent")
-        sweep.graph = graph
-        sweep.item = item_size(self.kind)
+        batch.graph = graph
+        batch.item = item_size(self.kind)
         cdef char* packed = block.memory.start if block.borrowed is None else NULL
-        sweep.examples = packed
-        sweep.pieces = &block.pieces[0] if packed == NULL else NULL
-        cover(sweep, block.panels * block.width, block.width)
-        sweep.table = Matrix(packed, block.rows, columns, columns, 1)
-        sweep.order = sweep.lengths = NULL
-        sweep.seams = NULL
+        batch.examples = packed
+        batch.pieces = &block.pieces[0] if packed == NULL else NULL
+        cover(batch, block.panels * block.width, block.width)
+        batch.table = Matrix(packed, block.rows, columns, columns, 1)
+        batch.order = batch.lengths = NULL
+        batch.boundary = NULL
         if block.lengths is not None:
-            sweep.lengths = <Py_ssize_t*>vector_data(block.bundles, cnp.NPY_INTP, ANY, False)
-            sweep.bundles = len(block.bundles) // block.width
-        sweep.loss, sweep.scale, frozen, sweep.truncation = objective
-        check_loss(sweep.loss, output.activation.kind)
-        sweep.frozen = <unsigned char*>vector_data(frozen, cnp.NPY_BOOL, graph.weight_count, False)
-        if memchr(sweep.frozen, 1, graph.weight_count) == NULL:
-            sweep.frozen = NULL
-        sweep.watch = Watch(0, False)
+            batch.lengths = <Py_ssize_t*>vector_data(block.bundles, cnp.NPY_INTP, ANY, False)
+            batch.bundles = len(block.bundles) // block.width
+        loss, batch.scale, frozen, batch.truncation, seed = objective
+        read_loss(&batch.loss, loss, output, self.kind)
+        batch.is_noisy, batch.seed = seed is not None, 0 if seed is None else seed & 0xFFFFFFFF
+        batch.frozen = <unsigned char*>vector_data(frozen, cnp.NPY_BOOL, graph.weight_count, False)
+        if memchr(batch.frozen, 1, graph.weight_count) == NULL:
+            batch.frozen = NULL
+        batch.watch = Watch(0, False)
         return 0
 
-    cdef void gather(self, Sweep* sweep, Py_ssize_t rows) noexcept:
-        """Let a sweep over a block of single rows put that many of them into panels."""
-        sweep.examples = NULL
-        cover(sweep, rows, panel_width(rows, BYTES // sweep.item))
+    cdef void gather(self, Batch* batch, Py_ssize_t rows) noexcept:
+        """Let a batch over a block of single rows put that many of them into panels."""
+        batch.examples = NULL
+        cover(batch, rows, panel_width(rows, BYTES // batch.item))
 
-    def evaluate(self, weights, Block block not None, objective, gradient=None, seams=None):
-        cdef Sweep sweep
-        cdef Seams ends
+    def evaluate(self, weights, Block block not None, objective, gradient=None, boundary=None):
+        cdef Batch batch
+        cdef Boundary ends
         cdef double error
-        self.describe(&sweep, block, objective)
-        if seams is not None:
-            ends.time, before, after = seams
-            ends.before = seam_of(before, block, self.graph.slot_count)
-            ends.after = seam_of(after, block, self.graph.slot_count)
-            sweep.seams = &ends
+        self.describe(&batch, block, objective)
+        if boundary is not None:
+            ends.time, before, after = boundary
+            ends.before = boundary_slots(before, block, self.graph.slot_count)
+            ends.after = boundary_slots(after, block, self.graph.slot_count)
+            batch.boundary = &ends
         if block.width == 1 and block.lengths is None:
-            self.gather(&sweep, block.rows)
-        sweep.weights = self.vector(weights, False)
-        sweep.gradient = NULL if gradient is None else self.vector(gradient, True)
-        cdef Memory scratch = self.borrow(plan_sweep(&sweep))
-        sweep.scratch = scratch.start
+            self.gather(&batch, block.rows)
+        batch.weights = self.vector(weights, False)
+        batch.gradient = NULL if gradient is None else self.vector(gradient, True)
+        cdef Memory scratch = self.borrow(plan_batch(&batch))
+        batch.scratch = scratch.start
         with nogil:
-            error = evaluate(&sweep)
-        pass_on(&sweep.watch)
+            error = evaluate(&batch)
+        pass_on(&batch.watch)
         self.spare = scratch
         return error
 
     def descend(
-        self, weights, Block block not None, objective, rule, Py_ssize_t epochs, double target
+        self, weights, Block block not None, objective, optimizer, Py_ssize_t epochs, bounds
     ):
-        cdef Sweep sweep
-        self.describe(&sweep, block, objective)
-        sweep.weights = self.vector(weights, True)
+        cdef Batch batch
+        self.describe(&batch, block, objective)
+        batch.weights = self.vector(weights, True)
         gradient, errors = np.empty_like(weights), np.empty(epochs)
-        sweep.gradient = self.vector(gradient, True)
+        batch.gradient = self.vector(gradient, True)
         cdef double* seen = <double*>vector_data(errors, cnp.NPY_DOUBLE, epochs, True)
-        cdef Rule checked = rule_of(rule, self.kind, self.graph.weight_count)
-        cdef Memory scratch = self.borrow(plan_sweep(&sweep))
-        sweep.scratch = scratch.start
+        cdef Optimizer checked
+        read_optimizer(&checked, optimizer, self.kind, self.graph.weight_count)
+        cdef Bounds within = Bounds(bounds[0], bounds[1])
+        cdef Memory scratch = self.borrow(plan_batch(&batch))
+        batch.scratch = scratch.start
         with nogil:
-            if sweep.item == 4:
-                epochs = descend(&sweep, <float*>sweep.weights, &checked, seen, epochs, target)
+            if batch.item == 4:
+                epochs = descend(&batch, <float*>batch.weights, &checked, seen, epochs, within)
             else:
-                epochs = descend(&sweep, <double*>sweep.weights, &checked, seen, epochs, target)
-        pass_on(&sweep.watch)
+                epochs = descend(&batch, <double*>batch.weights, &checked, seen, epochs, within)
+        pass_on(&batch.watch)
         self.spare = scratch
         return errors[:epochs]
 
     def descend_batches(
-        self, weights, Block block not None, objective, rule, orders, Py_ssize_t batch_size,
-        double target, penalties=None,
+        self, weights, Block block not None, objective, optimizer, orders, Py_ssize_t batch_size,
+        bounds, penalties=None,
     ):
-        cdef Sweep sweep
-        self.describe(&sweep, block, objective)
+        cdef Batch batch
+        self.describe(&batch, block, objective)
         cdef bint by_rows = block.width == 1 and block.lengths is None and block.borrowed is None
         if not by_rows or not 0 < batch_size <= block.rows:
             raise ValueError("expected a block made by_rows, with at least a batch of them")
@@ -209,66 +211,68 @@ cdef class Program:
         cdef Matrix listed = matrix_of(orders, cnp.NPY_INTP, ANY, block.rows)
         if orders.view(np.uintp).max() >= block.rows:
             raise ValueError(f"expected row numbers below {block.rows}")
-        self.gather(&sweep, batch_size)
+        self.gather(&batch, batch_size)
         cdef void* flat = self.vector(weights, True)
-        sweep.weights = flat
-        cdef Memory gradient = Memory(self.graph.weight_count * sweep.item)
-        sweep.gradient = gradient.start
+        batch.weights = flat
+        cdef Memory gradient = Memory(self.graph.weight_count * batch.item)
+        batch.gradient = gradient.start
         errors = np.empty(listed.rows)
         cdef double* seen = <double*>vector_data(errors, cnp.NPY_DOUBLE, listed.rows, True)
-        cdef Rule checked = rule_of(rule, self.kind, self.graph.weight_count)
-        cdef Memory scratch = self.borrow(plan_sweep(&sweep))
+        cdef Optimizer checked
+        read_optimizer(&checked, optimizer, self.kind, self.graph.weight_count)
+        cdef Bounds within = Bounds(bounds[0], bounds[1])
+        cdef Memory scratch = self.borrow(plan_batch(&batch))
         cdef Padded layout
         cdef bint online = batch_size == 1 and penalties is None
-        cdef Memory held = pad(&layout, &sweep, &checked) if online else None
+        cdef Memory held = pad(&layout, &batch, &checked) if online else None
         cdef Padded* padded = <Padded*>NULL if held is None else &layout
         cdef Py_ssize_t epochs
         cdef double* paid = NULL
         if penalties is not None:
             paid = <double*>vector_data(penalties, cnp.NPY_DOUBLE, listed.rows, True)
-        sweep.scratch = scratch.start
+        batch.scratch = scratch.start
         with nogil:
-            if sweep.item == 4:
+            if batch.item == 4:
                 epochs = descend_batches(
-                    &sweep, <float*>flat, &checked, seen, paid, &listed, batch_size, target, padded
+                    &batch, <float*>flat, &checked, seen, paid, &listed, batch_size, within, padded
                 )
             else:
                 epochs = descend_batches(
-                    &sweep, <double*>flat, &checked, seen, paid, &listed, batch_size, target, padded
+                    &batch, <double*>flat, &checked, seen, paid, &listed, batch_size, within, padded
                 )
-        pass_on(&sweep.watch)
+        pass_on(&batch.watch)
         self.spare = scratch
         return errors[:epochs]
 
     def curvature(self, weights, Block block not None, objective):
-        cdef Sweep sweep
+        cdef Batch batch
         cdef Curvature job
         self.require_feedforward()
         if block.borrowed is not None:  # a copy of one block costs little beside its products
             block = Block(*block.borrowed)
-        self.describe(&sweep, block, objective)
-        sweep.weights = self.vector(weights, False)
+        self.describe(&batch, block, objective)
+        batch.weights = self.vector(weights, False)
         frozen = objective[2].tobytes()
         if self.layout is None or self.layout[0] != frozen:
             from encogpy.backends.curvature import lay_out_curvature
 
             self.layout = frozen, lay_out_curvature(self.plan, np.frombuffer(frozen, bool))
         terms, members, pairings, job.sum_count, job.value_count, job.delta_count = self.layout[1]
-        job.sweep = &sweep
-        job.terms = <Term*>matrix_of(terms, cnp.NPY_INTP, ANY, 3).data
-        job.pairings = <Pairing*>matrix_of(pairings, cnp.NPY_INTP, ANY, 12).data
+        job.batch = &batch
+        job.terms = <Term*>matrix_of(terms, cnp.NPY_INTP, ANY, 5).data
+        job.pairings = <Pairing*>matrix_of(pairings, cnp.NPY_INTP, ANY, 13).data
         job.members = <Member*>matrix_of(members, cnp.NPY_INTP, ANY, 3).data
         job.size, job.pairing_count = frozen.count(0), len(pairings)
         result = np.zeros((job.size, job.size))  # weights that reach no output are in no pairing
         cdef double* out = <double*>cnp.PyArray_DATA(<cnp.ndarray>result)
         cdef Memory scratch = self.borrow(plan_curvature(&job))
-        sweep.scratch = scratch.start
-        cdef char* sums = part_sums(&sweep, 0)
+        batch.scratch = scratch.start
+        cdef char* sums = part_sums(&batch, 0)
         with nogil:
-            if sweep.item == 4:
+            if batch.item == 4:
                 find_curvature(&job, <float*>sums, out)
             else:
                 find_curvature(&job, <double*>sums, out)
-        pass_on(&sweep.watch)
+        pass_on(&batch.watch)
         self.spare = scratch
         return result

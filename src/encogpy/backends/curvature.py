@@ -5,7 +5,8 @@ delta d of its target for one output. So an entry of JᵀJ is a sum, over rows a
 a d a' d'. Taken *straight*, that is a dot product of (a d) and (a' d') for each output. *Crossed*,
 it is one dot product of (a a') and (d d' summed over the outputs): its cost does not grow with the
 outputs, and within one layer both sides are symmetric, which halves it again. Each pair of layers
-takes the cheaper form.
+takes the cheaper form. For a link that is not a matrix product, a is a function of the value and
+the weight, which its operation supplies, and only the straight form applies.
 
 Factors are numbered: a one; the values of every node but the last; then the deltas of every node
 but the first, followed for a basis by those of its widths and peaks.
@@ -13,20 +14,20 @@ but the first, followed for a basis by those of its widths and peaks.
 
 from __future__ import annotations
 
-from itertools import accumulate, combinations_with_replacement
+from itertools import accumulate, combinations_with_replacement, count, starmap
 from typing import NamedTuple
 
 import numpy as np
 
 from encogpy.base.arrays import Array
-from encogpy.plan.plan import Basis, Plan
+from encogpy.plan.plan import Plan
 
-_CROSSED, _STRAIGHT, _TRIANGLE = range(3)
-_NO_CENTRE = -1
+_PLAIN = -1, 0, 0  # the link, unit and weight of a term that is just a product of two factors
+_TERM_SIZE = 5
 
 
 class Layout(NamedTuple):
-    terms: Array  # products: two factors, and the weight that is the first one's centre, if any
+    terms: Array  # a row for each product, as `Term` in curvature.pxi
     members: Array  # free weights: place in the result, and of their value and delta in the layer
     pairings: Array  # a row for each pair of layers, as `Pairing` in curvature.pxi
     sum_count: int
@@ -37,14 +38,14 @@ class Layout(NamedTuple):
 class _Layer(NamedTuple):
     terms: Array  # of its free weights
     members: Array
-    values: Array | None  # its distinct factors; None for a basis, whose terms are not products
+    values: Array | None  # its distinct factors; None unless all its terms are plain
     deltas: Array
 
 
 def lay_out_curvature(plan: Plan, frozen: Array) -> Layout:
     layers, value_count, delta_count = _layers(plan, frozen)
     starts = [0, *accumulate(len(layer.members) for layer in layers)]
-    terms, pairings = [np.empty((0, 3), np.intp)], []
+    terms, pairings = [np.empty((0, _TERM_SIZE), np.intp)], []
     term_count = sum_count = 0
     for i, j in combinations_with_replacement(range(len(layers)), 2):
         first, second = layers[i], layers[j]
@@ -52,14 +53,14 @@ def lay_out_curvature(plan: Plan, frozen: Array) -> Layout:
         places = term_count, len(near), term_count + len(near), len(far), sum_count
         members = starts[i], starts[i + 1], starts[j], starts[j + 1]
         counts = 0 if second.values is None else len(second.values), len(second.deltas)
-        pairings.append((form, *places, *members, *counts))
+        pairings.append((*form, *places, *members, *counts))
         terms += [near, far]
         term_count += len(near) + len(far)
         sum_count += len(near) * len(far)
     return Layout(
         np.concatenate(terms),
-        np.concatenate([terms[0], *(layer.members for layer in layers)]),
-        np.array(pairings, np.intp).reshape(-1, 12),
+        np.concatenate([np.empty((0, 3), np.intp), *(layer.members for layer in layers)]),
+        np.array(pairings, np.intp).reshape(-1, 13),
         sum_count,
         value_count,
         delta_count,
@@ -70,25 +71,27 @@ def _layers(plan: Plan, frozen: Array) -> tuple[list[_Layer], int, int]:
     first_value = list(accumulate((node.size for node in plan.nodes[:-1]), initial=1))
     next_delta = value_count = first_value[-1]
     numbers, free_place = np.arange(plan.weight_count), (~frozen).cumsum() - 1
-    layers = []
+    layers, link_numbers = [], count()
     for node in plan.nodes[1:]:
-        radial = isinstance(node.activation, Basis)
-        deltas = next_delta + np.arange((3 if radial else 1) * node.size).reshape(-1, node.size)
+        rows = 1 if node.has_thresholds else 1 + node.own_rows
+        deltas = next_delta + np.arange(rows * node.size).reshape(-1, node.size)
         next_delta += deltas.size
-        parts: list[tuple[Array | int, ...]] = []  # blocks of value, delta, centre and weight
-        for link in node.links:
+        parts: list[tuple[Array | int, ...]] = []  # blocks of terms, each followed by its weight
+        for link, number in zip(node.links, link_numbers, strict=False):
             if (matrix := plan.matrix(numbers, link, node)) is not None:
-                values = first_value[link.source] + np.arange(len(matrix))[:, None]
-                parts.append((values, deltas[0], matrix if radial else _NO_CENTRE, matrix))
-        if node.thresholds is not None:
-            parts.append((0, deltas[radial:], _NO_CENTRE, node.own(numbers)))
-        table = np.concatenate([np.empty((0, 4), np.intp), *(_columns(*part) for part in parts)])
-        table = table[~frozen[table[:, 3]]]
+                units = link.operation.units_read(plan.source_size(link))[:, None]
+                kind = _PLAIN if link.operation.is_matrix_product else (number, units, matrix)
+                parts.append((first_value[link.sources[0].node] + units, deltas[0], *kind, matrix))
+        if node.own_rows:
+            parts.append((0, deltas[-node.own_rows :], *_PLAIN, node.own(numbers)))
+        table = np.concatenate([np.empty((0, _TERM_SIZE + 1), np.intp), *starmap(_columns, parts)])
+        table = table[~frozen[table[:, -1]]]
         if len(table):
             values, value_of = _distinct(table[:, 0])
             used, delta_of = _distinct(table[:, 1])
-            members = _columns(free_place[table[:, 3]], value_of, delta_of)
-            layers.append(_Layer(table[:, :3].copy(), members, None if radial else values, used))
+            members = _columns(free_place[table[:, -1]], value_of, delta_of)
+            is_plain = node.own_rows < 2 and table[:, 2].max() < 0
+            layers.append(_Layer(table[:, :-1].copy(), members, values if is_plain else None, used))
     return layers, value_count, next_delta - value_count
 
 
@@ -105,8 +108,8 @@ def _columns(*columns: Array | int) -> Array:
     return table.reshape(-1, len(columns))
 
 
-def _pair(first: _Layer, second: _Layer, outputs: int) -> tuple[int, Array, Array]:
-    """The cheaper form, and its near and far terms."""
+def _pair(first: _Layer, second: _Layer, outputs: int) -> tuple[tuple[bool, bool], Array, Array]:
+    """Whether the cheaper form is crossed or a straight triangle, and its near and far terms."""
     same = first is second
     if first.values is not None and second.values is not None:
         near_count = len(first.values) * (len(second.values) + same) // (1 + same)
@@ -114,8 +117,8 @@ def _pair(first: _Layer, second: _Layer, outputs: int) -> tuple[int, Array, Arra
         crossed = _cost(near_count, far_count) + 3 * (outputs - 1) * far_count
         if crossed < outputs * _cost(len(first.terms), len(second.terms) / (1 + same)):
             near = _products(first.values, second.values, same)
-            return _CROSSED, near, _products(first.deltas, second.deltas, same)
-    return _TRIANGLE if same else _STRAIGHT, first.terms, second.terms
+            return (True, False), near, _products(first.deltas, second.deltas, same)
+    return (False, same), first.terms, second.terms
 
 
 def _cost(near: float, far: float) -> float:
@@ -125,5 +128,5 @@ def _cost(near: float, far: float) -> float:
 
 def _products(first: Array, second: Array, same: bool) -> Array:
     """Each product of two sets of factors, row by row; of one set, the lower triangle."""
-    terms = _columns(first[:, None], second, _NO_CENTRE)
+    terms = _columns(first[:, None], second, *_PLAIN)
     return terms[terms[:, 0] >= terms[:, 1]] if same else terms

@@ -20,9 +20,11 @@ from encogpy.backends.maps import search
 from encogpy.backends.relaxation import Recall, read_states, settle, signed
 from encogpy.base import checks
 from encogpy.base.arrays import Array
-from encogpy.plan.activations import Activation, as_activation, require_derivatives
-from encogpy.plan.plan import LOSSES, Loss, Objective, Plan
-from encogpy.plan.rules import STATE_ROWS, Rule, RuleKind, resilient_settings
+from encogpy.plan.activations import Activation, as_activation
+from encogpy.plan.losses import Loss, SquaredError, as_loss
+from encogpy.plan.optimizer import Optimizer
+from encogpy.plan.plan import Objective, Plan
+from encogpy.plan.rules import Resilient
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -65,22 +67,24 @@ def gradient(
     ideals: ArrayLike,
     sizes: Sequence[int],
     activations: Activations = "tanh",
-    loss: str = "squared_error",
+    loss: str | Loss = "squared_error",
     row_weights: ArrayLike | None = None,
 ) -> tuple[float, Array]:
     """The mean loss of the rows, and its derivative for each weight.
 
     `loss` is "squared_error" (averaged over the outputs), "cross_entropy" (for a softmax or
-    sigmoid output) or "poisson" (for an exp output). The mean is weighted by any `row_weights`.
+    sigmoid output), "poisson" (for an exp output), a `HuberLoss` or a `QuantileLoss`. The mean is
+    weighted by any `row_weights`.
     """
     engine, flat = _network(weights, sizes, activations)
-    plan, dtype, kind = engine.plan, engine.dtype, checks.choice(loss, "loss", LOSSES)
-    require_derivatives(plan, "gradient needs")
+    plan, dtype, kind = engine.plan, engine.dtype, as_loss(loss)
+    plan.require_derivatives("gradient needs")
+    kind.check_output(plan.nodes[-1].activation)
     inputs = checks.table(inputs, "inputs", plan.input_count)
     ideals = checks.table(ideals, "ideals", plan.output_count)
     if not 0 < len(inputs) == len(ideals):
         raise ValueError(f"expected rows in pairs, got {len(inputs)} inputs, {len(ideals)} ideals")
-    if kind != Loss.SQUARED_ERROR:
+    if not isinstance(kind, SquaredError):  # which takes any ideals, and is spared the search
         kind.check_ideals(float(ideals.min()), float(ideals.max()))
     shares = _shares(row_weights, len(inputs)).astype(dtype)
     objective = Objective(kind, 1 / shares.sum(dtype=float), np.zeros(len(flat), bool))
@@ -114,17 +118,15 @@ def rprop_step(
     or, with `backtrack`, takes back its last move (RPROP+). Backtracking only when the error has
     risen is iRPROP+. The state holds the step sizes, the last signs and the last moves.
     """
-    kind = RuleKind.RPROP_PLUS if checks.flag(backtrack, "backtrack") else RuleKind.IRPROP_MINUS
-    settings = resilient_settings(initial_step, min_step, max_step, increase, decrease)
+    backtracks = checks.flag(backtrack, "backtrack")
+    rule = Resilient(initial_step, min_step, max_step, increase, decrease, backtracks=backtracks)
     moved = np.array(_floats(weights, "weights"), order="C")
     slopes = _finite(gradient, "gradient", moved.dtype, *moved.shape)
-    rule = Rule.start(kind, settings, moved)
-    kept = rule.state.reshape(STATE_ROWS, *moved.shape)
-    if state is None:
-        kept[0] = initial_step
-    else:
+    optimizer = Optimizer.start(rule, moved)
+    kept = optimizer.state.reshape(len(rule.remembers), *moved.shape)
+    if state is not None:
         kept[:] = _finite(state, "state", moved.dtype, *kept.shape)
-    selection.active.propagation.step(rule, moved.reshape(-1), slopes.ravel(), 0.0)
+    selection.active.propagation.step(optimizer, moved.reshape(-1), slopes.ravel(), 0.0)
     return moved, kept
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import MutableSequence, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
@@ -14,11 +14,14 @@ from encogpy.graph.parts import Parameter, Part, assign
 from encogpy.graph.randomizers import Fan, Randomizer, draw_new
 from encogpy.graph.synapses import Synapse, SynapseType, make_synapse
 from encogpy.plan.activations import Activation, as_activation, describe
-from encogpy.plan.plan import MAX_NEURONS
+from encogpy.plan.limits import MAX_NEURONS
+from encogpy.plan.operations import Operation
 
 if TYPE_CHECKING:
     from numpy.random import Generator
     from numpy.typing import ArrayLike
+
+LinkParts: TypeAlias = tuple[Operation, Sequence[Synapse]]  # the synapses bring its sources
 
 
 class Layer(Part):
@@ -29,6 +32,7 @@ class Layer(Part):
     """
 
     is_radial: ClassVar[bool] = False
+    _has_threshold_by_default: ClassVar[bool] = True
 
     def __init__(
         self, neuron_count: int, activation: str | Activation, has_threshold: bool, name: str | None
@@ -130,6 +134,10 @@ class Layer(Part):
         """Hear from a structure where the layer now stands, and what feeds it."""
         self.id = index
 
+    def links(self, incoming: Sequence[Synapse]) -> list[LinkParts]:
+        """What the engine adds up for its sums, given what feeds it."""
+        return [(synapse.operation, [synapse]) for synapse in incoming]
+
     def draw(self, randomizer: Randomizer, rng: Generator, fan: Fan) -> Array:
         """New values for the matrices that feed the layer, stacked, and then for its own."""
         drawn = checks.numbers(randomizer.draw(rng, fan), "the drawn weights")
@@ -149,7 +157,8 @@ class Layer(Part):
 
     def _arguments(self) -> list[str]:
         """How the constructor would be called, leaving out the name."""
-        threshold = [] if self.has_threshold else ["has_threshold=False"]
+        usual = self._has_threshold_by_default
+        threshold = [] if self.has_threshold == usual else [f"has_threshold={self.has_threshold}"]
         return [str(self._neuron_count), describe(self._activation), *threshold]
 
     def __repr__(self) -> str:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
+from itertools import starmap
 
 from encogpy.graph.context import ContextLayer
 from encogpy.graph.layers import Layer
@@ -11,7 +12,8 @@ from encogpy.graph.parts import Part
 from encogpy.graph.radial import RadialBasisFunctionLayer
 from encogpy.graph.synapses import Synapse
 from encogpy.plan.activations import ActivationLinear
-from encogpy.plan.plan import Link, LinkKind, Node, Plan
+from encogpy.plan.operations import Copy, Operation
+from encogpy.plan.plan import Link, Node, Plan, Source
 
 Incoming = Mapping[Layer, list[Synapse]]
 
@@ -35,7 +37,7 @@ def make_plan(
     nodes += [_node(layer, incoming[layer], places, offsets) for layer in layers[1:]]
     output = places[last]
     if isinstance(last, ContextLayer):
-        recall = Link(LinkKind.COPIED, output, delayed=True)
+        recall = Link(Copy(), (Source(output, delayed=True),))
         nodes.append(Node(last.neuron_count, ActivationLinear(), (recall,)))
         output = len(nodes) - 1
     return Plan(tuple(nodes), output, weight_count, tuple(places[each] for each in contexts))
@@ -53,7 +55,7 @@ def _plain_copies(
     copies: dict[Layer, Layer] = {}
     for context in contexts:
         synapses = incoming[context]
-        if context.is_plain_copy and [each.link_kind for each in synapses] == [LinkKind.COPIED]:
+        if context.is_plain_copy and [each.operation for each in synapses] == [Copy()]:
             _check_sizes(synapses[0])
             if (source := synapses[0].from_layer) not in (first, *contexts, *copies.values()):
                 copies[context] = source
@@ -63,26 +65,23 @@ def _plain_copies(
 def _node(
     layer: Layer, synapses: list[Synapse], places: Mapping[Layer, int], offsets: Mapping[Part, int]
 ) -> Node:
-    def link(synapse: Synapse, kind: LinkKind) -> Link:
-        source = synapse.from_layer
-        return Link(kind, places[source], offsets[synapse], isinstance(source, ContextLayer))
+    def link(operation: Operation, feeds: Sequence[Synapse]) -> Link:
+        for synapse in feeds:
+            _check_sizes(synapse)
+        origins = [synapse.from_layer for synapse in feeds]
+        sources = tuple(Source(places[k], isinstance(k, ContextLayer)) for k in origins)
+        return Link(operation, sources, offsets[feeds[0]])
 
     if not synapses:
         raise ValueError(f"no synapse leads from the input layer to {layer!r}")
-    if isinstance(layer, RadialBasisFunctionLayer):
-        distance = link(layer.synapse, LinkKind.DISTANCE)
-        return Node(layer.neuron_count, layer.basis, (distance,), offsets[layer])
-    for synapse in synapses:
-        _check_sizes(synapse)
-    links = tuple(link(synapse, synapse.link_kind) for synapse in synapses)
-    thresholds = offsets[layer] if layer.has_threshold else None
-    return Node(layer.neuron_count, layer.activation, links, thresholds)
+    links = tuple(starmap(link, layer.links(synapses)))
+    function = layer.basis if isinstance(layer, RadialBasisFunctionLayer) else layer.activation
+    return Node(layer.neuron_count, function, links, offsets[layer] if layer.weight_count else None)
 
 
 def _check_sizes(synapse: Synapse) -> None:
-    unequal = synapse.from_neuron_count != synapse.to_neuron_count
-    if synapse.link_kind == LinkKind.COPIED and unequal:
-        raise ValueError(f"{synapse!r} needs layers of equal size")
+    if fault := synapse.operation.fault(synapse.from_neuron_count, synapse.to_neuron_count):
+        raise ValueError(f"{synapse!r} needs {fault}")
 
 
 def _feeding(ends: list[Layer], incoming: Incoming) -> set[Layer]:

@@ -7,25 +7,19 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from encogpy.backends.numpy.propagation.radial import basis, distances
+from encogpy.backends.numpy.propagation.operations import Crossing, distance
+from encogpy.backends.numpy.propagation.radial import basis
 from encogpy.base import checks
 from encogpy.base.arrays import Array
-from encogpy.graph.layers import Layer
+from encogpy.graph.layers import Layer, LinkParts
 from encogpy.graph.parts import Parameter, assign
 from encogpy.graph.randomizers import Fan, Randomizer
 from encogpy.graph.synapses import DirectSynapse, Synapse
-from encogpy.plan.plan import Basis, Formula
+from encogpy.plan.formula import RADIAL_FUNCTIONS, Basis
 
 if TYPE_CHECKING:
     from numpy.random import Generator
     from numpy.typing import ArrayLike
-
-_FUNCTIONS = {
-    "gaussian": Formula.RADIAL_GAUSSIAN,
-    "mexican_hat": Formula.MEXICAN_HAT,
-    "multiquadric": Formula.MULTIQUADRIC,
-    "inverse_multiquadric": Formula.INVERSE_MULTIQUADRIC,
-}
 
 
 class RadialBasisFunctionLayer(Layer):
@@ -47,7 +41,7 @@ class RadialBasisFunctionLayer(Layer):
     ) -> None:
         super().__init__(neuron_count, "linear", False, name)
         self._shapes = Parameter()
-        self._basis = Basis(checks.choice(function, "function", _FUNCTIONS))
+        self._basis = Basis(checks.one_of(function, "function", *RADIAL_FUNCTIONS))
 
     @property
     def basis(self) -> Basis:
@@ -55,11 +49,11 @@ class RadialBasisFunctionLayer(Layer):
 
     @property
     def function(self) -> str:
-        return next(name for name, known in _FUNCTIONS.items() if known == self._basis.formula)
+        return self._basis.function
 
     @function.setter
     def function(self, function: str) -> None:
-        self._edit(_basis=Basis(checks.choice(function, "function", _FUNCTIONS)))
+        self._edit(_basis=Basis(checks.one_of(function, "function", *RADIAL_FUNCTIONS)))
 
     def _refuse(self, _: object) -> NoReturn:
         raise ValueError("a radial basis layer has a function, but no activation or thresholds")
@@ -117,7 +111,13 @@ class RadialBasisFunctionLayer(Layer):
     def compute(self, sums: ArrayLike) -> Array:
         """The layer's values, given what its synapse brings, for one row or many."""
         x = checks.row_or_rows(sums, "inputs", self.centers.shape[1]).astype(np.float64)
-        return self.peaks * basis(self._basis.formula, distances(x, self.centers.T), self.widths)[0]
+        size = self.neuron_count
+        squares = distance.forward(Crossing(None, [np.atleast_2d(x)], self.centers.T, size))
+        values = self.peaks * basis(self.function, squares, self.widths)[0]
+        return values if x.ndim == 2 else values[0]
+
+    def links(self, incoming: Sequence[Synapse]) -> list[LinkParts]:
+        return super().links([self.synapse])
 
     def place(self, index: int | None, incoming: Sequence[Synapse]) -> None:
         super().place(index, incoming)

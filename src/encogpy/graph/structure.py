@@ -13,11 +13,13 @@ from encogpy.backends.engine import Engine
 from encogpy.base import checks
 from encogpy.graph.context import ContextLayer
 from encogpy.graph.layers import Layer
+from encogpy.graph.lookup import LookupSynapse
 from encogpy.graph.parts import Part, Vector
 from encogpy.graph.planning import make_plan, present_sources
 from encogpy.graph.randomizers import Fan, Randomizer
 from encogpy.graph.synapses import Synapse, WeightedSynapse, require_layer
-from encogpy.plan.plan import MAX_NEURONS, MAX_WEIGHTS
+from encogpy.plan.activations import Activation, ActivationSigmoid
+from encogpy.plan.limits import MAX_NEURONS, MAX_WEIGHTS
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -170,14 +172,19 @@ class Structure:
         for layer, synapses in self._incoming.items():
             if not synapses:
                 continue
-            weighted = [synapse for synapse in synapses if synapse.weight_count]
-            sources = [synapse.from_layer for synapse in weighted]
-            feeds = [(s.neuron_count, s.activation if self._incoming[s] else None) for s in sources]
-            fan = Fan(layer.neuron_count, layer.activation, tuple(feeds))
+            feeds = tuple(self._feed(synapse) for synapse in synapses if synapse.weight_count)
+            fan = Fan(layer.neuron_count, layer.activation, feeds)
             values = checks.finite(layer.draw(randomizer, rng, fan), "weights", self.dtype)
             span = slice(self._offsets[synapses[0]], self._offsets[layer] + layer.weight_count)
             drawn[span] = values.ravel()[: span.stop - span.start]
         np.copyto(self.weights, drawn, where=~self.frozen)
+
+    def _feed(self, synapse: Synapse) -> tuple[int, Activation | None]:
+        """The rows of a synapse's matrix, and the activation that gives their factors' range."""
+        source, rows = synapse.from_layer, synapse.weight_count // synapse.to_neuron_count
+        if isinstance(synapse, LookupSynapse):
+            return rows, ActivationSigmoid()  # its rows count from 0 to 1 times
+        return rows, source.activation if self._incoming[source] else None
 
     def __getstate__(self) -> dict[str, Any]:
         # The parts carry the weights; the vector is made again from them.

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import math
+from dataclasses import astuple
 from enum import Enum
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from encogpy.backends.numpy.propagation.passes import cross
+from encogpy.backends.numpy.propagation.operations import Crossing
+from encogpy.backends.numpy.propagation.passes import bring
 from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.graph.parts import Parameter, Part, assign
 from encogpy.graph.randomizers import Fan, draw_new
-from encogpy.plan.plan import MAX_WEIGHTS, LinkKind
+from encogpy.plan.limits import MAX_WEIGHTS
+from encogpy.plan.operations import Copy, Dense, Distance, Operation, Sum
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -25,13 +29,16 @@ class SynapseType(Enum):
     WEIGHTLESS = "weightless"
     ONE_TO_ONE = "one_to_one"
     DIRECT = "direct"
+    SLICE = "slice"
+    LOOKUP = "lookup"
+    DROPOUT = "dropout"
 
 
 class Synapse(Part):
     """Joins two layers. It becomes part of a graph through `from_layer.add_synapse`."""
 
     type: ClassVar[SynapseType]
-    link_kind: ClassVar[LinkKind]
+    _operation: Operation
 
     def __init__(self, from_layer: Layer, to_layer: Layer) -> None:
         super().__init__()
@@ -39,7 +46,18 @@ class Synapse(Part):
         self.check(from_layer, to_layer)
 
     def check(self, from_layer: Layer, to_layer: Layer) -> None:
-        """Raise if this kind of synapse cannot join those layers."""
+        """Raise if this synapse cannot join those layers."""
+        sizes = from_layer.neuron_count, to_layer.neuron_count
+        if fault := self._operation.fault(*sizes):
+            raise ValueError(
+                f"a {self.type.value.replace('_', '-')} synapse needs {fault}, "
+                f"got {sizes[0]} and {sizes[1]} neurons"
+            )
+
+    @property
+    def operation(self) -> Operation:
+        """What the engine runs for it."""
+        return self._operation
 
     @property
     def from_layer(self) -> Layer:
@@ -77,7 +95,7 @@ class Synapse(Part):
 
     @property
     def is_teachable(self) -> bool:
-        return self.type is SynapseType.WEIGHTED
+        return self.weights is not None
 
     @property
     def matrix_size(self) -> int:
@@ -85,49 +103,53 @@ class Synapse(Part):
 
     @property
     def weights(self) -> Array | None:
-        """None: only a weighted synapse has a matrix."""
+        """None: only weighted and look-up synapses have a matrix to show."""
         return None
 
     def compute(self, inputs: ArrayLike) -> Array:
         """What the target layer receives from this synapse, for one row or many."""
         rows = checks.row_or_rows(inputs, "inputs", self.from_neuron_count).astype(np.float64)
-        return cross(self.link_kind, rows, self.weights, self.to_neuron_count)
+        size = self.to_neuron_count
+        sums = bring(Crossing(self._operation, [np.atleast_2d(rows)], self.weights, size))
+        return sums if rows.ndim == 2 else sums[0]
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({self._from_layer!r}, {self._to_layer!r})"
+        arguments = self._from_layer, self._to_layer, *astuple(self._operation)
+        return f"{type(self).__name__}({', '.join(map(repr, arguments))})"
 
 
 class _MatrixSynapse(Synapse):
-    """Has room for a matrix with a row for each source and a column for each target."""
+    """Has room for a matrix with a column for each target."""
 
     def __init__(self, from_layer: Layer, to_layer: Layer) -> None:
         super().__init__(from_layer, to_layer)
         self._matrix = Parameter()
 
     @property
+    def _shape(self) -> tuple[int, int]:
+        return self.operation.matrix_rows(self.from_neuron_count), self.to_neuron_count
+
+    @property
     def weight_count(self) -> int:
-        return self.from_neuron_count * self.to_neuron_count
+        return math.prod(self._shape)
 
     def parameters(self) -> list[Parameter]:
-        if self._matrix.values.shape == (self.from_neuron_count, self.to_neuron_count):
+        if self._matrix.values.shape == self._shape:
             return [self._matrix]
         # Read again, or sizes from before another thread's edit would undo it.
-        sources, targets = self.from_neuron_count, self.to_neuron_count
+        sources, targets = self._shape
         if not checks.whole_number(self.weight_count, "the number of weights", 0, MAX_WEIGHTS):
             return []
         fan = Fan(targets, self._to_layer.activation, ((sources, None),))
         return [self._matrix.fit((sources, targets), lambda: draw_new(fan)[:-1])]
 
 
-class WeightedSynapse(_MatrixSynapse):
-    """Joins every source neuron to every target neuron through a trainable weight."""
-
-    type = SynapseType.WEIGHTED
-    link_kind = LinkKind.WEIGHTED
+class TeachableSynapse(_MatrixSynapse):
+    """Shows its matrix as `weights`."""
 
     @property
     def weights(self) -> Array:
-        """`weights[i, j]` joins source i to target j. A live view of the network's vector."""
+        """Column j feeds target j. A live view of the network's vector."""
         return self.parameters()[0].values
 
     @weights.setter
@@ -139,25 +161,25 @@ class WeightedSynapse(_MatrixSynapse):
         self._matrix.values, self._matrix.frozen = matrix, np.zeros(matrix.shape, bool)
 
 
+class WeightedSynapse(TeachableSynapse):
+    """Joins source neuron i to target neuron j through the trainable `weights[i, j]`."""
+
+    type = SynapseType.WEIGHTED
+    _operation = Dense()
+
+
 class WeightlessSynapse(Synapse):
     """Gives every target neuron the sum of the source neurons."""
 
     type = SynapseType.WEIGHTLESS
-    link_kind = LinkKind.SUMMED
+    _operation = Sum()
 
 
 class OneToOneSynapse(Synapse):
     """Gives each target neuron the value of the matching source neuron."""
 
     type = SynapseType.ONE_TO_ONE
-    link_kind = LinkKind.COPIED
-
-    def check(self, from_layer: Layer, to_layer: Layer) -> None:
-        if from_layer.neuron_count != to_layer.neuron_count:
-            raise ValueError(
-                "a one-to-one synapse needs layers of equal size, "
-                f"got {from_layer.neuron_count} and {to_layer.neuron_count} neurons"
-            )
+    _operation = Copy()
 
 
 class DirectSynapse(_MatrixSynapse):
@@ -167,16 +189,21 @@ class DirectSynapse(_MatrixSynapse):
     """
 
     type = SynapseType.DIRECT
-    link_kind = LinkKind.COPIED
+    _operation = Copy()
+
+    def check(self, from_layer: Layer, to_layer: Layer) -> None:
+        """Any sizes will do until the network runs, since the layers may yet change."""
 
     @property
-    def weight_count(self) -> int:
-        return super().weight_count if self._to_layer.is_radial else 0
+    def operation(self) -> Operation:
+        return Distance() if self._to_layer.is_radial else self._operation
 
 
 def make_synapse(from_layer: Layer, to_layer: Layer, kind: SynapseType | str) -> Synapse:
     classes = WeightedSynapse, WeightlessSynapse, OneToOneSynapse, DirectSynapse
     name = kind.value if isinstance(kind, SynapseType) else kind
+    if name in (each.value for each in set(SynapseType) - {each.type for each in classes}):
+        raise ValueError(f"a {name} synapse has settings: make one, and pass it to add_synapse")
     chosen = checks.choice(name, "synapse_type", {each.type.value: each for each in classes})
     return chosen(from_layer, to_layer)
 

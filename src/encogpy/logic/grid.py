@@ -13,8 +13,8 @@ from encogpy.backends.maps.neighborhoods import Neighborhood as Neighborhood
 from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.graph.structure import Property
+from encogpy.plan.limits import MAX_NEURONS
 from encogpy.plan.maps import Form
-from encogpy.plan.plan import MAX_NEURONS
 
 _PROPERTIES = ("GRID_ROWS", "GRID_COLUMNS", "TOPOLOGY", "TOROIDAL")
 

@@ -2,106 +2,32 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from enum import IntEnum
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
-from encogpy.base.arrays import Array
+from encogpy.plan.activations import ActivationLinear
+from encogpy.plan.formula import Basis, Function, formula_name
+from encogpy.plan.limits import MAX_NEURONS, MAX_WEIGHTS
+from encogpy.plan.operations import Dense, Distance, Dropout, Operation
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
 
-MAX_WEIGHTS = 2**28
-MAX_NEURONS = 2**24
-
-
-class Formula(IntEnum):
-    """The activations that the compiled kernels know, with the settings that each takes."""
-
-    LINEAR = 0
-    SIGMOID = 1  # slope
-    TANH = 2  # slope
-    RELU = 3  # threshold, value at and below it
-    SOFTMAX = 4
-    LOG = 5
-    SIN = 6  # frequency
-    GAUSSIAN = 7  # center, peak, width
-    RAMP = 8  # lower and upper threshold, slope, offset
-    ELLIOTT = 9  # slope, scale, offset
-    SOFTPLUS = 10
-    BIPOLAR = 11
-    STEP = 12  # center, low, high
-    COMPETITIVE = 13  # winners
-    EXP = 14
-    RADIAL_GAUSSIAN = 15
-    MEXICAN_HAT = 16
-    MULTIQUADRIC = 17
-    INVERSE_MULTIQUADRIC = 18
+    from encogpy.base.arrays import Array
+    from encogpy.plan.losses import Loss
 
 
-class Loss(IntEnum):
-    SQUARED_ERROR = 0
-    CROSS_ENTROPY = 1
-    PERCEPTRON = 2  # the squared error, with the output's slope taken as 1
-    CAPPED_ENTROPY = 3  # cross-entropy's gradient, but its value takes no probability below epsilon
-    POISSON = 4  # half the deviance of an exp output, summed over the outputs
-
-    def check_ideals(self, low: float, high: float) -> None:
-        """Refuse a range of ideals on which this loss has no meaning."""
-        if self == Loss.CROSS_ENTROPY and (low < 0 or high > 1):
-            raise ValueError(f"cross-entropy needs ideals from 0 to 1, got {low:g} to {high:g}")
-        if self == Loss.POISSON and low < 0:
-            raise ValueError(f"the Poisson loss needs ideals of at least 0, got {low:g}")
-
-
-LOSSES = {
-    "squared_error": Loss.SQUARED_ERROR,
-    "cross_entropy": Loss.CROSS_ENTROPY,
-    "poisson": Loss.POISSON,
-}
-
-
-class LinkKind(IntEnum):
-    WEIGHTED = 0  # through a matrix
-    SUMMED = 1  # every target gets the sum of the sources
-    COPIED = 2  # each target gets its own source
-    DISTANCE = 3  # each target gets its squared distance from its column of a matrix
-
-
-Kernel: TypeAlias = tuple[float, ...]
-
-
-class Function(Protocol):
-    """What a backend needs of an activation. Arrays hold one row of a layer in each row."""
-
-    def __call__(self, z: Array) -> Array: ...
-
-    def backward(self, z: Array, a: Array, upstream: Array) -> Array: ...
-
-    def kernel(self) -> Kernel | None: ...
-
-
-@dataclass(frozen=True)
-class Basis:
-    """What a node of radial basis functions has in place of an activation."""
-
-    formula: Formula
-
-    def kernel(self) -> Kernel:
-        return (self.formula,)
+class Source(NamedTuple):
+    node: int
+    delayed: bool = False  # read as that node, a memory, stood at the time step before
 
 
 @dataclass(frozen=True)
 class Link:
-    kind: LinkKind
-    source: int
-    weights: int = 0  # where its matrix starts, with a row for each source unit
-    delayed: bool = False  # reads what its source, a memory, held at the step before
-
-    @property
-    def has_matrix(self) -> bool:
-        return self.kind in (LinkKind.WEIGHTED, LinkKind.DISTANCE)
+    operation: Operation
+    sources: tuple[Source, ...]
+    weights: int = 0  # where its matrix starts, if its operation has one
 
 
 @dataclass(frozen=True)
@@ -111,16 +37,19 @@ class Node:
     size: int
     activation: Function | Basis
     links: tuple[Link, ...] = ()
-    thresholds: int | None = None  # where they start; for a basis, its widths and then its peaks
+    own_start: int | None = None  # of its thresholds or, for a basis, its widths and then its peaks
 
     @property
-    def own_count(self) -> int:
-        per_unit = 2 if isinstance(self.activation, Basis) else self.thresholds is not None
-        return per_unit * self.size
+    def has_thresholds(self) -> bool:
+        return self.own_start is not None and not isinstance(self.activation, Basis)
+
+    @property
+    def own_rows(self) -> int:
+        return 2 if isinstance(self.activation, Basis) else int(self.has_thresholds)
 
     def own(self, vector: Array) -> Array:
         """A view of its part of a vector like the weights, with a column for each unit."""
-        return vector[self.thresholds :][: self.own_count].reshape(-1, self.size)
+        return vector[self.own_start :][: self.own_rows * self.size].reshape(-1, self.size)
 
 
 class Objective(NamedTuple):
@@ -130,12 +59,13 @@ class Objective(NamedTuple):
     scale: float
     frozen: Array  # true where the gradient is to be zero
     truncation: int = 0  # time steps in the stretches that no gradient leaves; 0 for no limit
+    seed: int | None = None  # of the random operations, which without one do nothing random
 
 
-class Seams(NamedTuple):
+class Boundary(NamedTuple):
     """What joins a stretch of some sequences, the longest first, to the steps on either side.
 
-    Each array has a row of `Program.seam_size` values for each sequence, in a form that is the
+    Each array has a row of `Program.boundary_size` values for each sequence, in a form that is the
     backend's own. Zeros stand for no steps at all.
     """
 
@@ -158,17 +88,54 @@ class Plan:
         """Each layer feeds the next, and has its matrix and then its thresholds in the vector."""
         nodes, start = [Node(sizes[0], activations[0])], 0  # an input applies none
         for source, (size, activation) in enumerate(zip(sizes[1:], activations, strict=True)):
-            link, start = Link(LinkKind.WEIGHTED, source, start), start + sizes[source] * size
+            link = Link(Dense(), (Source(source),), start)
+            start += sizes[source] * size
             nodes.append(Node(size, activation, (link,), start))
             start += size
         return cls(tuple(nodes), len(nodes) - 1, start)
 
+    def with_dropout(self, rate: float) -> Plan:
+        """The same weights, with dropout after each hidden node that has a matrix.
+
+        What passes to the next time step is left whole.
+        """
+        nodes: list[Node] = []
+        whole, dropped = {}, {}
+        for index, node in enumerate(self.nodes):
+            whole[index] = dropped[index] = len(nodes)
+            nodes.append(node)
+            if index != self.output and any(self.matrix_rows(link) for link in node.links):
+                link = Link(Dropout(rate), (Source(len(nodes) - 1),))
+                dropped[index] = len(nodes)
+                nodes.append(Node(node.size, ActivationLinear(), (link,)))
+
+        def moved(link: Link) -> Link:
+            sources = (
+                Source((whole if delayed else dropped)[node], delayed)
+                for node, delayed in link.sources
+            )
+            return replace(link, sources=tuple(sources))
+
+        for place in whole.values():
+            nodes[place] = replace(nodes[place], links=tuple(map(moved, nodes[place].links)))
+        memories = tuple(whole[index] for index in self.memories)
+        return Plan(tuple(nodes), whole[self.output], self.weight_count, memories)
+
+    def links(self) -> Iterator[tuple[Link, Node]]:
+        """Each link and its target."""
+        return ((link, node) for node in self.nodes for link in node.links)
+
+    def source_size(self, link: Link) -> int:
+        return self.nodes[link.sources[0].node].size
+
+    def matrix_rows(self, link: Link) -> int:
+        return link.operation.matrix_rows(self.source_size(link))
+
     def matrix(self, vector: Array, link: Link, target: Node) -> Array | None:
         """A view of a link's part of a vector like the weights, if it has one."""
-        if not link.has_matrix:
+        if not (rows := self.matrix_rows(link)):
             return None
-        sources = self.nodes[link.source].size
-        return vector[link.weights :][: sources * target.size].reshape(sources, target.size)
+        return vector[link.weights :][: rows * target.size].reshape(rows, target.size)
 
     @cached_property
     def state_size(self) -> int:
@@ -185,12 +152,26 @@ class Plan:
     @cached_property
     def work(self) -> int:
         """Roughly the operations for one row: an activation costs about 16 products."""
-        return self.weight_count + 16 * sum(node.size for node in self.nodes[1:]) + self.input_count
+        unread = sum(
+            (self.matrix_rows(link) - link.operation.rows_read(self.source_size(link))) * node.size
+            for link, node in self.links()
+        )
+        units = sum(node.size for node in self.nodes[1:])
+        return max(self.weight_count - unread, 0) + 16 * units + self.input_count
+
+    @cached_property
+    def is_random(self) -> bool:
+        return any(link.operation.is_random for link, _ in self.links())
 
     @cached_property
     def needs_python(self) -> bool:
         """Whether some activation exists only in Python."""
         return any(node.activation.kernel() is None for node in self.nodes[1:])
+
+    def require_derivatives(self, purpose: str) -> None:
+        for node in self.nodes[1:]:
+            if not getattr(node.activation, "has_derivative", True):
+                raise ValueError(f"{node.activation!r} has no derivative, which {purpose}")
 
     def check(self) -> None:
         """Refuse a plan that would send a kernel outside its arrays."""
@@ -202,25 +183,29 @@ class Plan:
         distinct = set(self.memories) & set(range(1, len(sizes)))
         _require(len(distinct) == len(self.memories), "its memories are not distinct nodes")
         for index, node in enumerate(self.nodes[1:], 1):
-            _require(bool(node.links), "nothing feeds a node")
-            kinds = [LinkKind(link.kind) for link in node.links]
-            if isinstance(node.activation, Basis):
-                whole = kinds == [LinkKind.DISTANCE] and node.thresholds is not None
-                _require(whole, "a basis lacks its distances, widths or peaks")
-            else:
-                formula, *_ = node.activation.kernel() or (Formula.LINEAR,)
-                plain = LinkKind.DISTANCE not in kinds and 0 <= formula < Formula.RADIAL_GAUSSIAN
-                _require(plain, "only a basis takes distances")
-            spans = [] if node.thresholds is None else [(node.thresholds, node.own_count)]
-            for link in node.links:
-                sources = self.memories if link.delayed else range(index)
-                _require(link.source in sources, "a link comes from no earlier node or memory")
-                if link.has_matrix:
-                    spans.append((link.weights, sizes[link.source] * node.size))
-                elif link.kind == LinkKind.COPIED:
-                    _require(sizes[link.source] == node.size, "a copy joins unequal nodes")
-            inside = all(0 <= start <= self.weight_count - count for start, count in spans)
-            _require(inside, "some weights lie outside the vector")
+            self._check_node(index, node)
+
+    def _check_node(self, index: int, node: Node) -> None:
+        _require(bool(node.links), "nothing feeds a node")
+        operations = [link.operation for link in node.links]
+        if isinstance(node.activation, Basis):
+            is_whole = operations == [Distance()] and node.own_start is not None
+            _require(is_whole, "a basis lacks its distances, widths or peaks")
+        else:
+            is_radial = (formula_name(node.activation) or "").startswith("radial")
+            _require(Distance() not in operations and not is_radial, "only a basis takes distances")
+        spans = [] if node.own_start is None else [(node.own_start, node.own_rows * node.size)]
+        for link in node.links:
+            operation = link.operation
+            _require(len(link.sources) == operation.source_count, "a link's sources are miscounted")
+            for source in link.sources:
+                allowed = self.memories if source.delayed else range(index)
+                _require(source.node in allowed, "a link comes from no earlier node or memory")
+                fault = operation.fault(self.nodes[source.node].size, node.size)
+                _require(fault is None, f"{operation.name} needs {fault}")
+            spans.append((link.weights, self.matrix_rows(link) * node.size))
+        inside = all(0 <= start <= self.weight_count - count for start, count in spans)
+        _require(inside, "some weights lie outside the vector")
 
 
 def _require(condition: bool, fault: str) -> None:

@@ -1,68 +1,103 @@
-"""A weight update as plain data, which any backend can apply and which pickles."""
+"""The update rules: how a weight changes, given its gradient and what is remembered of it.
+
+Each has a file of its name in both backends. A number that a step changes is held in a `cell`, so
+that a kernel can change it in place.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from enum import IntEnum
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from functools import partial
+from typing import ClassVar
 
 import numpy as np
 
 from encogpy.base import checks
 from encogpy.base.arrays import Array
 
-SETTING_COUNT = 8
-STATE_ROWS = 3
+
+def cell(value: float = 0.0) -> Array:
+    return np.array([value], np.float64)
 
 
-class RuleKind(IntEnum):
-    # Settings: increase, decrease, shortest step, longest step, last objective.
-    # State: steps, last signs of the gradient, last changes.
-    RPROP_PLUS = 0
-    RPROP_MINUS = 1
-    IRPROP_PLUS = 2
-    IRPROP_MINUS = 3
-    # Settings: rate, momentum. State: velocities.
-    GRADIENT = 4
-    MOMENTUM = 5
-    NESTEROV = 6
-    # Settings: rate, beta1, beta2, epsilon, 1 - beta1^t, 1 - beta2^t, and whether epsilon joins the
-    # root mean square before its bias is corrected. State: means, mean squares.
-    ADAM = 7
-    # Settings: rate, largest growth. State: last changes, last gradient.
-    QUICKPROP = 8
-    # Settings: rate, the largest gradient that counts as zero.
-    MANHATTAN = 9
+@dataclass
+class Rule:
+    name: ClassVar[str]
+    remembers: ClassVar[tuple[str, ...]] = ()  # of each weight
+    coasts: ClassVar[bool] = False  # what it remembers moves a weight that has no gradient
+    rate: float
+
+    def start(self, state: Array) -> None:
+        """Forget all earlier steps. `state` has a row of zeros for each thing that it remembers."""
 
 
-class Rule(NamedTuple):
-    kind: RuleKind
-    settings: Array
-    state: Array  # what it remembers of each weight
-    decay: Array | None = None  # for each weight, the multiple of it that joins its gradient
-
-    @classmethod
-    def start(cls, kind: RuleKind, settings: Sequence[float], weights: Array) -> Rule:
-        padded = np.array([*settings, *[0] * (SETTING_COUNT - len(settings))], float)
-        return cls(kind, padded, np.zeros(STATE_ROWS * weights.size, weights.dtype))
-
-    @property
-    def rows(self) -> Array:
-        """The state, as a view with one row for each thing remembered."""
-        return self.state.reshape(STATE_ROWS, -1)
+@dataclass
+class Gradient(Rule):
+    name = "gradient"
 
 
-def resilient_settings(
-    initial_step: float, min_step: float, max_step: float, increase: float, decrease: float
-) -> tuple[float, ...]:
-    """Checked, and in the order that the RPROP rules take them."""
-    settings = (
-        checks.number(increase, "increase", least=1),
-        checks.number(decrease, "decrease", above=0, most=1),
-        checks.number(min_step, "min_step", least=0),
-        checks.number(max_step, "max_step", least=min_step, most=1e30),
-        math.inf,
-    )
-    checks.number(initial_step, "initial_step", above=0, least=min_step, most=max_step)
-    return settings
+@dataclass
+class Momentum(Rule):
+    name = "momentum"
+    remembers, coasts = ("velocity",), True
+    momentum: float
+    nesterov: bool = False
+
+
+@dataclass
+class Adam(Rule):
+    name = "adam"
+    remembers, coasts = ("mean", "mean square"), True
+    beta1: float
+    beta2: float
+    epsilon: float
+    early_epsilon: bool = False  # it joins the root mean square before that is corrected for bias
+    mean_mass: Array = field(default_factory=cell)  # 1 - beta1^t
+    square_mass: Array = field(default_factory=cell)  # 1 - beta2^t
+
+    def start(self, state: Array) -> None:
+        self.mean_mass, self.square_mass = cell(), cell()
+
+
+@dataclass
+class Resilient(Rule):
+    """RPROP, whose `rate` is the size of each weight's first step.
+
+    Where the gradient's sign flips, a weight `waits` for an epoch, and if it `backtracks` it takes
+    back its last move, always or `only_if_worse`.
+    """
+
+    name = "resilient"
+    remembers = "step", "sign", "change"
+    min_step: float
+    max_step: float
+    increase: float
+    decrease: float
+    waits: bool = True
+    backtracks: bool = False
+    only_if_worse: bool = False
+    last_cost: Array = field(default_factory=partial(cell, math.inf))
+
+    def __post_init__(self) -> None:
+        self.increase = checks.number(self.increase, "increase", least=1)
+        self.decrease = checks.number(self.decrease, "decrease", above=0, most=1)
+        least = self.min_step = checks.number(self.min_step, "min_step", least=0)
+        most = self.max_step = checks.number(self.max_step, "max_step", least=least, most=1e30)
+        self.rate = checks.number(self.rate, "initial_step", above=0, least=least, most=most)
+
+    def start(self, state: Array) -> None:
+        state[0], self.last_cost = self.rate, cell(math.inf)
+
+
+@dataclass
+class Quickprop(Rule):
+    name = "quickprop"
+    remembers, coasts = ("change", "gradient"), True
+    max_growth: float
+
+
+@dataclass
+class Manhattan(Rule):
+    name = "manhattan"
+    tolerance: float  # the largest gradient that counts as zero

@@ -22,7 +22,7 @@ from encogpy.model.features import naming
 from encogpy.model.model import Model
 from encogpy.network import BasicNetwork
 from encogpy.plan.activations import describe
-from encogpy.plan.plan import LinkKind
+from encogpy.plan.operations import Copy
 from encogpy.plots.layout import HEADER, WIDTH, Card, place_layers, route_synapses
 from encogpy.plots.style import BLUE, GREY, INK, ORANGE, axes_or_new, drawing
 from encogpy.plots.text import LETTER_WIDTH, Inscription, legend, names_for, short
@@ -158,7 +158,7 @@ def _draw_fan(ax: Axes, synapse: Synapse, source: Card, target: Card) -> set[str
     weights = synapse.weights
     if weights is not None:
         shown = np.nan_to_num(weights[np.ix_(source.shown, target.shown)])
-    elif synapse.link_kind is LinkKind.COPIED and not synapse.weight_count:
+    elif synapse.operation == Copy():
         shown = np.eye(len(source.shown))
     else:
         shown = np.ones((len(source.shown), len(target.shown)))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 
 from encogpy.graph.structure import Structure
-from encogpy.plan.plan import Loss, Objective
+from encogpy.plan.losses import Loss
+from encogpy.plan.plan import Objective
 from encogpy.training.sources.base import DataSource
 
 

@@ -24,9 +24,9 @@ from simd cimport (
 )
 from simd cimport sqrt as roots
 
-include "common/arrays.pxi"
-include "common/copies.pxi"
-include "common/signals.pxi"
+include "../../common/arrays.pxi"
+include "../../common/copies.pxi"
+include "../../common/signals.pxi"
 
 cdef enum:
     GROUP = 8  # units
@@ -39,10 +39,10 @@ cdef enum:
 
 cdef double LARGEST = 1e150  # its square, summed over any number of inputs, is finite
 
-include "maps/nearest/squares.pxi"
-include "maps/nearest/rounding.pxi"
-include "maps/nearest/screen.pxi"
-include "maps/nearest/tally.pxi"
+include "squares.pxi"
+include "rounding.pxi"
+include "screen.pxi"
+include "tally.pxi"
 
 
 cdef struct Search:
@@ -89,7 +89,7 @@ cdef Py_ssize_t lay_out(Workspace* space, const Search* search, char* start) noe
     return size
 
 
-include "maps/nearest/ranking.pxi"
+include "ranking.pxi"
 
 
 cdef void search_panel(

@@ -1,26 +1,27 @@
 # JᵀJ, a run of rows at a time, as backends/curvature.py lays it out.
 
 cdef enum:
-    CROSSED, STRAIGHT, TRIANGLE
-
-cdef enum:
     FAR_ROWS = 120  # products held in the second-level cache; a block's rows are in the first
     FACTOR_BYTES = 1_000_000
     SUM_BYTES = 16_000_000  # for the parts' own copies of the sums
 
 cdef struct Term:
-    Py_ssize_t first, second, centre
+    Py_ssize_t first, second  # factors
+    # Unless the link is -1, the first factor is a unit that it reads, and stands for the derivative
+    # of its sum for this weight.
+    Py_ssize_t link, unit, weight
 
 cdef struct Member:
     Py_ssize_t place, value, delta
 
 cdef struct Pairing:
-    Py_ssize_t form, near, near_count, far, far_count, sums  # its terms, and its first sum
+    Py_ssize_t is_crossed, is_triangle  # its form; if neither, it is straight
+    Py_ssize_t near, near_count, far, far_count, sums  # its terms, and its first sum
     Py_ssize_t first, first_end, second, second_end  # the two layers' members
     Py_ssize_t values, deltas  # how many distinct ones the second layer has
 
 cdef struct Curvature:
-    Sweep* sweep
+    Batch* batch
     const Term* terms
     const Member* members
     const Pairing* pairings
@@ -32,33 +33,33 @@ cdef struct Curvature:
 
 cdef Py_ssize_t plan_curvature(Curvature* job) noexcept nogil:
     """Choose the runs and the parts. Returns the bytes of scratch needed."""
-    cdef Sweep* sweep = job.sweep
-    cdef const Graph* graph = sweep.graph
-    cdef Py_ssize_t width = sweep.width, lanes = BYTES // sweep.item
+    cdef Batch* batch = job.batch
+    cdef const Graph* graph = batch.graph
+    cdef Py_ssize_t width = batch.width, lanes = BYTES // batch.item
     cdef Py_ssize_t factors = job.value_count + graph.nodes[graph.output].size * job.delta_count
-    cdef Py_ssize_t panels = FACTOR_BYTES // (factors * width * sweep.item)
-    panels = min(max(panels, 8 * lanes // width), RUN_VECTORS * lanes // width, sweep.panels)
-    sweep.run.panels = max(1, panels)
-    job.length = odd_stride(sweep.run.panels * width, lanes)
-    sweep.part_bytes = round_up(job.sum_count * sweep.item, CACHE_LINE)
-    sweep.parts = pool.parts_for(
-        (job.sum_count + 3 * graph.work) * sweep.panels * width / lanes, MAX_PARTS
+    cdef Py_ssize_t panels = FACTOR_BYTES // (factors * width * batch.item)
+    panels = min(max(panels, 8 * lanes // width), RUN_VECTORS * lanes // width, batch.panels)
+    batch.run.panels = max(1, panels)
+    job.length = odd_stride(batch.run.panels * width, lanes)
+    batch.part_bytes = round_up(job.sum_count * batch.item, CACHE_LINE)
+    batch.parts = pool.parts_for(
+        (job.sum_count + 3 * graph.work) * batch.panels * width / lanes, MAX_PARTS
     )
-    job.row_parts = sweep.parts
+    job.row_parts = batch.parts
     while job.row_parts > 1 and (
-        job.row_parts * sweep.part_bytes > SUM_BYTES
-        or job.row_parts * sweep.run.panels > sweep.panels
+        job.row_parts * batch.part_bytes > SUM_BYTES
+        or job.row_parts * batch.run.panels > batch.panels
     ):
         job.row_parts //= 2
     # Parts that share rows each repeat their passes, which pays only if the sums cost far more.
-    job.sum_parts = max(1, min(sweep.parts // job.row_parts, job.sum_count // (20 * factors), 8))
-    sweep.parts = job.row_parts * job.sum_parts
-    sweep.workers = pool.workers_for(sweep.parts)
-    sweep.worker_bytes = round_up(
-        ((factors + BLOCK_ROWS + FAR_ROWS) * job.length + graph.slot_count * width) * sweep.item,
+    job.sum_parts = max(1, min(batch.parts // job.row_parts, job.sum_count // (20 * factors), 8))
+    batch.parts = job.row_parts * job.sum_parts
+    batch.workers = pool.workers_for(batch.parts)
+    batch.worker_bytes = round_up(
+        ((factors + BLOCK_ROWS + FAR_ROWS) * job.length + graph.slot_count * width) * batch.item,
         CACHE_LINE,
     )
-    return sweep.workers * sweep.worker_bytes + job.row_parts * sweep.part_bytes
+    return batch.workers * batch.worker_bytes + job.row_parts * batch.part_bytes
 
 
 cdef real* keep_factors(
@@ -92,8 +93,10 @@ cdef void find_factors(
         backward_from_unit(graph, weights, panel, k, row_weights)
         for n in range(1, graph.node_count):
             node = &graph.nodes[n]
-            for part in range(3 if node.activation.kind >= RADIAL_GAUSSIAN else 1):
-                units = <const real*>panel.slots + (node.deltas + part * node.room) * width
+            units = <const real*>panel.slots + node.deltas * width
+            factors = keep_factors(factors, length, units, node.size, width)
+            for part in range(0 if node.thresholds >= 0 else node.own_rows):
+                units = <const real*>panel.slots + (node.own_deltas + part * node.room) * width
                 factors = keep_factors(factors, length, units, node.size, width)
 
 
@@ -105,15 +108,18 @@ cdef void multiply_factors(
     cdef Py_ssize_t t, v, k, lanes = lanes_of(out), shift = job.delta_count * job.length
     cdef const real* a
     cdef const real* b
-    cdef vec[real] centre, product
+    cdef const real* weights = <const real*>job.batch.weights
+    cdef const Link* link
+    cdef vec[real] slope, product
     for t in range(count):
         a = factors + terms[t].first * job.length
         b = factors + terms[t].second * job.length + output * shift
-        if terms[t].centre >= 0:
-            centre = splat((<real*>job.sweep.weights)[terms[t].centre])
+        if terms[t].link >= 0:
+            link = &job.batch.graph.links[terms[t].link]
             for v in range(used // lanes):
-                product = (centre - load(a + v * lanes)) * load(b + v * lanes)
-                store(out + v * lanes, product + product)
+                slope = load(a + v * lanes)
+                slope = weight_slope(link, slope, terms[t].unit, terms[t].weight, weights)
+                store(out + v * lanes, slope * load(b + v * lanes))
         else:
             for v in range(used // lanes):
                 store(out + v * lanes, load(a + v * lanes) * load(b + v * lanes))
@@ -130,7 +136,7 @@ cdef void add_pairings(
     const Curvature* job, Py_ssize_t share, int worker, real* sums, const real* factors,
     Py_ssize_t used, real* near,
 ) noexcept nogil:
-    cdef const Graph* graph = job.sweep.graph
+    cdef const Graph* graph = job.batch.graph
     cdef Py_ssize_t outputs = graph.nodes[graph.output].size, turn = 0
     cdef Py_ssize_t p, k, start, top, height, columns
     cdef real* far = near + BLOCK_ROWS * job.length
@@ -139,26 +145,26 @@ cdef void add_pairings(
     cdef Dots dots
     for p in range(job.pairing_count):
         pairing = &job.pairings[p]
-        crossed = pairing.form == CROSSED
+        crossed = pairing.is_crossed
         start = 0
         while start < pairing.far_count:
             columns = next_block(pairing.far_count - start, FAR_ROWS)
             turn += 1
             for k in range((1 if crossed else outputs) if turn % job.sum_parts == share else 0):
-                if interrupted(&job.sweep.watch, worker, 0.3 * columns * pairing.near_count * used):
+                if interrupted(&job.batch.watch, worker, 0.3 * columns * pairing.near_count * used):
                     return
                 multiply_factors(
                     far, job, job.terms + pairing.far + start, columns, factors, used, k,
                     outputs if crossed else 1,
                 )
-                top = start if pairing.form == TRIANGLE else 0
+                top = start if pairing.is_triangle else 0
                 while top < pairing.near_count:
                     height = min(BLOCK_ROWS, pairing.near_count - top)
                     multiply_factors(
                         near, job, job.terms + pairing.near + top, height, factors, used, k, 1
                     )
                     dots = Dots(height, columns, pairing.far_count, used, 1, 0, 0)
-                    if pairing.form == TRIANGLE:
+                    if pairing.is_triangle:
                         dots.columns = min(columns, top + height - start)
                     add_dots(sums + pairing.sums + top * dots.out_row + start, near, far, &dots)
                     top += height
@@ -168,25 +174,25 @@ cdef void add_pairings(
 cdef void curvature_part(
     const Curvature* job, Py_ssize_t part, int worker, real* near
 ) noexcept nogil:
-    cdef const Sweep* sweep = job.sweep
-    cdef const Graph* graph = sweep.graph
-    cdef Py_ssize_t width = sweep.width, rows = part // job.sum_parts, lanes = lanes_of(near)
-    cdef Py_ssize_t index, panels, start = pool.share(sweep.panels, job.row_parts, rows)
-    cdef Py_ssize_t end = pool.share(sweep.panels, job.row_parts, rows + 1)
+    cdef const Batch* batch = job.batch
+    cdef const Graph* graph = batch.graph
+    cdef Py_ssize_t width = batch.width, rows = part // job.sum_parts, lanes = lanes_of(near)
+    cdef Py_ssize_t index, panels, start = pool.share(batch.panels, job.row_parts, rows)
+    cdef Py_ssize_t end = pool.share(batch.panels, job.row_parts, rows + 1)
     cdef Py_ssize_t count = job.value_count + graph.nodes[graph.output].size * job.delta_count
     cdef real* factors = near + (BLOCK_ROWS + FAR_ROWS) * job.length
-    cdef Panel panel = Panel(width, NULL, factors + count * job.length, NULL, NULL, True)
-    while start < end and not sweep.watch.raised:
-        panels = next_block(end - start, sweep.run.panels)
+    cdef Panel panel = Panel(width, NULL, factors + count * job.length, NULL, NULL, True, NULL)
+    while start < end and not batch.watch.raised:
+        panels = next_block(end - start, batch.run.panels)
         if width == 1:  # the rows may not fill the last vector
             fill(factors, <real>0, count * job.length)
         for index in range(panels):
-            panel.examples = <const real*>sweep.examples + (start + index) * sweep.run.example_step
+            panel.examples = <const real*>batch.examples + (start + index) * batch.run.example_step
             find_factors(
-                graph, <const real*>sweep.weights, &panel, factors + index * width, job.length
+                graph, <const real*>batch.weights, &panel, factors + index * width, job.length
             )
         add_pairings(
-            job, part % job.sum_parts, worker, <real*>part_sums(sweep, rows), factors,
+            job, part % job.sum_parts, worker, <real*>part_sums(batch, rows), factors,
             round_up(panels * width, lanes), near,
         )
         start += panels
@@ -194,8 +200,8 @@ cdef void curvature_part(
 
 cdef void curvature_task(void* task, Py_ssize_t part, int worker) noexcept nogil:
     cdef const Curvature* job = <const Curvature*>task
-    cdef char* scratch = job.sweep.scratch + worker * job.sweep.worker_bytes
-    if job.sweep.item == 4:
+    cdef char* scratch = job.batch.scratch + worker * job.batch.worker_bytes
+    if job.batch.item == 4:
         curvature_part(job, part, worker, <float*>scratch)
     else:
         curvature_part(job, part, worker, <double*>scratch)
@@ -208,11 +214,11 @@ cdef inline Py_ssize_t sum_for(
     cdef const Member* a = &members[i]
     cdef const Member* b = &members[j]
     cdef Py_ssize_t near = i - pairing.first, far = j - pairing.second
-    if pairing.form == TRIANGLE:
+    if pairing.is_triangle:
         near, far = max(near, far), min(near, far)
-    elif pairing.form == CROSSED and pairing.first == pairing.second:
+    elif pairing.is_crossed and pairing.first == pairing.second:
         near, far = in_triangle(a.value, b.value), in_triangle(a.delta, b.delta)
-    elif pairing.form == CROSSED:
+    elif pairing.is_crossed:
         near, far = a.value * pairing.values + b.value, a.delta * pairing.deltas + b.delta
     return pairing.sums + near * pairing.far_count + far
 
@@ -237,13 +243,13 @@ cdef void unpack_sums(const Curvature* job, const real* sums, double* out) noexc
 
 cdef void find_curvature(Curvature* job, real* sums, double* out) noexcept nogil:
     """`sums` are the first part's."""
-    cdef Sweep* sweep = job.sweep
+    cdef Batch* batch = job.batch
     cdef Py_ssize_t i, part
     cdef const real* addends
-    fill(sums, <real>0, job.row_parts * sweep.part_bytes // sweep.item)
-    pool.run(curvature_task, job, sweep.parts, sweep.workers)
+    fill(sums, <real>0, job.row_parts * batch.part_bytes // batch.item)
+    pool.run(curvature_task, job, batch.parts, batch.workers)
     for part in range(1, job.row_parts):
-        addends = <const real*>part_sums(sweep, part)
+        addends = <const real*>part_sums(batch, part)
         for i in range(job.sum_count):
             sums[i] += addends[i]
     unpack_sums(job, sums, out)

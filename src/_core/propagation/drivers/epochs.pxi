@@ -1,67 +1,84 @@
 # Whole epochs: of one full batch, of small batches, or of single rows.
 
+cdef struct Bounds:
+    double target, ceiling  # a descent goes on while its error lies between them
+
+
+cdef inline bint goes_on(Bounds bounds, double error) noexcept nogil:
+    return bounds.target < error < bounds.ceiling
+
+
+cdef inline double evaluate_step(Batch* batch, const Optimizer* optimizer) noexcept nogil:
+    """`evaluate`, with the noise of the optimizer's next step."""
+    cdef unsigned seed = batch.seed
+    batch.seed += <unsigned long long>optimizer.steps[0]
+    cdef double error = evaluate(batch)
+    batch.seed = seed
+    return error
+
 
 cdef Py_ssize_t descend(
-    Sweep* sweep, real* weights, const Rule* rule, double* errors, Py_ssize_t epochs, double target
+    Batch* batch, real* weights, Optimizer* optimizer, double* errors, Py_ssize_t epochs,
+    Bounds bounds,
 ) noexcept nogil:
-    cdef Py_ssize_t epoch
+    cdef Py_ssize_t epoch, count = batch.graph.weight_count
     for epoch in range(epochs):
-        errors[epoch] = evaluate(sweep)
-        if not target < errors[epoch] < INFINITY:
+        errors[epoch] = evaluate_step(batch, optimizer)
+        if not goes_on(bounds, errors[epoch]):
             return epoch + 1
-        apply_rule(weights, <real*>sweep.gradient, sweep.graph.weight_count, errors[epoch], rule)
+        take_step(optimizer, weights, <real*>batch.gradient, count, errors[epoch])
     return epochs
 
 
-cdef double batch_weight(const Sweep* sweep, const real* table) noexcept nogil:
+cdef double batch_weight(const Batch* batch, const real* table) noexcept nogil:
     cdef Py_ssize_t i
     cdef double weight = 0
-    for i in range(sweep.rows):
-        weight += table[(sweep.order[i] + 1) * sweep.table.row_step - 1]
+    for i in range(batch.rows):
+        weight += table[(batch.order[i] + 1) * batch.table.row_step - 1]
     return weight
 
 
 cdef double batch_epoch(
-    Sweep* sweep, real* weights, Rule* rule, const Py_ssize_t* order, double scale,
+    Batch* batch, real* weights, Optimizer* optimizer, const Py_ssize_t* order, double scale,
     Py_ssize_t batch_size, double* penalties,
 ) noexcept nogil:
-    cdef Py_ssize_t batch, rows = sweep.table.rows, count = sweep.graph.weight_count
+    cdef Py_ssize_t index, rows = batch.table.rows, count = batch.graph.weight_count
     cdef double weight, error, errors = 0
-    rule.is_shared = sharers(sweep, 2) > 1
-    for batch in range(ceil_div(rows, batch_size)):
-        sweep.order = order + batch * batch_size
-        sweep.rows = min(batch_size, rows - batch * batch_size)
-        sweep.panels = ceil_div(sweep.rows, sweep.width)
-        sweep.scale = scale * rows / sweep.rows
+    optimizer.is_shared = sharers(batch, 2) > 1
+    for index in range(ceil_div(rows, batch_size)):
+        batch.order = order + index * batch_size
+        batch.rows = min(batch_size, rows - index * batch_size)
+        batch.panels = ceil_div(batch.rows, batch.width)
+        batch.scale = scale * rows / batch.rows
         if penalties != NULL:
-            weight = batch_weight(sweep, <const real*>sweep.table.data)
+            weight = batch_weight(batch, <const real*>batch.table.data)
             if weight == 0:
                 continue
-            sweep.scale, rule.decay_scale = scale / weight, 1 / weight
-            penalties[0] += penalty(weights, count, rule) * sweep.rows / rows
-        error = evaluate(sweep)
-        errors += error * sweep.rows / rows
+            batch.scale, optimizer.decay.scale = scale / weight, 1 / weight
+            penalties[0] += penalty(weights, count, &optimizer.decay) * batch.rows / rows
+        error = evaluate_step(batch, optimizer)
+        errors += error * batch.rows / rows
         if not error < INFINITY:
             break
-        apply_rule(weights, <real*>sweep.gradient, count, error, rule)
+        take_step(optimizer, weights, <real*>batch.gradient, count, error)
     return errors
 
 
 cdef Py_ssize_t descend_batches(
-    Sweep* sweep, real* weights, Rule* rule, double* errors, double* penalties,
-    const Matrix* orders, Py_ssize_t batch_size, double target, const Padded* padded,
+    Batch* batch, real* weights, Optimizer* optimizer, double* errors, double* penalties,
+    const Matrix* orders, Py_ssize_t batch_size, Bounds bounds, const Padded* padded,
 ) noexcept nogil:
-    cdef double scale = sweep.scale
+    cdef double scale = batch.scale
     cdef const Py_ssize_t* order
     cdef double* paid
     cdef Py_ssize_t epoch
     for epoch in range(orders.rows):
         order = <const Py_ssize_t*>orders.data + epoch * orders.row_step
         if padded != NULL:
-            errors[epoch] = online_epoch(sweep, padded, weights, rule, order)
+            errors[epoch] = online_epoch(batch, padded, weights, optimizer, order)
         else:
             paid = <double*>NULL if penalties == NULL else penalties + epoch
-            errors[epoch] = batch_epoch(sweep, weights, rule, order, scale, batch_size, paid)
-        if sweep.watch.raised or not target < errors[epoch] < INFINITY:
+            errors[epoch] = batch_epoch(batch, weights, optimizer, order, scale, batch_size, paid)
+        if batch.watch.raised or not goes_on(bounds, errors[epoch]):
             return epoch + 1
     return orders.rows

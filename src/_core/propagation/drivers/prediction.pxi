@@ -22,7 +22,7 @@ cdef inline Panel prediction_panel(
     const Graph* graph, real* scratch, Py_ssize_t width
 ) noexcept nogil:
     cdef real* before = scratch + (graph.slot_count * width if graph.state_size else 0)
-    return Panel(width, before + graph.slot_count * width, scratch, before, NULL, False)
+    return Panel(width, before + graph.slot_count * width, scratch, before, NULL, False, NULL)
 
 
 cdef inline void next_step(Panel* panel) noexcept nogil:
@@ -74,8 +74,7 @@ cdef inline bint is_one_unit(const Prediction* job) noexcept nogil:
     cdef const Graph* graph = job.graph
     return (
         graph.node_count == 2 and graph.output == graph.link_count == graph.nodes[1].size == 1
-        and graph.links[0].kind == WEIGHTED and graph.links[0].source == 0
-        and graph.nodes[1].activation.kind < RADIAL_GAUSSIAN and not graph.state_size
+        and graph.links[0].is_matrix_product and not graph.state_size
         and job.inputs.column_step == 1 and job.inputs.columns > 1
     )
 
@@ -90,7 +89,7 @@ cdef void forward_one_unit(const Prediction* job, real* slots, Py_ssize_t start)
         sums, <real*>rows.data + start * rows.row_step, weights + job.graph.links[0].weights,
         min(job.width, rows.rows - start), rows.columns, rows.row_step, True,
     )
-    activate(slots + node.values * job.width, sums, 1, job.width, &node.activation)
+    activate(node, weights, slots, job.width)
 
 
 cdef void predict_panels(const Prediction* job, Py_ssize_t part, real* scratch) noexcept nogil:

@@ -16,8 +16,10 @@ from encogpy.base.arrays import Array
 from encogpy.compat.aforge.functions import ThresholdFunction
 from encogpy.compat.aforge.learner import Learner, clamped
 from encogpy.compat.aforge.networks import ActivationNetwork
-from encogpy.plan.plan import Loss, Objective
-from encogpy.plan.rules import Rule, RuleKind
+from encogpy.plan.losses import Loss, PerceptronError, SquaredError
+from encogpy.plan.optimizer import Bounds, Optimizer
+from encogpy.plan.plan import Objective
+from encogpy.plan.rules import Momentum, Resilient, Rule
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -29,8 +31,7 @@ class _SupervisedLearner(Learner):
     """Online descent, unless a subclass has a `_learn` of its own."""
 
     __slots__ = ("_network", "_rule", "_widths")
-    _kind: ClassVar = RuleKind.GRADIENT
-    _loss: ClassVar = Loss.SQUARED_ERROR
+    _loss: ClassVar[Loss] = SquaredError()
     _needs_one_layer: ClassVar = False
 
     def __init__(self, network: ActivationNetwork) -> None:
@@ -41,7 +42,10 @@ class _SupervisedLearner(Learner):
             raise ValueError(f"{name} needs a network of one layer, got {len(network.layers)}")
         self._network, self._rate = network, 0.1
         self._widths = network.inputs_count, len(network.layers[-1].neurons)
-        self._rule = Rule.start(self._kind, (), network.network.weights)
+        self._rule = Optimizer.start(self._new_rule(), network.network.weights)
+
+    def _new_rule(self) -> Rule:
+        return Momentum(0, 0)
 
     def run(self, input: ArrayLike, output: ArrayLike) -> float:
         """Learn from one sample. Returns its error, from before the update."""
@@ -60,7 +64,7 @@ class _SupervisedLearner(Learner):
         return self._checked_learn(inputs, ideals) if len(inputs) else 0.0
 
     def _checked_learn(self, inputs: Array, ideals: Array) -> float:
-        if self._loss != Loss.PERCEPTRON and _is_step(self._network):
+        if self._loss != PerceptronError() and _is_step(self._network):
             raise ValueError(
                 f"{type(self).__name__} cannot learn through a ThresholdFunction, whose "
                 "derivative is zero; use PerceptronLearning or a SigmoidFunction"
@@ -76,15 +80,15 @@ class _SupervisedLearner(Learner):
     def _descend(self, inputs: Array, ideals: Array, rate: float, momentum: float) -> float:
         structure, rows, unit = self._network.network.structure, len(inputs), self._widths[1] / 2
         engine, rule = structure.engine, self._rule
-        rule.settings[0], rule.settings[1] = rate * unit, momentum
+        vars(rule.rule).update(rate=rate * unit, momentum=momentum)
         objective = Objective(self._loss, 1 / rows, structure.frozen)
         if rows == 1:
             block = engine.kernels.Block(inputs, ideals, _ONE)
-            errors = engine.program.descend(structure.weights, block, objective, rule, 1, -1)
+            errors = engine.program.descend(structure.weights, block, objective, rule, 1, Bounds())
         else:
             block = engine.kernels.Block(inputs, ideals, np.ones(rows), by_rows=True)
             errors = engine.program.descend_batches(
-                structure.weights, block, objective, rule, np.arange(rows)[None], 1, -1
+                structure.weights, block, objective, rule, np.arange(rows)[None], 1, Bounds()
             )
         return float(errors.item() * rows * unit)
 
@@ -93,7 +97,6 @@ class BackPropagationLearning(_SupervisedLearner):
     """After each sample, change = rate * (momentum * last change - (1 - momentum) * gradient)."""
 
     __slots__ = ("_momentum",)
-    _kind = RuleKind.MOMENTUM
 
     def __init__(self, network: ActivationNetwork) -> None:
         super().__init__(network)
@@ -124,7 +127,7 @@ class PerceptronLearning(_SupervisedLearner):
     """Rosenblatt's rule, for a network of one layer. Its error is the sum of absolute misses."""
 
     __slots__ = ()
-    _loss = Loss.PERCEPTRON
+    _loss = PerceptronError()
     _needs_one_layer = True
 
     def _learn(self, inputs: Array, ideals: Array) -> float:
@@ -141,12 +144,13 @@ class ResilientBackpropagationLearning(_SupervisedLearner):
     """One step of iRPROP- for each call. Setting `learning_rate` sets every weight's step."""
 
     __slots__ = ()
-    _kind = RuleKind.IRPROP_MINUS
 
     def __init__(self, network: ActivationNetwork) -> None:
         super().__init__(network)
-        self._rule.settings[:4] = 1.2, 0.5, 1e-6, 50
         self.learning_rate = 0.0125
+
+    def _new_rule(self) -> Rule:
+        return Resilient(0.0125, 1e-6, 50, 1.2, 0.5)
 
     def _set_rate(self, value: float) -> None:
         self._rule.rows[0] = self._rate = checks.number(value, "learning_rate", least=1e-6, most=50)
@@ -156,7 +160,7 @@ class ResilientBackpropagationLearning(_SupervisedLearner):
         block = structure.engine.kernels.Block(inputs, ideals, np.ones(len(inputs)))
         objective = Objective(self._loss, self._widths[1] / 2, structure.frozen)
         descend = structure.engine.program.descend
-        return float(descend(structure.weights, block, objective, self._rule, 1, -1).item())
+        return float(descend(structure.weights, block, objective, self._rule, 1, Bounds()).item())
 
 
 def _is_step(network: ActivationNetwork) -> bool:

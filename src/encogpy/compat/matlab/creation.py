@@ -9,7 +9,7 @@ import numpy as np
 
 from encogpy.base import checks
 from encogpy.compat.matlab.network import Layer, Network
-from encogpy.plan.plan import MAX_NEURONS
+from encogpy.plan.limits import MAX_NEURONS
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -10,7 +10,7 @@ from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.compat.matlab.values import matrix
 from encogpy.plan import activations
-from encogpy.plan.plan import MAX_NEURONS
+from encogpy.plan.limits import MAX_NEURONS
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -19,7 +19,7 @@ from encogpy.graph.layers import BasicLayer
 from encogpy.graph.randomizers import NguyenWidrowRandomizer
 from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT
 from encogpy.network import BasicNetwork
-from encogpy.plan.plan import MAX_NEURONS
+from encogpy.plan.limits import MAX_NEURONS
 from encogpy.training.supervised.gradient import dot
 
 if TYPE_CHECKING:

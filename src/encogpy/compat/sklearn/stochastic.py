@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,13 @@ from encogpy.base.arrays import Array
 from encogpy.compat.sklearn.course import Course
 from encogpy.compat.sklearn.layers import Layers
 from encogpy.compat.sklearn.rows import Samples, pieces
-from encogpy.plan.plan import Loss, Objective
-from encogpy.plan.rules import Rule, RuleKind
+from encogpy.plan import optimizer, rules
+from encogpy.plan.losses import CrossEntropy, Poisson, SquaredError
+from encogpy.plan.plan import Objective
 
 SOLVERS = "adam", "sgd"
 
-_LOSSES = {"identity": Loss.SQUARED_ERROR, "exp": Loss.POISSON}  # by the output's activation
+_LOSSES = {"identity": SquaredError(), "exp": Poisson()}  # by the output's activation
 _USUAL_BATCH = 200
 _LEAST_RATE = 1e-6
 
@@ -28,40 +30,45 @@ class Optimizer:
 
     def __init__(self, estimator: Any, weights: Array) -> None:
         self._first_rate, self._power = float(estimator.learning_rate_init), estimator.power_t
+        rule: rules.Rule
         if estimator.solver == "adam":
-            kind, self._schedule = RuleKind.ADAM, "constant"
-            settings = [estimator.beta_1, estimator.beta_2, estimator.epsilon, 0, 0, True]
+            settings = estimator.beta_1, estimator.beta_2, estimator.epsilon
+            rule, self._schedule = rules.Adam(self._first_rate, *settings, True), "constant"
         else:
-            kind = RuleKind.NESTEROV if estimator.nesterovs_momentum else RuleKind.MOMENTUM
-            self._schedule, settings = estimator.learning_rate, [estimator.momentum]
-        self.rule = Rule.start(kind, [self._first_rate, *settings], weights)
+            rule = rules.Momentum(
+                self._first_rate, estimator.momentum, estimator.nesterovs_momentum
+            )
+            self._schedule = estimator.learning_rate
+        self.rule = optimizer.Optimizer.start(rule, weights)
 
     def suits(self, weights: Array) -> bool:
         return (self.rule.rows.shape[1], self.rule.state.dtype) == (weights.size, weights.dtype)
 
     def follow_schedule(self, rows_seen: int) -> None:
         if self._schedule == "invscaling":
-            self.rule.settings[0] = self._first_rate / (rows_seen + 1) ** self._power
+            self.rule.rule.rate = self._first_rate / (rows_seen + 1) ** self._power
 
     def slow_down(self) -> float | None:
         """A lower rate to go on with after a stall, if the schedule has one."""
-        if self._schedule != "adaptive" or self.rule.settings[0] <= _LEAST_RATE:
+        if self._schedule != "adaptive" or self.rule.rule.rate <= _LEAST_RATE:
             return None
-        self.rule.settings[0] /= 5
-        return float(self.rule.settings[0])
+        self.rule.rule.rate /= 5
+        return float(self.rule.rule.rate)
 
 
 class _Epochs:
     """Runs the kernel over the rows in any order, and gives the loss as scikit-learn counts it."""
 
-    def __init__(self, estimator: Any, layers: Layers, samples: Samples, rule: Rule) -> None:
+    def __init__(
+        self, estimator: Any, layers: Layers, samples: Samples, rule: optimizer.Optimizer
+    ) -> None:
         self._engine, self._weights, self._samples = layers.engine, layers.weights, samples
         self._batch_size = _batch_size(estimator.batch_size, len(samples.ideals))
-        self._rule = rule._replace(decay=float(estimator.alpha) * layers.is_coef)
-        loss = _LOSSES.get(estimator.out_activation_, Loss.CAPPED_ENTROPY)
+        self._rule = replace(rule, decay=float(estimator.alpha) * layers.is_coef)
+        loss = _LOSSES.get(estimator.out_activation_, CrossEntropy(is_capped=True))
         # It descends half the sum of a row's squared errors, but reports half their mean.
-        self._averaged = layers.sizes[-1] if loss == Loss.SQUARED_ERROR else 1
-        scale = self._averaged / 2 if loss == Loss.SQUARED_ERROR else 1
+        self._averaged = layers.sizes[-1] if loss == SquaredError() else 1
+        scale = self._averaged / 2 if loss == SquaredError() else 1
         self._objective = Objective(loss, scale, np.zeros(layers.weights.size, bool))
         self._whole = self._block(samples) if isinstance(samples.inputs, np.ndarray) else None
 
@@ -81,7 +88,14 @@ class _Epochs:
         for block, rows in self._blocks(order):
             penalties, size = np.zeros(1), min(self._batch_size, block.rows)
             errors = descend(
-                self._weights, block, self._objective, self._rule, rows[None], size, -1, penalties
+                self._weights,
+                block,
+                self._objective,
+                self._rule,
+                rows[None],
+                size,
+                optimizer.Bounds(),
+                penalties,
             )
             loss += (errors.item() / self._averaged + penalties.item()) * (len(rows) / len(order))
         return loss

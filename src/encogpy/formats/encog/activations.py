@@ -10,7 +10,7 @@ import numpy as np
 from encogpy.base.arrays import Array
 from encogpy.plan import activations as ours
 from encogpy.plan.activations import ACTIVATIONS, Activation
-from encogpy.plan.plan import Formula
+from encogpy.plan.formula import Formula
 from encogpy.tables.table import quote
 
 _GAUSSIAN_WIDTH = math.sqrt(0.08)  # exp(-(2.5 z)²)
@@ -85,30 +85,29 @@ def write_activation(activation: Activation) -> Written:
     for name, known in _WITHOUT_SETTINGS.items():
         if activation == known:
             return Written(name)
-    formula, *settings = activation.kernel() or (None,)
-    match formula, settings:
-        case Formula.SIGMOID, [slope]:
+    match activation.kernel():
+        case Formula("sigmoid", slope):
             return Written("ActivationSigmoid", scale=slope)
-        case Formula.TANH, [slope]:
+        case Formula("tanh", slope):
             return Written("ActivationTANH", scale=slope)
-        case Formula.SIN, [frequency]:
+        case Formula("sin", frequency):
             return Written("ActivationSIN", scale=frequency / 2)
-        case Formula.GAUSSIAN, [center, 1, width]:
+        case Formula("gaussian", scale=1, center=center, width=width):
             scale = _GAUSSIAN_WIDTH / width
             return Written("ActivationGaussian", (), scale, -center * scale)
-        case Formula.RELU, [threshold, low] if threshold == low:
+        case Formula("relu", center=threshold, low=low) if threshold == low:
             return Written("ActivationReLU", (low, low))
-        case Formula.RAMP, [_, _, slope, offset] if slope:
+        case Formula("ramp", slope, offset=offset) if slope:
             # A plain clip is the one ramp that Encog gets right.
             low, high = activation.output_range
             return Written("ActivationRamp", (high, low, high, low), slope, offset)
-        case Formula.ELLIOTT, [slope, _, offset]:
+        case Formula("elliott", slope, offset=offset):
             name = "ActivationElliott" if offset else "ActivationElliottSymmetric"
             return Written(name, (slope,))
-        case Formula.STEP, _:
-            return Written("ActivationStep", tuple(settings))
-        case Formula.COMPETITIVE, _:
-            return Written("ActivationCompetitive", tuple(settings))
-        case Formula.SOFTPLUS, _:
+        case Formula("step", center=center, low=low, high=high):
+            return Written("ActivationStep", (center, low, high))
+        case Formula("competitive", winners=winners):
+            return Written("ActivationCompetitive", (winners,))
+        case Formula("softplus"):
             raise ValueError("Encog for Java has no ActivationSmoothReLU")
     raise ValueError(f"Encog cannot express {activation!r}")

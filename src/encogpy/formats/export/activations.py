@@ -6,57 +6,56 @@ import numpy as np
 
 from encogpy.base.arrays import Array
 from encogpy.base.terms import Term, X, apply, where, with_sign
-from encogpy.plan.plan import Formula, Kernel
+from encogpy.plan.formula import Formula
 
 
-def activation(kernel: Kernel) -> Term | None:
+def activation(formula: Formula) -> Term | None:
     """None for the activations that look at the whole layer. NaN passes through all the others."""
-    formula, *settings = kernel
     size = apply("abs", X)
-    match formula, settings:
-        case Formula.LINEAR, _:
+    match formula:
+        case Formula("linear"):
             return X
-        case Formula.SIGMOID, [slope]:
+        case Formula("sigmoid", slope):
             return apply("sigmoid", X * slope)
-        case Formula.TANH, [slope]:
+        case Formula("tanh", slope):
             return apply("tanh", X * slope)
-        case Formula.RELU, [0, 0]:
+        case Formula("relu", center=0, low=0):
             return apply("relu", X)
-        case Formula.RELU, [threshold, low]:
+        case Formula("relu", center=threshold, low=low):
             return where(apply("at_most", X, threshold), low, X)
-        case Formula.EXP, _:
+        case Formula("exp"):
             return apply("exp", X)
-        case Formula.LOG, _:
+        case Formula("log"):
             return with_sign(apply("log1p", size), X)
-        case Formula.SIN, [frequency]:
+        case Formula("sin", frequency):
             return apply("sin", X * frequency)
-        case Formula.GAUSSIAN, [center, peak, width]:
+        case Formula("gaussian", center=center, scale=peak, width=width):
             distance = (X - center) / width
             return apply("exp", distance * distance * -0.5) * peak
-        case Formula.RAMP, [start, end, slope, offset]:
+        case Formula("ramp", slope, offset=offset, low=start, high=end):
             return apply("clip", X, start, end) * slope + offset
-        case Formula.ELLIOTT, [slope, scale, offset]:
+        case Formula("elliott", slope, scale, offset):
             steep = apply("clip", X * slope, -1e30, 1e30)
             return steep / (apply("abs", steep) + 1) * scale + offset
-        case Formula.SOFTPLUS, _:
+        case Formula("softplus"):
             return apply("relu", X) + apply("log1p", apply("exp", size * -1))
-        case Formula.BIPOLAR, _:
+        case Formula("bipolar"):
             return where(apply("at_most", X, 0), -1, where(apply("less", 0, X), 1, X))
-        case Formula.STEP, [center, low, high]:
+        case Formula("step", center=center, low=low, high=high):
             return where(apply("less", X, center), low, where(apply("at_most", center, X), high, X))
-        case Formula.SOFTMAX | Formula.COMPETITIVE, _:
+        case Formula("softmax" | "competitive"):
             return None
-    raise ValueError(f"the export cannot express {Formula(int(formula)).name}")
+    raise ValueError(f"the export cannot express {formula.name}")
 
 
-def basis(formula: Formula, widths: Array, peaks: Array) -> Term:
+def basis(function: str, widths: Array, peaks: Array) -> Term:
     """A radial basis function of the squared distance."""
     squares = np.maximum(widths.astype(np.float64) ** 2, 1e-30)
-    if formula == Formula.MULTIQUADRIC:
+    if function == "multiquadric":
         return apply("sqrt", X + squares) * peaks
-    if formula == Formula.INVERSE_MULTIQUADRIC:
+    if function == "inverse_multiquadric":
         return apply("divide", peaks, apply("sqrt", X + squares))
-    if formula == Formula.RADIAL_GAUSSIAN:
+    if function == "gaussian":
         return apply("exp", X * (-0.5 / squares)) * peaks
     q = apply("clip", X * (0.5 / squares), 0, 1e4)
     return apply("subtract", 1, q) * apply("exp", q * -0.5) * peaks

@@ -11,7 +11,8 @@ from encogpy.formats.export import activations
 from encogpy.logic.feedforward import FeedforwardLogic
 from encogpy.logic.recurrent import SimpleRecurrentLogic
 from encogpy.network import BasicNetwork
-from encogpy.plan.plan import Basis, Formula, Link, Node, Plan
+from encogpy.plan.formula import Basis, Formula
+from encogpy.plan.plan import Link, Node, Plan
 
 
 @dataclass(frozen=True)
@@ -22,13 +23,11 @@ class Stage:
     links: list[tuple[Link, Array | None]]
     thresholds: Array | None
     term: Term | None
-    kernel: tuple[float, ...]
+    kernel: Formula
 
     @property
     def winners(self) -> int | None:
-        return (
-            min(int(self.kernel[1]), self.size) if self.kernel[0] == Formula.COMPETITIVE else None
-        )
+        return min(self.kernel.winners, self.size) if self.kernel.name == "competitive" else None
 
 
 def stages(network: BasicNetwork, target: str) -> tuple[Plan, dict[int, Stage]]:
@@ -37,14 +36,18 @@ def stages(network: BasicNetwork, target: str) -> tuple[Plan, dict[int, Stage]]:
         raise ValueError(f"the {target} export cannot express {type(network.logic).__name__}")
     plan, weights = network.engine.plan, checks.finite(network.weights, "weights", network.dtype)
 
+    for link, _ in plan.links():
+        if link.operation.name not in ("dense", "sum", "copy", "distance"):
+            raise ValueError(f"the {target} export cannot express {link.operation.name}")
+
     def stage(node: Node) -> Stage:
         links = [(link, plan.matrix(weights, link, node)) for link in node.links]
         kernel = node.activation.kernel()
         assert kernel is not None  # only a user's own activation has none
         if isinstance(node.activation, Basis):
-            term = activations.basis(node.activation.formula, *node.own(weights))
+            term = activations.basis(node.activation.function, *node.own(weights))
             return Stage(node.size, links, None, term, kernel)
-        thresholds = None if node.thresholds is None else node.own(weights)[0]
+        thresholds = node.own(weights)[0] if node.has_thresholds else None
         return Stage(node.size, links, thresholds, activations.activation(kernel), kernel)
 
     return plan, {index: stage(node) for index, node in enumerate(plan.nodes) if index}

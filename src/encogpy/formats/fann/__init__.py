@@ -24,7 +24,7 @@ from encogpy.formats.text import (
 from encogpy.graph.layers import Layer
 from encogpy.graph.structure import TAG_INPUT, TAG_OUTPUT
 from encogpy.network import BasicNetwork
-from encogpy.plan.plan import MAX_NEURONS
+from encogpy.plan.limits import MAX_NEURONS
 from encogpy.tables.table import quote
 
 __all__ = ["MAX_BYTES", "read"]

@@ -4,7 +4,7 @@ The formulas here serve the numpy backend; `kernel` names the compiled twin of e
 """
 
 from encogpy.base import checks
-from encogpy.plan.activations.base import Activation, require_derivatives
+from encogpy.plan.activations.base import Activation
 from encogpy.plan.activations.piecewise import (
     ActivationBiPolar,
     ActivationClippedLinear,
@@ -53,7 +53,6 @@ __all__ = [
     "ActivationTANH",
     "as_activation",
     "describe",
-    "require_derivatives",
 ]
 
 

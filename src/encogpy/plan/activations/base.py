@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from encogpy.base import checks
 from encogpy.base.arrays import Array
-from encogpy.plan.plan import Kernel, Plan
+from encogpy.plan.formula import Formula
 
 
 class Activation(ABC):
@@ -37,7 +37,7 @@ class Activation(ABC):
         """Turn a derivative with respect to `a` into one with respect to `z`."""
         return upstream * self.derivative(z, a)
 
-    def kernel(self) -> Kernel | None:
+    def kernel(self) -> Formula | None:
         """The compiled formula and its settings, if there is one."""
         return None
 
@@ -74,9 +74,3 @@ class Builtin(Activation):
                 if value == 0 and field.name in self.nonzero:
                     raise ValueError(f"{field.name} must not be zero")
                 object.__setattr__(self, field.name, value)
-
-
-def require_derivatives(plan: Plan, purpose: str) -> None:
-    for node in plan.nodes[1:]:
-        if isinstance(node.activation, Activation) and not node.activation.has_derivative:
-            raise ValueError(f"{node.activation!r} has no derivative, which {purpose}")

@@ -11,7 +11,8 @@ import numpy as np
 from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.plan.activations.base import Builtin
-from encogpy.plan.plan import MAX_NEURONS, Formula, Kernel
+from encogpy.plan.formula import Formula
+from encogpy.plan.limits import MAX_NEURONS
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,8 @@ class ActivationLinear(Builtin):
     def derivative(self, z: Array, a: Array) -> Array:
         return np.ones_like(z)
 
-    def kernel(self) -> Kernel:
-        return (Formula.LINEAR,)
+    def kernel(self) -> Formula:
+        return Formula("linear")
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,8 @@ class ActivationReLU(Builtin):
     def derivative(self, z: Array, a: Array) -> Array:
         return (z > self.threshold_low).astype(a.dtype)
 
-    def kernel(self) -> Kernel:
-        return Formula.RELU, self.threshold_low, self.low
+    def kernel(self) -> Formula:
+        return Formula("relu", center=self.threshold_low, low=self.low)
 
     @property
     def output_range(self) -> tuple[float, float]:
@@ -66,17 +67,17 @@ class ActivationRamp(Builtin):
         checks.number(self.threshold_high, "threshold_high", above=self.threshold_low)
 
     def __call__(self, z: Array) -> Array:
-        _, start, end, slope, offset = self.kernel()
-        return np.clip(z, start, end) * slope + offset
+        ramp = self.kernel()
+        return np.clip(z, ramp.low, ramp.high) * ramp.slope + ramp.offset
 
     def derivative(self, z: Array, a: Array) -> Array:
-        _, start, end, slope, _ = self.kernel()
-        return ((z > start) & (z < end)).astype(a.dtype) * slope
+        ramp = self.kernel()
+        return ((z > ramp.low) & (z < ramp.high)).astype(a.dtype) * ramp.slope
 
-    def kernel(self) -> Kernel:
+    def kernel(self) -> Formula:
         start, end = self.threshold_low, self.threshold_high
         slope = (self.high - self.low) / (end - start)
-        return Formula.RAMP, start, end, slope, self.low - start * slope
+        return Formula("ramp", slope, offset=self.low - start * slope, low=start, high=end)
 
     @property
     def output_range(self) -> tuple[float, float]:
@@ -100,8 +101,8 @@ class ActivationBiPolar(Builtin):
     def __call__(self, z: Array) -> Array:
         return _either(z > 0, 1, -1, z)
 
-    def kernel(self) -> Kernel:
-        return (Formula.BIPOLAR,)
+    def kernel(self) -> Formula:
+        return Formula("bipolar")
 
 
 @dataclass(frozen=True)
@@ -115,8 +116,8 @@ class ActivationStep(Builtin):
     def __call__(self, z: Array) -> Array:
         return _either(z >= self.center, self.high, self.low, z)
 
-    def kernel(self) -> Kernel:
-        return Formula.STEP, self.center, self.low, self.high
+    def kernel(self) -> Formula:
+        return Formula("step", center=self.center, low=self.low, high=self.high)
 
     @property
     def output_range(self) -> tuple[float, float]:
@@ -144,8 +145,8 @@ class ActivationCompetitive(Builtin):
         np.put_along_axis(values, best, shares, axis=-1)
         return np.where(np.isnan(z).any(axis=-1, keepdims=True), np.nan, values)
 
-    def kernel(self) -> Kernel:
-        return Formula.COMPETITIVE, self.winners
+    def kernel(self) -> Formula:
+        return Formula("competitive", winners=self.winners)
 
 
 def _either(condition: Array, yes: Any, no: Any, z: Array) -> Array:

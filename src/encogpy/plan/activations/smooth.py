@@ -9,7 +9,7 @@ import numpy as np
 
 from encogpy.base.arrays import Array
 from encogpy.plan.activations.base import Builtin
-from encogpy.plan.plan import Formula, Kernel
+from encogpy.plan.formula import Formula
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class ActivationSigmoid(Builtin):
     def derivative(self, z: Array, a: Array) -> Array:
         return self.slope * a * (1 - a)
 
-    def kernel(self) -> Kernel:
-        return Formula.SIGMOID, self.slope
+    def kernel(self) -> Formula:
+        return Formula("sigmoid", self.slope)
 
     @property
     def gain(self) -> float:
@@ -53,8 +53,8 @@ class ActivationTANH(Builtin):
     def derivative(self, z: Array, a: Array) -> Array:
         return 1 - a * a if self.slope == 1 else self.slope * (1 - a * a)
 
-    def kernel(self) -> Kernel:
-        return Formula.TANH, self.slope
+    def kernel(self) -> Formula:
+        return Formula("tanh", self.slope)
 
     @property
     def gain(self) -> float:
@@ -80,8 +80,8 @@ class ActivationSmoothReLU(Builtin):
     def derivative(self, z: Array, a: Array) -> Array:
         return _logistic(z)
 
-    def kernel(self) -> Kernel:
-        return (Formula.SOFTPLUS,)
+    def kernel(self) -> Formula:
+        return Formula("softplus")
 
 
 @dataclass(frozen=True)
@@ -97,8 +97,8 @@ class ActivationSoftMax(Builtin):
     def backward(self, z: Array, a: Array, upstream: Array) -> Array:
         return a * (upstream - (a * upstream).sum(axis=-1, keepdims=True))
 
-    def kernel(self) -> Kernel:
-        return (Formula.SOFTMAX,)
+    def kernel(self) -> Formula:
+        return Formula("softmax")
 
 
 @dataclass(frozen=True)
@@ -114,8 +114,8 @@ class ActivationExp(Builtin):
     def derivative(self, z: Array, a: Array) -> Array:
         return a
 
-    def kernel(self) -> Kernel:
-        return (Formula.EXP,)
+    def kernel(self) -> Formula:
+        return Formula("exp")
 
 
 @dataclass(frozen=True)
@@ -128,8 +128,8 @@ class ActivationLOG(Builtin):
     def derivative(self, z: Array, a: Array) -> Array:
         return 1 / (1 + np.abs(z))
 
-    def kernel(self) -> Kernel:
-        return (Formula.LOG,)
+    def kernel(self) -> Formula:
+        return Formula("log")
 
 
 @dataclass(frozen=True)
@@ -145,8 +145,8 @@ class ActivationSIN(Builtin):
     def derivative(self, z: Array, a: Array) -> Array:
         return self.frequency * np.cos(self.frequency * z)
 
-    def kernel(self) -> Kernel:
-        return Formula.SIN, self.frequency
+    def kernel(self) -> Formula:
+        return Formula("sin", self.frequency)
 
 
 @dataclass(frozen=True)
@@ -163,8 +163,8 @@ class ActivationGaussian(Builtin):
     def derivative(self, z: Array, a: Array) -> Array:
         return a * (self.center - z) / self.width**2
 
-    def kernel(self) -> Kernel:
-        return Formula.GAUSSIAN, self.center, self.peak, self.width
+    def kernel(self) -> Formula:
+        return Formula("gaussian", scale=self.peak, center=self.center, width=self.width)
 
     @property
     def output_range(self) -> tuple[float, float]:
@@ -179,17 +179,15 @@ class ActivationElliottSymmetric(Builtin):
     output_range = (-1.0, 1.0)
 
     def __call__(self, z: Array) -> Array:
-        _, slope, scale, offset = self.kernel()
-        s = np.clip(slope * z, -1e30, 1e30)
-        return s / (1 + np.abs(s)) * scale + offset
+        formula, s = self.kernel(), np.clip(self.slope * z, -1e30, 1e30)
+        return s / (1 + np.abs(s)) * formula.scale + formula.offset
 
     def derivative(self, z: Array, a: Array) -> Array:
-        _, slope, scale, _ = self.kernel()
-        return slope * scale / (1 + np.abs(slope * z)) ** 2
+        return self.slope * self.kernel().scale / (1 + np.abs(self.slope * z)) ** 2
 
-    def kernel(self) -> Kernel:
+    def kernel(self) -> Formula:
         low, high = self.output_range
-        return Formula.ELLIOTT, self.slope, (high - low) / 2, (high + low) / 2
+        return Formula("elliott", self.slope, scale=(high - low) / 2, offset=(high + low) / 2)
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,8 @@ import numpy as np
 from encogpy.backends.engine import Engine
 from encogpy.base import checks
 from encogpy.base.arrays import Array
+from encogpy.plan.optimizer import Bounds, Optimizer
 from encogpy.plan.plan import Objective
-from encogpy.plan.rules import Rule
 from encogpy.training.sources.examples import Cut, Examples
 from encogpy.training.sources.shuffling import orders
 from encogpy.training.sources.weighting import Survey
@@ -32,13 +32,13 @@ T = TypeVar("T")
 
 
 class Descent(NamedTuple):
-    """Up to `epochs` epochs of a rule, which move the weights in place and end at `target`."""
+    """Up to `epochs` epochs of an optimizer, which move the weights in place."""
 
     weights: Array
     objective: Objective
-    rule: Rule
+    optimizer: Optimizer
     epochs: int
-    target: float
+    bounds: Bounds
     rng: Generator | None  # shuffles small batches
 
     def mean_over(self, share: float) -> Objective:
@@ -53,7 +53,11 @@ class DataSource(ABC):
     ----------
     scale
         One over the rows' total weight, which turns a sum over rows into a mean.
+    batch_count
+        The steps in an epoch.
     """
+
+    batch_count = 1
 
     def __init__(self, engine: Engine, rows: int, survey: Survey) -> None:
         self.engine, self.rows, self.survey = engine, rows, survey
@@ -81,6 +85,15 @@ class DataSource(ABC):
     def descend(self, descent: Descent) -> Array | None:
         """Full-batch epochs inside the kernel; None unless one block here holds every row."""
         return None
+
+    def descend_once(self, descent: Descent) -> Array:
+        """One full-batch epoch, wherever the rows are."""
+        weights, objective, optimizer, _, bounds, _ = descent
+        gradient = np.empty_like(weights)
+        error = self.evaluate(weights, optimizer.next_objective(objective), gradient)
+        if bounds.hold(error):
+            self.engine.kernels.step(optimizer, weights, gradient, error)
+        return np.array([error])
 
     def descend_batches(self, descent: Descent) -> Array:
         """At least one epoch of small batches, and the mean error of each."""
@@ -130,7 +143,7 @@ class ArraySource(DataSource):
         rows = len(examples.inputs)
         self._batch_size, self._kernels = batch_size and min(batch_size, rows), engine.kernels
         super().__init__(engine, rows, Survey.of(examples.each(engine), engine, class_weights))
-        by_rows = batch_size is not None
+        by_rows, self.batch_count = batch_size is not None, examples.batch_count(batch_size)
         parts = (examples.part(*cut) for cut in self._cut(engine, examples))
         self._blocks = [block_of(engine, part, self.survey, by_rows=by_rows) for part in parts]
 
@@ -164,22 +177,22 @@ class ArraySource(DataSource):
     def descend(self, descent: Descent) -> Array | None:
         if len(blocks := self._present_blocks()) > 1:
             return None
-        weights, objective, rule, epochs, target, _ = descent
-        return self.engine.program.descend(weights, blocks[0], objective, rule, epochs, target)
+        weights, objective, optimizer, epochs, bounds, _ = descent
+        return self.engine.program.descend(weights, blocks[0], objective, optimizer, epochs, bounds)
 
     def descend_batches(self, descent: Descent) -> Array:
-        weights, objective, rule, epochs, target, rng = descent
+        weights, objective, optimizer, epochs, bounds, rng = descent
         program, blocks = self.engine.program, self._present_blocks()
         if self.engine.plan.memories:  # each block is a batch of sequences
             error = 0.0
             for block in (blocks[index] for index in orders(rng, 1, len(blocks))[0]):
                 mean = descent.mean_over(share := block.rows / self.rows)
-                error += share * program.descend(weights, block, mean, rule, 1, -math.inf)[0]
+                error += share * program.descend(weights, block, mean, optimizer, 1, Bounds())[0]
             return np.array([error])
         state = rng and rng.bit_generator.state
         listed = orders(rng, epochs, self.rows)
         errors = program.descend_batches(
-            weights, blocks[0], objective, rule, listed, self._batch_size, target
+            weights, blocks[0], objective, optimizer, listed, self._batch_size, bounds
         )
         if rng and state and len(errors) < epochs:  # give back the shuffles that were not used
             rng.bit_generator.state = state

@@ -13,7 +13,8 @@ import numpy as np
 from encogpy.backends.engine import Engine
 from encogpy.base import disk
 from encogpy.base.arrays import Array
-from encogpy.plan.plan import Objective, Seams
+from encogpy.plan.optimizer import Bounds
+from encogpy.plan.plan import Boundary, Objective
 from encogpy.training.sources.base import DataSource, Descent, add_up, block_of
 from encogpy.training.sources.examples import Cut, Examples
 from encogpy.training.sources.shuffling import orders
@@ -39,6 +40,7 @@ class StreamedSource(DataSource):
     ) -> None:
         super().__init__(engine, len(examples.inputs), survey)
         self._examples, self._batch_size = examples, batch_size and min(batch_size, self.rows)
+        self.batch_count = examples.batch_count(batch_size)
         self._width = engine.plan.input_count + engine.plan.output_count
         self._window = disk.window_rows(self._width)
 
@@ -103,23 +105,23 @@ class StreamedSource(DataSource):
         """
         program, ranking = self.engine.program, np.argsort(-lengths, kind="stable")
         starts, lengths = (start + np.cumsum(lengths) - lengths)[ranking], lengths[ranking]
-        before, after = np.zeros((2, len(lengths), program.seam_size), self.engine.dtype)
+        before, after = np.zeros((2, len(lengths), program.boundary_size), self.engine.dtype)
 
-        def evaluate(stretch: tuple[Array, Seams], out: Array | None) -> float:
-            steps, seams = stretch
-            part = self._examples.spans(starts[: len(steps)] + seams.time, steps)
-            return program.evaluate(weights, self._block(part), objective, out, seams)
+        def evaluate(stretch: tuple[Array, Boundary], out: Array | None) -> float:
+            steps, boundary = stretch
+            part = self._examples.spans(starts[: len(steps)] + boundary.time, steps)
+            return program.evaluate(weights, self._block(part), objective, out, boundary)
 
         # With stretches this long, all the contexts together take no more room than one stretch.
-        least = math.isqrt(int(lengths[0]) * program.seam_size // self._width) + 1
-        most = min(self._window, _STRETCH_VALUES // program.seam_size)
+        least = math.isqrt(int(lengths[0]) * program.boundary_size // self._width) + 1
+        most = min(self._window, _STRETCH_VALUES // program.boundary_size)
         stretches, time, error = [], 0, 0.0
         while running := int(np.count_nonzero(lengths > time)):
             span = max(most // running, least)
             steps, before = np.minimum(lengths[:running] - time, span), before[:running]
-            stretches.append((steps, Seams(time, before.copy(), after[:running])))
+            stretches.append((steps, Boundary(time, before.copy(), after[:running])))
             if gradient is None or time + span < lengths[0]:
-                error += evaluate((steps, Seams(time, before, after[:running])), None)
+                error += evaluate((steps, Boundary(time, before, after[:running])), None)
             time += span
         return error if gradient is None else add_up(evaluate, reversed(stretches), gradient)
 
@@ -127,9 +129,9 @@ class StreamedSource(DataSource):
         most = self._window if self.engine.plan.memories else self.engine.rows_per_call
         if self.rows > most:
             return None
-        weights, objective, rule, epochs, target, _ = descent
+        weights, objective, optimizer, epochs, bounds, _ = descent
         block = self._block(self._examples.part(slice(0, self.rows), self._examples.lengths))
-        return self.engine.program.descend(weights, block, objective, rule, epochs, target)
+        return self.engine.program.descend(weights, block, objective, optimizer, epochs, bounds)
 
     def descend_batches(self, descent: Descent) -> Array:
         epoch = self._descend_sequences if self.engine.plan.memories else self._descend_rows
@@ -148,7 +150,7 @@ class StreamedSource(DataSource):
             mean = descent.mean_over(share := block.rows / self.rows)
             batch_size = min(self._batch_size, block.rows)
             errors = self.engine.program.descend_batches(
-                descent.weights, block, mean, descent.rule, order[None], batch_size, -math.inf
+                descent.weights, block, mean, descent.optimizer, order[None], batch_size, Bounds()
             )
             yield share * errors[0]
 
@@ -161,10 +163,11 @@ class StreamedSource(DataSource):
         for index in orders(descent.rng, 1, len(starts))[0]:
             batch = lengths[index * size :][:size]
             mean = descent.mean_over(share := int(batch.sum()) / self.rows)
+            mean = descent.optimizer.next_objective(mean)
             cuts = self._cuts(int(starts[index]), batch)
             error = add_up(partial(self._evaluate_cut, weights, mean), cuts, gradient)
             if error < math.inf:
-                self.engine.kernels.step(descent.rule, weights, gradient, error)
+                self.engine.kernels.step(descent.optimizer, weights, gradient, error)
             yield share * error
 
     def __getstate__(self) -> dict[str, Any]:

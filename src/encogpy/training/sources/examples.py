@@ -57,6 +57,11 @@ class Examples(NamedTuple):
         """With a copy of each array that is not in a file."""
         return Examples(*(each if _stays(each) else copy.copy(each) for each in self))  # type: ignore[arg-type]
 
+    def batch_count(self, batch_size: int | None) -> int:
+        """How many batches of so many rows, or sequences, they make."""
+        count = len(self.inputs if self.lengths is None else self.lengths)
+        return -(-count // (batch_size or count))
+
     def part(self, rows: slice, lengths: Array | None) -> Examples:
         weights = None if self.row_weights is None else self.row_weights[rows]
         first = self.first_row + rows.start

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.network import BasicNetwork
-from encogpy.plan.rules import RuleKind
+from encogpy.plan import rules
 from encogpy.training.supervised.gradient import Point, SearchTrainer
 from encogpy.training.supervised.rule_based import RateTrainer
 
@@ -36,17 +36,17 @@ class Backpropagation(RateTrainer):
     ) -> None:
         if learning_rate is None:
             learning_rate = 0.1 if batch_size is None else 0.01
-        kind = RuleKind.NESTEROV if checks.flag(nesterov, "nesterov") else RuleKind.MOMENTUM
-        if not checks.number(momentum, "momentum", least=0, below=1):
-            kind = RuleKind.GRADIENT
-        settings = learning_rate, momentum
-        super().__init__(network, inputs, ideals, kind, settings, batch_size=batch_size, **options)
+        nesterov = checks.flag(nesterov, "nesterov")
+        rule: rules.Rule = rules.Gradient(learning_rate)
+        if momentum := checks.number(momentum, "momentum", least=0, below=1):
+            rule = rules.Momentum(learning_rate, momentum, nesterov)
+        super().__init__(network, inputs, ideals, rule, batch_size=batch_size, **options)
 
 
 class Adam(RateTrainer):
     """Steps by the running mean of the gradient over its running root mean square.
 
-    Kingma and Ba (2015), with their defaults.
+    Kingma and Ba (2015), with their defaults. With `weight_decay` and `decoupled=True` it is AdamW.
     """
 
     def __init__(
@@ -62,14 +62,13 @@ class Adam(RateTrainer):
         epsilon: float = 1e-8,
         **options: Any,
     ) -> None:
-        settings = (
+        rule = rules.Adam(
             learning_rate,
             checks.number(beta1, "beta1", least=0, below=1),
             checks.number(beta2, "beta2", least=0, below=1),
             checks.number(epsilon, "epsilon", least=1e-30),
         )
-        kind = RuleKind.ADAM
-        super().__init__(network, inputs, ideals, kind, settings, batch_size=batch_size, **options)
+        super().__init__(network, inputs, ideals, rule, batch_size=batch_size, **options)
 
 
 class QuickPropagation(RateTrainer):
@@ -94,11 +93,8 @@ class QuickPropagation(RateTrainer):
             raise ValueError(
                 "Quickprop compares the slopes of whole epochs; it takes no batch_size"
             )
-        settings = learning_rate, checks.number(max_growth, "max_growth", least=1)
-        kind = RuleKind.QUICKPROP
-        super().__init__(
-            network, inputs, ideals, kind, settings, weight_decay=weight_decay, **options
-        )
+        rule = rules.Quickprop(learning_rate, checks.number(max_growth, "max_growth", least=1))
+        super().__init__(network, inputs, ideals, rule, weight_decay=weight_decay, **options)
 
 
 class ManhattanPropagation(RateTrainer):
@@ -114,8 +110,8 @@ class ManhattanPropagation(RateTrainer):
         tolerance: float = 0.0,
         **options: Any,
     ) -> None:
-        settings = learning_rate, checks.number(tolerance, "tolerance", least=0)
-        super().__init__(network, inputs, ideals, RuleKind.MANHATTAN, settings, **options)
+        rule = rules.Manhattan(learning_rate, checks.number(tolerance, "tolerance", least=0))
+        super().__init__(network, inputs, ideals, rule, **options)
 
 
 class AdaptiveBackpropagation(SearchTrainer):

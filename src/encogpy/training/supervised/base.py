@@ -15,7 +15,9 @@ from encogpy.base.arrays import Array
 from encogpy.graph.randomizers import Randomizer, as_randomizer
 from encogpy.network import BasicNetwork
 from encogpy.plan.activations import Activation
-from encogpy.plan.plan import LOSSES, Formula, LinkKind, Loss, Node, Objective, Plan
+from encogpy.plan.formula import formula_name
+from encogpy.plan.losses import Loss, as_loss
+from encogpy.plan.plan import Node, Objective, Plan
 from encogpy.training.history import History
 from encogpy.training.sources.base import ArraySource, DataSource
 from encogpy.training.sources.cluster import PartitionedSource
@@ -41,8 +43,9 @@ class SupervisedTrainer(Trainer):
         of sequences. They are copied, so later changes to them have no effect; but a
         `numpy.memmap` is read from its file in each epoch, and a Dask array stays on its workers.
     loss
-        "squared_error", averaged over rows and outputs, or one that is averaged over rows:
-        "cross_entropy", or "poisson" for counts, which is half the deviance of an exp output.
+        "squared_error", a `HuberLoss` or a `QuantileLoss`, which are averaged over rows and
+        outputs; or one that is averaged over rows: "cross_entropy", or "poisson" for counts, which
+        is half the deviance of an exp output.
     row_weights
         How much each row counts in those averages.
     class_weights
@@ -57,6 +60,7 @@ class SupervisedTrainer(Trainer):
 
     _can_settle = True
     _batch_size: int | None = None
+    _dropout = 0.0
     _truncation = 0
     _decay_rates: Array | None = None
 
@@ -66,7 +70,7 @@ class SupervisedTrainer(Trainer):
         inputs: ArrayLike,
         ideals: ArrayLike,
         *,
-        loss: str = "squared_error",
+        loss: str | Loss = "squared_error",
         row_weights: ArrayLike | None = None,
         class_weights: ArrayLike | str | None = None,
         weight_decay: float = 0.0,
@@ -77,13 +81,13 @@ class SupervisedTrainer(Trainer):
         checks.no_more_options(type(self), unknown)
         super().__init__(network)
         plan = network.engine.plan
-        self._loss = checks.choice(loss, "loss", LOSSES)
+        self._loss = as_loss(loss)
         _check_trainable(plan, self._loss)
         checks.finite(network.weights, "weights", network.dtype)
         if checks.number(weight_decay, "weight_decay", least=0):
             self._decay_rates = (weight_decay * _synapse_weights(plan)).astype(network.dtype)
         # An engine of its own, so that the scratch memory of training goes when the trainer does.
-        engine = Engine(plan, network.dtype)
+        engine = Engine(plan.with_dropout(self._dropout) if self._dropout else plan, network.dtype)
         engine.program  # noqa: B018  (made now, so that the first epoch costs what any other does)
         arrays = inputs, ideals, row_weights
         if self._batch_size and any(map(cluster.is_dask, arrays)):
@@ -95,7 +99,8 @@ class SupervisedTrainer(Trainer):
             if not isinstance(validation, tuple | list) or len(validation) not in (2, 3):
                 raise TypeError("validation must be a pair, (inputs, ideals)")
             try:
-                held_out = _source_of(engine, validation, self._source.survey.class_weights)
+                plain = Engine(plan, network.dtype) if self._dropout else engine
+                held_out = _source_of(plain, validation, self._source.survey.class_weights)
                 _check_ideals(plan.nodes[plan.output], self._loss, held_out.ideal_range, False)
             except ValueError as error:
                 raise ValueError(f"validation: {error}") from None
@@ -189,10 +194,9 @@ def _source_of(
 def _synapse_weights(plan: Plan) -> Array:
     """True for these, and false for thresholds, centres, widths and peaks."""
     mask = np.zeros(plan.weight_count, bool)
-    for node in plan.nodes:
-        for link in node.links:
-            if (matrix := plan.matrix(mask, link, node)) is not None:
-                matrix[:] = link.kind == LinkKind.WEIGHTED
+    for link, node in plan.links():
+        if (matrix := plan.matrix(mask, link, node)) is not None:
+            matrix[:] = link.operation.decays
     return mask
 
 
@@ -200,15 +204,9 @@ def _check_trainable(plan: Plan, loss: Loss) -> None:
     if not plan.weight_count or not plan.output:
         raise ValueError("the network has no weights to train")
     output = plan.nodes[plan.output]
-    formula, *_ = output.activation.kernel() or (None,)
-    if formula == Formula.SOFTMAX and output.size == 1:
+    if formula_name(output.activation) == "softmax" and output.size == 1:
         raise ValueError("softmax over one neuron is always 1; use a sigmoid output")
-    if loss == Loss.POISSON and formula != Formula.EXP:
-        raise ValueError(f"the Poisson loss needs an exp output, got {output.activation}")
-    if loss == Loss.CROSS_ENTROPY and formula not in (Formula.SOFTMAX, Formula.SIGMOID):
-        raise ValueError(
-            f"cross-entropy needs a softmax or sigmoid output, got {output.activation}"
-        )
+    loss.check_output(output.activation)
 
 
 def _check_ideals(output: Node, loss: Loss, found: tuple[float, float], strict: bool) -> None:

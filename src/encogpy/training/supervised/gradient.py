@@ -12,8 +12,7 @@ from encogpy.backends import selection
 from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.network import BasicNetwork
-from encogpy.plan.activations import require_derivatives
-from encogpy.plan.plan import Loss
+from encogpy.plan.losses import PerceptronError
 from encogpy.training.supervised.base import SupervisedTrainer
 from encogpy.training.validation import fingerprint
 
@@ -47,9 +46,9 @@ class GradientTrainer(SupervisedTrainer):
         super().__init__(network, inputs, ideals, **options)
         plan = self._source.engine.plan
         if self._ignores_output_slope:
-            self._loss = Loss.PERCEPTRON
+            self._loss = PerceptronError()
         else:
-            require_derivatives(plan, f"{type(self).__name__} needs; SimulatedAnnealing does not")
+            plan.require_derivatives(f"{type(self).__name__} needs; SimulatedAnnealing does not")
         if truncation is not None:
             if not plan.memories:
                 raise ValueError("truncation applies only to a network with context layers")

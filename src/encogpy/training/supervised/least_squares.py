@@ -12,7 +12,8 @@ import numpy as np
 from encogpy.backends.engine import Engine
 from encogpy.base.arrays import Array
 from encogpy.network import BasicNetwork
-from encogpy.plan.plan import Formula, LinkKind, Loss
+from encogpy.plan.formula import formula_name
+from encogpy.plan.losses import SquaredError
 from encogpy.training.supervised.base import SupervisedTrainer
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 _ROWS_AT_ONCE = 4096
 _LONG_COLUMNS = 500  # from here on, a factorisation takes more than a moment
-_IN_DATA_UNITS = {(Formula.MULTIQUADRIC,), (Formula.INVERSE_MULTIQUADRIC,)}
+_IN_DATA_UNITS = {"radial_multiquadric", "radial_inverse_multiquadric"}
 
 
 class LeastSquares(SupervisedTrainer):
@@ -36,16 +37,17 @@ class LeastSquares(SupervisedTrainer):
         super().__init__(network, inputs, ideals, **options)
         plan = self._source.engine.plan
         output = plan.nodes[plan.output]
-        if plan.memories or self._loss != Loss.SQUARED_ERROR:
+        if plan.memories or self._loss != SquaredError():
             raise ValueError("least squares needs the squared error and no context layer")
-        if output.activation.kernel() != (Formula.LINEAR,):
+        if formula_name(output.activation) != "linear":
             raise ValueError(f"least squares needs a linear output, got {output.activation}")
-        links = [link for link in output.links if link.kind == LinkKind.WEIGHTED]
+        links = [link for link in output.links if link.operation.is_matrix_product]
+        sources = [link.sources[0].node for link in links]
         self._has_only_weights = len(links) == len(output.links)
-        self._features = [Engine(replace(plan, output=k.source), network.dtype) for k in links]
+        self._features = [Engine(replace(plan, output=k), network.dtype) for k in sources]
         places = np.arange(plan.weight_count)
         rows: list[Any] = [plan.matrix(places, link, output) for link in links]
-        if output.thresholds is not None:
+        if output.has_thresholds:
             rows.append(output.own(places))
         if not rows:
             raise ValueError("the output layer has no weights or thresholds to solve for")
@@ -53,9 +55,9 @@ class LeastSquares(SupervisedTrainer):
         # An input or a multiquadric may be small for its units; another small neuron is idle.
         self._least_sizes = np.ones(len(self._places))
         has_units = [
-            not k.source or plan.nodes[k.source].activation.kernel() in _IN_DATA_UNITS
-            for k in links
-            for _ in range(plan.nodes[k.source].size)
+            not k or formula_name(plan.nodes[k].activation) in _IN_DATA_UNITS
+            for k in sources
+            for _ in range(plan.nodes[k].size)
         ]
         self._least_sizes[np.flatnonzero(has_units)] = np.finfo(network.dtype).tiny ** 0.5
 

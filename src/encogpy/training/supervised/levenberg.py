@@ -12,7 +12,7 @@ from encogpy.backends import selection
 from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.network import BasicNetwork
-from encogpy.plan.plan import Loss
+from encogpy.plan.losses import SquaredError
 from encogpy.training.supervised.gradient import Point, SearchTrainer, dot
 from encogpy.training.trainer import Trainer
 
@@ -64,7 +64,7 @@ class LevenbergMarquardt(SearchTrainer):
         self._max_damping = checks.number(max_damping, "max_damping", least=damping)
         self._min_gain = checks.number(min_gain, "min_gain", least=0, below=1)
         super().__init__(network, inputs, ideals, **options)
-        if self._source.engine.plan.memories or self._loss != Loss.SQUARED_ERROR:
+        if self._source.engine.plan.memories or self._loss != SquaredError():
             raise ValueError(
                 f"{type(self).__name__} needs the squared error and no context layer; use LBFGS"
             )

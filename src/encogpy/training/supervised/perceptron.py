@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from encogpy.base.arrays import Array
 from encogpy.network import BasicNetwork
-from encogpy.plan.plan import LinkKind
-from encogpy.plan.rules import RuleKind
+from encogpy.plan.rules import Gradient
 from encogpy.training.supervised.rule_based import RateTrainer
 
 if TYPE_CHECKING:
@@ -33,10 +32,11 @@ class DeltaRule(RateTrainer):
     ) -> None:
         if options.get("loss", "squared_error") != "squared_error":
             raise ValueError(f"{type(self).__name__} takes no loss but the squared error")
-        kind, settings = RuleKind.GRADIENT, [learning_rate]
-        super().__init__(network, inputs, ideals, kind, settings, batch_size=batch_size, **options)
-        _, *nodes = self._source.engine.plan.nodes
-        if len(nodes) != 1 or any(k.delayed or k.kind != LinkKind.WEIGHTED for k in nodes[0].links):
+        rule = Gradient(learning_rate)
+        super().__init__(network, inputs, ideals, rule, batch_size=batch_size, **options)
+        plan = network.engine.plan
+        is_dense = all(link.operation.is_matrix_product for link, _ in plan.links())
+        if len(plan.nodes) != 2 or plan.memories or not is_dense:
             raise ValueError(
                 f"{type(self).__name__} needs an input layer joined straight to the output layer; "
                 "Backpropagation trains others"

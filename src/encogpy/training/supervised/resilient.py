@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 from encogpy.base import checks
 from encogpy.network import BasicNetwork
-from encogpy.plan.rules import RuleKind, resilient_settings
+from encogpy.plan.rules import Resilient
 from encogpy.training.supervised.rule_based import RuleTrainer
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-_VARIANTS = {
-    "irprop+": RuleKind.IRPROP_PLUS,
-    "irprop-": RuleKind.IRPROP_MINUS,
-    "rprop+": RuleKind.RPROP_PLUS,
-    "rprop-": RuleKind.RPROP_MINUS,
+_VARIANTS: dict[str, dict[str, Any]] = {
+    "irprop+": {"backtracks": True, "only_if_worse": True},
+    "irprop-": {},
+    "rprop+": {"backtracks": True},
+    "rprop-": {"waits": False},
 }
 
 
@@ -48,11 +48,6 @@ class ResilientPropagation(RuleTrainer):
         decrease: float = 0.5,
         **options: Any,
     ) -> None:
-        kind = checks.choice(variant, "variant", _VARIANTS)
-        settings = resilient_settings(initial_step, min_step, max_step, increase, decrease)
-        self._initial_step = float(initial_step)
-        super().__init__(network, inputs, ideals, kind, settings, **options)
-
-    def _start_afresh(self) -> None:
-        super()._start_afresh()
-        self._rule.rows[0] = self._initial_step
+        on_flips = checks.choice(variant, "variant", _VARIANTS)
+        rule = Resilient(initial_step, min_step, max_step, increase, decrease, **on_flips)
+        super().__init__(network, inputs, ideals, rule, **options)

@@ -6,12 +6,17 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.network import BasicNetwork
-from encogpy.plan.rules import Rule, RuleKind
+from encogpy.plan.optimizer import Average, Bounds, CosineSchedule, Optimizer
+from encogpy.plan.plan import Objective
+from encogpy.plan.rules import Rule
 from encogpy.training.sources.base import Descent
 from encogpy.training.supervised.gradient import GradientTrainer
+from encogpy.training.validation import fingerprint
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -25,7 +30,7 @@ _RUNAWAY = 1e12  # times the ideals' square and the first error
 
 
 class RuleTrainer(GradientTrainer):
-    """A subclass names its rule and that rule's settings."""
+    """A subclass gives its rule."""
 
     _rng: Generator | None = None
 
@@ -34,47 +39,50 @@ class RuleTrainer(GradientTrainer):
         network: BasicNetwork,
         inputs: ArrayLike,
         ideals: ArrayLike,
-        kind: RuleKind,
-        settings: Sequence[float],
+        rule: Rule,
         /,
         **options: Any,
     ) -> None:
         super().__init__(network, inputs, ideals, **options)
-        self._kind, self._settings = kind, list(settings)
+        self._rule = rule
         self._start_afresh()
 
     def _start_afresh(self) -> None:
-        self._rule = Rule.start(self._kind, self._settings, self.network.weights)
-        self._rule_frozen: bytes | None = None
+        self._optimizer = Optimizer.start(self._rule, self.network.weights)
+        self._frozen_then: bytes | None = None
 
-    def _present_rule(self) -> Rule:
-        frozen = self.network.frozen
-        if (key := frozen.tobytes()) != self._rule_frozen:
-            if self._kind >= RuleKind.GRADIENT:  # or momentum would carry frozen weights on
-                self._rule.rows[:, frozen] = 0
-            self._rule, self._rule_frozen = self._rule._replace(decay=self._decay), key
-        return self._rule
+    def _present_optimizer(self) -> Optimizer:
+        """It follows any change in which weights are frozen."""
+        frozen, optimizer = self.network.frozen, self._optimizer
+        if (key := frozen.tobytes()) != self._frozen_then:
+            if self._rule.coasts:
+                optimizer.rows[:, frozen] = 0
+            optimizer.decay, self._frozen_then = self._decay, key
+        return optimizer
 
     def _train_epoch(self, target: float) -> float:
         if self._batch_size:
             return float(self._train_epochs(1, target)[0])
-        error = self._measure()
-        if target < error < math.inf:
+        error = self._measure()  # which a loop that reads `error` has already paid for
+        if target < error < self._ceiling:
             step = self._source.engine.kernels.step
-            step(self._present_rule(), self.network.weights, self._gradient, error)
+            step(self._present_optimizer(), self.network.weights, self._gradient, error)
         return error
 
     def _train_epochs(self, most: int, target: float) -> Sequence[float] | Array:
+        descent = self._descent(self.network.weights, self._objective, most, target)
+        if self._batch_size:
+            return self._source.descend_batches(descent)
+        errors = self._source.descend(descent) if most > 1 else None
+        return [self._train_epoch(target)] if errors is None else errors
+
+    def _descent(self, weights: Array, objective: Objective, most: int, target: float) -> Descent:
         source = self._source
         steps = _STEP_WORK // self._batch_size if self._batch_size else 0
         work = source.rows * source.engine.plan.work * (1 + steps)
         epochs = max(1, min(_BURST_WORK // work, _BURST_EPOCHS, most))
-        rule = self._present_rule()
-        descent = Descent(self.network.weights, self._objective, rule, epochs, target, self._rng)
-        if self._batch_size:
-            return source.descend_batches(descent)
-        errors = source.descend(descent) if most > 1 else None
-        return [self._train_epoch(target)] if errors is None else errors
+        bounds = Bounds(target, self._ceiling)
+        return Descent(weights, objective, self._present_optimizer(), epochs, bounds, self._rng)
 
 
 class RateTrainer(RuleTrainer):
@@ -85,41 +93,111 @@ class RateTrainer(RuleTrainer):
     batch_size
         Rows, or for a recurrent network sequences, in each step; 1 is online, and None all of them.
     shuffle, seed
-        Whether each epoch takes them in a new order, and which.
+        Whether each epoch takes them in a new order. The seed fixes that, and what is dropped.
+    dropout
+        The share of each hidden layer's values that a step sets to zero.
+    decoupled
+        Whether each step shrinks the weights by `weight_decay` times the learning rate, instead
+        of adding the decay to the gradient.
+    schedule
+        How the learning rate changes from step to step.
+    averaging
+        The network gets a running average of the weights that the steps reach. This is the share
+        of its past that the average keeps at each step, such as 0.99.
     """
 
     _rate_unit = 1.0
+    _noise_seed: int | None = None
 
     def __init__(
         self,
         network: BasicNetwork,
         inputs: ArrayLike,
         ideals: ArrayLike,
-        kind: RuleKind,
-        settings: Sequence[float],
+        rule: Rule,
         /,
         *,
         batch_size: int | None = None,
         shuffle: bool = True,
         seed: int | Generator | None = 0,
+        dropout: float = 0.0,
+        decoupled: bool = False,
+        schedule: CosineSchedule | None = None,
+        averaging: float = 0.0,
         **options: Any,
     ) -> None:
         if batch_size is not None:
             self._batch_size = checks.whole_number(batch_size, "batch_size")
-        self._rng = checks.generator(seed) if checks.flag(shuffle, "shuffle") else None
-        checks.number(settings[0], "learning_rate", above=0)
-        super().__init__(network, inputs, ideals, kind, settings, **options)
-        self.learning_rate = settings[0]
+        rng = checks.generator(seed)
+        self._rng = rng if checks.flag(shuffle, "shuffle") else None
+        self._dropout = checks.number(dropout, "dropout", least=0, below=1)
+        self._decoupled = checks.flag(decoupled, "decoupled")
+        self._averaging = checks.number(averaging, "averaging", least=0, below=1)
+        if not isinstance(schedule, CosineSchedule | None):
+            raise TypeError(f"schedule must be a CosineSchedule, got {schedule!r:.60}")
+        self._schedule = schedule
+        rule.rate = checks.number(rule.rate, "learning_rate", above=0)
+        super().__init__(network, inputs, ideals, rule, **options)
+        if self._source.engine.plan.is_random:
+            self._noise_seed = int(rng.integers(2**32))
         size = max(1, *map(abs, self._source.ideal_range))
         first_error = self._source.evaluate(network.weights, self._objective)
         self._ceiling = _RUNAWAY * max(size * size, first_error)
 
     @property
     def learning_rate(self) -> float:
-        """It may be changed between epochs, by a callback for instance."""
-        return self._settings[0] / self._rate_unit
+        """Before any schedule. It may be changed between epochs, by a callback for instance."""
+        return self._rule.rate / self._rate_unit
 
     @learning_rate.setter
     def learning_rate(self, rate: float) -> None:
-        rate = checks.number(rate, "learning_rate", above=0)
-        self._settings[0] = self._rule.settings[0] = rate * self._rate_unit
+        self._rule.rate = checks.number(rate, "learning_rate", above=0) * self._rate_unit
+
+    def _start_afresh(self) -> None:
+        super()._start_afresh()
+        optimizer = self._optimizer
+        optimizer.decoupled, optimizer.schedule = self._decoupled, self._schedule
+        optimizer.steps_per_epoch = self._source.batch_count
+        self._averaged_at: tuple[bytes, bytes] | None = None
+
+    @property
+    def _steps_elsewhere(self) -> bool:
+        """Whether a step sees another error than the network's own, by dropout or averaging."""
+        return bool(self._averaging) or self._noise_seed is not None
+
+    def _train_epoch(self, target: float) -> float:
+        if self._steps_elsewhere:
+            return float(self._train_epochs(1, target)[0])
+        return super()._train_epoch(target)
+
+    def _train_epochs(self, most: int, target: float) -> Sequence[float] | Array:
+        if not self._steps_elsewhere:
+            return super()._train_epochs(most, target)
+        # The kernel's error cannot tell that the target is met, so the loop must see each epoch.
+        most = most if target == -math.inf else 1
+        objective = self._objective._replace(seed=self._noise_seed)
+        descent = self._descent(self._moving_weights(), objective, most, -math.inf)
+        source = self._source
+        errors = source.descend_batches(descent) if self._batch_size else source.descend(descent)
+        if errors is None:
+            errors = source.descend_once(descent)
+        if self._averaging:
+            self._averaged_at = fingerprint(self.network.structure)
+        return errors
+
+    def _moving_weights(self) -> Array:
+        """Those that the steps move. An average starts again if anybody else has changed it."""
+        weights = self.network.weights
+        if not self._averaging:
+            return weights
+        average = self._optimizer.average
+        if average is None or self._averaged_at != fingerprint(self.network.structure):
+            average = self._optimizer.average = Average(weights, self._averaging)
+            self._unaveraged = weights.copy()
+        average.weights = weights  # again, since a pickle would have parted them
+        return self._unaveraged
+
+    def _gradient_length(self) -> float:
+        if self._decoupled:  # such a decay is no part of any gradient
+            return float(np.linalg.norm(self.gradient))
+        return super()._gradient_length()

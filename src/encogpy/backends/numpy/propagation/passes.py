@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from encogpy.backends.numpy.propagation.radial import basis, centre_slopes, distances
+from encogpy.backends.numpy.propagation.operations import Crossing, Noise
+from encogpy.backends.numpy.propagation.radial import basis
+from encogpy.backends.numpy.propagation.twins import twin
 from encogpy.base.arrays import Array
-from encogpy.plan.plan import Basis, Link, LinkKind, Node, Plan
+from encogpy.plan.formula import Basis
+from encogpy.plan.plan import Link, Node, Plan
 
 ByNode = dict[int, Array]
 
@@ -17,39 +22,43 @@ ByNode = dict[int, Array]
 class Trace:
     """What the passes leave, by node."""
 
-    before: ByNode  # the memories' values at the step before
     sums: ByNode = field(default_factory=dict)
     values: ByNode = field(default_factory=dict)
     deltas: ByNode = field(default_factory=dict)  # derivatives for the sums
     own_deltas: dict[int, list[Array]] = field(default_factory=dict)  # for `Node.own`'s rows
-
-    def source(self, link: Link) -> Array:
-        return (self.before if link.delayed else self.values)[link.source]
+    crossings: dict[int, list[Crossing]] = field(default_factory=dict)  # one for each link
 
 
-def cross(kind: LinkKind, x: Array, matrix: Array | None, size: int) -> Array:
-    """What `size` units receive from `x` over a link."""
-    if matrix is not None:
-        return distances(x, matrix) if kind == LinkKind.DISTANCE else x @ matrix
-    if kind == LinkKind.SUMMED:
-        return np.repeat(x.sum(axis=-1, keepdims=True), size, axis=-1)
-    return x.copy()
+def bring(crossing: Crossing) -> Array:
+    """What a link brings to its target's sums."""
+    return twin("operations", crossing.operation.name).forward(crossing)
 
 
-def forward(plan: Plan, weights: Array, inputs: Array, before: ByNode) -> Trace:
-    trace = Trace(before, {0: inputs}, {0: inputs})
+def _links(plan: Plan, trace: Trace, index: int) -> Iterator[tuple[Link, Crossing, Any]]:
+    """A node's links, each with its crossing and its operation's file."""
+    for link, crossing in zip(plan.nodes[index].links, trace.crossings[index], strict=True):
+        yield link, crossing, twin("operations", link.operation.name)
+
+
+def forward(
+    plan: Plan, weights: Array, inputs: Array, before: ByNode, noise: Noise | None = None
+) -> Trace:
+    """`before` holds the memories' values at the time step before."""
+    trace = Trace({0: inputs}, {0: inputs})
     for index, node in enumerate(plan.nodes[1:], 1):
-        z, *others = (
-            cross(link.kind, trace.source(link), plan.matrix(weights, link, node), node.size)
-            for link in node.links
-        )
+        crossings = trace.crossings[index] = []
+        for link in node.links:
+            sources = [(before if k.delayed else trace.values)[k.node] for k in link.sources]
+            matrix = plan.matrix(weights, link, node)
+            crossings.append(Crossing(link.operation, sources, matrix, node.size, index, noise))
+        z, *others = map(bring, crossings)
         for other in others:
             z += other
         if isinstance(node.activation, Basis):
             widths, peaks = node.own(weights)
-            trace.values[index] = peaks * basis(node.activation.formula, z, widths)[0]
+            trace.values[index] = peaks * basis(node.activation.function, z, widths)[0]
         else:
-            if node.thresholds is not None:
+            if node.has_thresholds:
                 z += node.own(weights)
             # A user's activation may work in place, and its derivative still needs the sums.
             trace.values[index] = node.activation(z if node.activation.kernel() else z.copy())
@@ -64,7 +73,7 @@ def through_activation(
     if not isinstance(node.activation, Basis):
         return node.activation.backward(z, a, upstream), []
     widths, peaks = node.own(weights)
-    values, slopes, width_slopes = basis(node.activation.formula, z, widths)
+    values, slopes, width_slopes = basis(node.activation.function, z, widths)
     return upstream * peaks * slopes, [upstream * peaks * width_slopes, upstream * values]
 
 
@@ -93,13 +102,11 @@ def backward(
         else:
             continue
         trace.deltas[index], trace.own_deltas[index] = delta, radial or [delta]
-        for link in (each for each in node.links if each.source or to_input):
-            x, matrix = trace.source(link), plan.matrix(weights, link, node)
-            if matrix is not None and link.kind == LinkKind.DISTANCE:
-                back = np.stack([-each.sum(axis=1) for each in centre_slopes(x, matrix, delta)], 1)
-            else:
-                back = cross(link.kind, delta, None if matrix is None else matrix.T, x.shape[1])
-            accumulate(earlier if link.delayed else upstream, link.source, back)
+        for link, crossing, operation in _links(plan, trace, index):
+            if to_input or any(source.node for source in link.sources):
+                slopes = operation.backward(crossing, delta)
+                for source, back in zip(link.sources, slopes, strict=True):
+                    accumulate(earlier if source.delayed else upstream, source.node, back)
     return earlier
 
 
@@ -107,37 +114,29 @@ def accumulate(derivatives: ByNode, node: int, more: Array) -> None:
     derivatives[node] = derivatives[node] + more if node in derivatives else more
 
 
-def add_gradient(plan: Plan, weights: Array, trace: Trace, gradient: Array) -> None:
+def add_gradient(plan: Plan, trace: Trace, gradient: Array) -> None:
     for index, delta in trace.deltas.items():
         node = plan.nodes[index]
-        if node.thresholds is not None:
+        if node.own_rows:
             node.own(gradient)[:] += [each.sum(axis=0) for each in trace.own_deltas[index]]
-        for link in node.links:
-            matrix, slopes = plan.matrix(weights, link, node), plan.matrix(gradient, link, node)
-            if matrix is None or slopes is None:
-                continue
-            x = trace.source(link)
-            if link.kind == LinkKind.DISTANCE:
-                slopes += [each.sum(axis=0) for each in centre_slopes(x, matrix, delta)]
-            else:
-                slopes += x.T @ delta
+        for link, crossing, operation in _links(plan, trace, index):
+            if crossing.matrix is not None:
+                operation.gradient(crossing, delta, plan.matrix(gradient, link, node))
 
 
-def jacobian(plan: Plan, weights: Array, trace: Trace) -> Array:
+def jacobian(plan: Plan, trace: Trace) -> Array:
     """The gradient of each row by itself."""
-    rows = len(trace.values[0])
-    slopes = np.zeros((rows, plan.weight_count), weights.dtype)
+    inputs = trace.values[0]
+    slopes = np.zeros((len(inputs), plan.weight_count), inputs.dtype)
     for index, delta in trace.deltas.items():
         node = plan.nodes[index]
-        if node.thresholds is not None:
-            slopes[:, node.thresholds :][:, : node.own_count] = np.hstack(trace.own_deltas[index])
-        for link in node.links:
-            if (matrix := plan.matrix(weights, link, node)) is None:
-                continue
-            x = trace.source(link)
-            if link.kind == LinkKind.DISTANCE:
-                block = np.hstack(list(centre_slopes(x, matrix, delta)))
-            else:
-                block = (x[:, :, None] * delta[:, None]).reshape(rows, -1)
-            slopes[:, link.weights :][:, : matrix.size] = block
+        if node.own_rows:
+            own = np.hstack(trace.own_deltas[index])
+            slopes[:, node.own_start :][:, : own.shape[1]] = own
+        for link, crossing, operation in _links(plan, trace, index):
+            if crossing.matrix is not None:
+                block = (operation.weight_slopes(crossing) * delta[:, None]).reshape(
+                    len(inputs), -1
+                )
+                slopes[:, link.weights :][:, : block.shape[1]] = block
     return slopes

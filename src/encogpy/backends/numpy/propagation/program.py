@@ -1,18 +1,20 @@
 """Runs a plan: outputs, errors, gradients and whole epochs.
 
-Every array is in the program's precision. Only a `state`, a `gradient`, `seams`, and the weights
-and rule of an update are ever written.
+Every array is in the program's precision. Only a `state`, a `gradient`, a `boundary`, and the
+weights and optimizer of an update are ever written.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from encogpy.backends.numpy.propagation.losses import score
+from encogpy.backends.numpy.propagation.losses import Outputs, score
+from encogpy.backends.numpy.propagation.operations import Noise
 from encogpy.backends.numpy.propagation.passes import (
     ByNode,
     Trace,
@@ -22,10 +24,11 @@ from encogpy.backends.numpy.propagation.passes import (
     forward,
     jacobian,
 )
-from encogpy.backends.numpy.propagation.updates import penalty, step
+from encogpy.backends.numpy.propagation.rules.decay import penalty
+from encogpy.backends.numpy.propagation.rules.step import step
 from encogpy.base.arrays import Array
-from encogpy.plan.plan import Loss, Objective, Plan, Seams
-from encogpy.plan.rules import Rule
+from encogpy.plan.optimizer import Bounds, Optimizer
+from encogpy.plan.plan import Boundary, Objective, Plan
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -68,7 +71,7 @@ class Program:
         self._plan = plan
         self._dtype = np.dtype(dtype)
         self._slice_rows = max(512, _SLICE_VALUES // sum(node.size for node in plan.nodes))
-        self.seam_size = plan.state_size
+        self.boundary_size = plan.state_size
 
     @np.errstate(all="ignore")
     def forward(self, weights: Array, inputs: Array, state: Array) -> Array:
@@ -98,37 +101,36 @@ class Program:
         block: Block,
         objective: Objective,
         gradient: Array | None = None,
-        seams: Seams | None = None,
+        boundary: Boundary | None = None,
     ) -> float:
         """The objective on these rows. Its derivative goes to `gradient`, if that is given.
 
-        With `seams` the block is a stretch of longer sequences. Without a gradient, `seams.before`
-        is left ready for the next stretch; with one, `seams.after` for the previous one.
+        With a `boundary` the block is a stretch of longer sequences. Without a gradient, its
+        `before` is left ready for the next stretch; with one, its `after` for the previous one.
         """
         plan = self._plan
         inputs, ideals, row_weights, lengths = block.arrays()
-        kernel = plan.nodes[plan.output].activation.kernel()
-        error = 0.0
+        formula = plan.nodes[plan.output].activation.kernel()
+        error, start, seed = 0.0, boundary.time if boundary else 0, objective.seed
         if gradient is not None:
             gradient[:] = 0
         for group, steps in self._walks(block.rows, lengths):
             history: list[tuple[Trace, Array]] = []
-            values = self._by_memory(seams.before[group]) if seams else {}
-            for rows in steps:
-                x = inputs[rows]
-                trace = forward(plan, weights, x, self._recall(values, len(x)))
-                z, values = trace.sums[plan.output], trace.values
-                losses, slopes = score(objective.loss, kernel, z, values[plan.output], ideals[rows])
+            values = self._by_memory(boundary.before[group]) if boundary else {}
+            for time, rows in enumerate(steps, start):
+                x, noise = inputs[rows], None if seed is None else Noise(seed, group.start, time)
+                trace = forward(plan, weights, x, self._recall(values, len(x)), noise)
+                values = trace.values
+                outputs = Outputs(trace.sums[plan.output], values[plan.output], formula)
+                losses, slopes = score(objective.loss, outputs, ideals[rows])
                 error += float(row_weights[rows] @ losses)
                 if gradient is not None:
                     history.append((trace, slopes * (objective.scale * row_weights[rows, None])))
             if gradient is not None:
-                after = self._by_memory(seams.after[group]) if seams else {}
-                self._walk_back(
-                    weights, history, objective, gradient, seams.time if seams else 0, after
-                )
-            elif seams:
-                seams.before[group][: len(x)] = np.hstack([values[k] for k in plan.memories])
+                after = self._by_memory(boundary.after[group]) if boundary else {}
+                self._walk_back(weights, history, objective, gradient, start, after)
+            elif boundary:
+                boundary.before[group][: len(x)] = np.hstack([values[k] for k in plan.memories])
         if gradient is not None:
             gradient[objective.frozen] = 0
         return objective.scale * error
@@ -138,21 +140,23 @@ class Program:
         weights: Array,
         block: Block,
         objective: Objective,
-        rule: Rule,
+        optimizer: Optimizer,
         epochs: int,
-        target: float,
+        bounds: Bounds,
     ) -> Array:
         """Evaluate and step up to `epochs` times, and return the errors seen.
 
-        An error that meets `target`, or is not finite, ends the descent before its step.
+        An error outside the `bounds` ends the descent before its step.
         """
         gradient = np.empty_like(weights)
         errors = []
         for _ in range(epochs):
-            errors.append(self.evaluate(weights, block, objective, gradient))
-            if not target < errors[-1] < math.inf:
+            errors.append(
+                self.evaluate(weights, block, optimizer.next_objective(objective), gradient)
+            )
+            if not bounds.hold(errors[-1]):
                 break
-            step(rule, weights, gradient, errors[-1])
+            step(optimizer, weights, gradient, errors[-1])
         return np.array(errors)
 
     @np.errstate(all="ignore")
@@ -161,19 +165,19 @@ class Program:
         weights: Array,
         block: Block,
         objective: Objective,
-        rule: Rule,
+        optimizer: Optimizer,
         orders: Array,
         batch_size: int,
-        target: float,
+        bounds: Bounds,
         penalties: Array | None = None,
     ) -> Array:
         """An epoch for each row of `orders`: a step for each batch of the rows that it lists.
 
-        Returns the mean of the errors seen in each epoch. A mean that meets `target` ends the
+        Returns the mean of the errors seen in each epoch. A mean outside the `bounds` ends the
         descent, and so does an error that is not finite, before its step.
 
         A batch stands for the whole block, unless there are `penalties`, one for each epoch. Then
-        it stands for itself: its error and the rule's decay are both divided by its rows' total
+        it stands for itself: its error and the decay are both divided by its rows' total
         weight, and the mean of the decay's penalties is added there. A batch of no weight is
         passed over.
         """
@@ -185,20 +189,20 @@ class Program:
             for rows in (order[each] for each in _slices(block.rows, batch_size)):
                 share = len(rows) / block.rows
                 batch = Block(inputs[rows], ideals[rows], row_weights[rows])
-                divisor, batch_rule = share, rule
+                divisor, mover = share, optimizer
                 if penalties is not None:
                     if not (divisor := float(row_weights[rows].sum(dtype=float))):
                         continue
-                    if rule.decay is not None:
-                        batch_rule = rule._replace(decay=rule.decay / divisor)
-                    penalties[epoch] += share * penalty(batch_rule, weights)
+                    if optimizer.decay is not None:
+                        mover = replace(optimizer, decay=optimizer.decay / divisor)
+                    penalties[epoch] += share * penalty(mover, weights)
                 mean = objective._replace(scale=objective.scale / divisor)
-                error = self.evaluate(weights, batch, mean, gradient)
+                error = self.evaluate(weights, batch, optimizer.next_objective(mean), gradient)
                 errors[-1] += share * error
                 if not error < math.inf:
                     break
-                step(batch_rule, weights, gradient, error)
-            if not target < errors[-1] < math.inf:
+                step(mover, weights, gradient, error)
+            if not bounds.hold(errors[-1]):
                 break
         return np.array(errors)
 
@@ -214,7 +218,7 @@ class Program:
         result = np.zeros(2 * (np.count_nonzero(free),))
         for rows in _slices(block.rows, 512):
             for trace, _ in self._each_output(weights, inputs[rows], np.sqrt(row_weights[rows])):
-                slopes = jacobian(self._plan, weights, trace)
+                slopes = jacobian(self._plan, trace)
                 slopes = slopes if free.all() else slopes[:, free]
                 result += slopes.T @ slopes
         return result
@@ -282,12 +286,11 @@ class Program:
                 for index, derivative in later.items():
                     upstream[index] = np.zeros_like(trace.values[index])
                     upstream[index][: len(derivative)] = derivative
-            of_values = objective.loss == Loss.SQUARED_ERROR
-            if of_values:
+            if not objective.loss.of_sums:
                 accumulate(upstream, self._plan.output, slopes)
-            delta = None if of_values else slopes
+            delta = slopes if objective.loss.of_sums else None
             later = backward(self._plan, weights, trace, upstream, delta)
-            add_gradient(self._plan, weights, trace, gradient)
+            add_gradient(self._plan, trace, gradient)
         for index, each in after.items():
             each[:] = later.get(index, 0)
 

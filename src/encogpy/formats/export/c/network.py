@@ -7,7 +7,7 @@ from itertools import accumulate
 from encogpy.base.terms import X
 from encogpy.formats.export.c.source import Source, loop, suffix
 from encogpy.formats.export.stages import Stage
-from encogpy.plan.plan import LinkKind, Plan
+from encogpy.plan.plan import Plan
 
 _SOFTMAX = """\
 {{
@@ -41,14 +41,14 @@ def network_statements(source: Source, plan: Plan, layers: dict[int, Stage]) -> 
         start = "0" if stage.thresholds is None else f"{source.table(stage.thresholds)}[j]"
         body = [f"{real} x = {start};"]
         for link, matrix in stage.links:
-            place = "j" if link.kind == LinkKind.COPIED else "i"
-            value = f"a{link.source}[{place}]"
-            if link.delayed:
-                value = f"context[{memories[link.source]} + {place}]"
-            count = plan.nodes[link.source].size
+            place = "j" if link.operation.name == "copy" else "i"
+            value = f"a{link.sources[0].node}[{place}]"
+            if link.sources[0].delayed:
+                value = f"context[{memories[link.sources[0].node]} + {place}]"
+            count = plan.nodes[link.sources[0].node].size
             if matrix is not None:
                 weight = f"{source.table(matrix.T)}[j * {count} + i]"
-                is_distance = link.kind == LinkKind.DISTANCE
+                is_distance = link.operation.name == "distance"
                 value = " * ".join(
                     [f"({value} - {weight})"] * 2 if is_distance else [value, weight]
                 )

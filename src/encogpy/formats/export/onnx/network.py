@@ -9,7 +9,6 @@ import numpy as np
 from encogpy.base.terms import X, apply
 from encogpy.formats.export.onnx.graph import Graph
 from encogpy.formats.export.stages import Stage
-from encogpy.plan.plan import LinkKind
 
 
 def layer(graph: Graph, stage: Stage, values: list[str], dtype: np.dtype[Any]) -> str:
@@ -17,14 +16,14 @@ def layer(graph: Graph, stage: Stage, values: list[str], dtype: np.dtype[Any]) -
     across = graph.whole([1])
     parts = []
     for link, matrix in stage.links:
-        x = values[link.source]
-        if matrix is not None and link.kind == LinkKind.DISTANCE:
+        x = values[link.sources[0].node]
+        if matrix is not None and link.operation.name == "distance":
             # By differences, which cannot cancel as the expanded square does.
             offsets = node("Sub", node("Unsqueeze", x, across), constant(matrix.T))
             x = node("ReduceSum", node("Mul", offsets, offsets), graph.whole([2]), keepdims=0)
         elif matrix is not None:
             x = node("MatMul", x, constant(matrix))
-        elif link.kind == LinkKind.SUMMED:
+        elif link.operation.name == "sum":
             x = node("Mul", node("ReduceSum", x, across), constant(np.ones(stage.size, dtype)))
         parts.append(x)
     z, *others = parts + ([] if stage.thresholds is None else [constant(stage.thresholds)])

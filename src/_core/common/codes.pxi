@@ -1,0 +1,6 @@
+# Python asks for an operation, a loss or a rule by name. Its number is the compiled module's own.
+
+
+cdef dict codes_by_name(object codes):
+    """Of a `cpdef enum`, by its members' names in lower case."""
+    return {code.name.lower(): int(code) for code in codes}

@@ -1,0 +1,160 @@
+"""The operations: what a link does to its sources on the way to a node's sums.
+
+Each has a file of its name in both backends, and is listed in `OPERATIONS`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from encogpy.base.arrays import Array
+from encogpy.plan.limits import MAX_TABLE_ROWS
+
+
+@dataclass(frozen=True)
+class Operation:
+    """It may own a matrix in the flat vector, with a column for each unit of its target."""
+
+    name: ClassVar[str]
+    source_count: ClassVar[int] = 1
+    is_matrix_product: ClassVar[bool] = False  # it brings just its source times its matrix
+    decays: ClassVar[bool] = False  # weight decay pulls its matrix towards zero
+    is_random: ClassVar[bool] = False  # in a training step that has a seed
+
+    def matrix_rows(self, source_size: int) -> int:
+        return 0
+
+    def rows_read(self, source_size: int) -> int:
+        """How many of those one row of data needs."""
+        return self.matrix_rows(source_size)
+
+    def units_read(self, source_size: int) -> Array:
+        """For each row of its matrix, the source unit on which that row's effect depends."""
+        return np.arange(self.matrix_rows(source_size))
+
+    def fault(self, source_size: int, target_size: int) -> str | None:
+        """What it needs, if it cannot join nodes of these sizes."""
+        return None
+
+
+@dataclass(frozen=True)
+class _UnitByUnit(Operation):
+    def fault(self, source_size: int, target_size: int) -> str | None:
+        return None if source_size == target_size else "layers of equal size"
+
+
+@dataclass(frozen=True)
+class Dense(Operation):
+    """The source times a matrix."""
+
+    name = "dense"
+    is_matrix_product = decays = True
+
+    def matrix_rows(self, source_size: int) -> int:
+        return source_size
+
+
+@dataclass(frozen=True)
+class Sum(Operation):
+    """Every unit gets the sum of all the source's units."""
+
+    name = "sum"
+
+
+@dataclass(frozen=True)
+class Copy(_UnitByUnit):
+    """Each unit gets the source unit in the same place."""
+
+    name = "copy"
+
+
+@dataclass(frozen=True)
+class Distance(Operation):
+    """Each unit gets the source's squared distance from its column of a matrix."""
+
+    name = "distance"
+
+    def matrix_rows(self, source_size: int) -> int:
+        return source_size
+
+
+@dataclass(frozen=True)
+class Slice(Operation):
+    """A copy of as many source units as the target has, from `start` on."""
+
+    name = "slice"
+    start: int
+
+    def fault(self, source_size: int, target_size: int) -> str | None:
+        if 0 <= self.start <= source_size - target_size:
+            return None
+        return f"a source of at least {self.start + target_size} neurons"
+
+
+@dataclass(frozen=True)
+class Product(_UnitByUnit):
+    """Two sources, multiplied unit by unit."""
+
+    name = "product"
+    source_count = 2
+
+
+@dataclass(frozen=True)
+class Lookup(Operation):
+    """Each source unit has a table, some rows of a matrix, and its value x is a position there.
+
+    Row r of the table counts max(0, 1 - |x - r|) times. So a whole number picks one row, as a
+    one-hot input would, a fraction blends two neighbours, and -1 brings nothing.
+    """
+
+    name = "lookup"
+    decays = True
+    table_sizes: tuple[int, ...]
+
+    @property
+    def starts(self) -> Array:
+        """Each table's first row in the matrix."""
+        return np.cumsum([0, *self.table_sizes[:-1]])
+
+    def matrix_rows(self, source_size: int) -> int:
+        return sum(self.table_sizes)
+
+    def rows_read(self, source_size: int) -> int:
+        return sum(min(size, 2) for size in self.table_sizes)
+
+    def units_read(self, source_size: int) -> Array:
+        return np.repeat(np.arange(source_size), self.table_sizes)
+
+    def fault(self, source_size: int, target_size: int) -> str | None:
+        if len(self.table_sizes) != source_size:
+            return f"a source of {len(self.table_sizes)} neurons, one for each table"
+        if min(self.table_sizes) < 1 or sum(self.table_sizes) > MAX_TABLE_ROWS:
+            return f"at least one row in each table, and at most {MAX_TABLE_ROWS:,} in all"
+        return None
+
+
+@dataclass(frozen=True)
+class Dropout(_UnitByUnit):
+    """A copy, except that a training step zeroes each unit with the probability `rate`.
+
+    The others are then scaled up to keep the mean.
+    """
+
+    name = "dropout"
+    is_random = True
+    rate: float
+
+    @property
+    def scale(self) -> float:
+        return 1 / (1 - self.rate)
+
+    @property
+    def threshold(self) -> int:
+        """A unit is kept if its random number, a signed 32-bit integer, is at least this."""
+        return int(self.rate * 2**32) - 2**31
+
+
+OPERATIONS = Dense, Sum, Copy, Distance, Slice, Product, Lookup, Dropout
