@@ -6,6 +6,7 @@ import pytest
 import encogpy as eg
 from encogpy.backends import selection
 from encogpy.backends.maps import search
+from encogpy.base import chunks
 
 
 def check(codebook, rows):
@@ -119,7 +120,7 @@ def test_totals_add_up_over_blocks(backend, monkeypatch):
     rng = np.random.default_rng(8)
     codebook, rows = rng.normal(size=(20, 3)), rng.normal(size=(500, 3))
     whole, winners = search.totals(codebook, rows), search.nearest(codebook, rows)[0]
-    monkeypatch.setattr(search, "_CALL_WORK", 1)
+    monkeypatch.setattr(chunks, "SEARCH_WORK", 1)
     parts = search.totals(codebook, rows[:170]) + search.totals(codebook, rows[170:])
     np.testing.assert_allclose(parts.sums, whole.sums, atol=1e-12)
     np.testing.assert_array_equal(parts.counts, whole.counts)

@@ -11,6 +11,7 @@ from networks import (
 )
 
 import encogpy as eg
+from encogpy.base import chunks
 
 NETWORK_CASES = "forward", "forward_3x", "synapses", "skip", "recurrent", "rbf"
 
@@ -153,7 +154,7 @@ def test_rows_beyond_one_kernel_call(backend, monkeypatch):
     network = layered(5, 7, 3)
     inputs, ideals = random_rows(np.random.default_rng(0), network, 1000)
     whole = results(network, inputs, ideals)
-    monkeypatch.setattr("encogpy.backends.engine._CALL_VALUES", 900)
+    monkeypatch.setattr(chunks, "CALL_VALUES", 900)
     for pieces, reference in zip(results(network.clone(), inputs, ideals), whole, strict=True):
         assert_close(pieces, reference, "float64")
     inputs[987, 2] = np.nan

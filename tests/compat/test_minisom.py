@@ -10,6 +10,7 @@ import minisom
 import numpy as np
 import pytest
 
+from encogpy.base import chunks
 from encogpy.compat.minisom import MiniSom
 
 ROWS = np.random.default_rng(0).normal(size=(60, 5))
@@ -140,10 +141,12 @@ def test_training_goes_through_a_subclass():
 
 
 def test_long_runs_are_cut_without_a_seam(monkeypatch):
-    monkeypatch.setattr("encogpy.compat.minisom.som._STEPS", 17)
-    monkeypatch.setattr("encogpy.training.maps.updates._CALL_WORK", 1000)
-    monkeypatch.setattr("encogpy.logic.competition._CALL_WORK", 500)
-    monkeypatch.setattr("encogpy.logic.competition._CALL_DISTANCES", 30)
+    monkeypatch.setattr(chunks, "SCHEDULE_STEPS", 17)
+    monkeypatch.setattr(chunks, "KOHONEN_WORK", 1000)
+    monkeypatch.setattr(chunks, "DISTANCE_WORK", 500)
+    monkeypatch.setattr(chunks, "WINDOW_VALUES", 30)
+    monkeypatch.setattr(chunks, "CALL_VALUES", 30)
+    monkeypatch.setattr(chunks, "CACHE_VALUES", 30)
     maps = both(3, 4, 5)
     agree(maps, "train", ROWS, 2, use_epochs=True, fixed_points={40: (0, 0)})
     agree(maps, "train_random", ROWS, 100)

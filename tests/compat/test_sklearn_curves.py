@@ -6,8 +6,8 @@ from scipy import sparse
 from sklearn import neural_network
 from sklearn.datasets import load_breast_cancer, load_wine
 
+from encogpy.base import chunks
 from encogpy.compat import sklearn as face
-from encogpy.compat.sklearn import rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -113,7 +113,7 @@ def test_float32(backend, task):
 
 @pytest.mark.parametrize("kind", [sparse.csr_matrix, sparse.csc_array, sparse.coo_array])
 def test_sparse_rows_in_several_pieces(backend, monkeypatch, kind):
-    monkeypatch.setattr(rows, "DENSE_VALUES", 170)
+    monkeypatch.setattr(chunks, "CALL_VALUES", 170)
     ours, theirs, y = pair("multiclass", batch_size=16, early_stopping=True)
     inputs = kind(X * (X > 0))
     assert_alike(ours.fit(inputs, y, WEIGHTS), theirs.fit(inputs, y, WEIGHTS), inputs.tocsr())

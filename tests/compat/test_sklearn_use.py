@@ -24,9 +24,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, Normalizer, StandardScaler
 
 import encogpy as eg
-from encogpy.backends import engine
+from encogpy.base import chunks
 from encogpy.compat import sklearn as face
-from encogpy.compat.sklearn import MLPClassifier, MLPRegressor, rows, stochastic
+from encogpy.compat.sklearn import MLPClassifier, MLPRegressor, stochastic
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -94,8 +94,7 @@ def test_verbose_lines_are_scikit_learns(capsys):
 
 @pytest.mark.parametrize("solver", ["adam", "lbfgs", "lm"])
 def test_sparse_rows_give_the_dense_result(backend, monkeypatch, solver):
-    monkeypatch.setattr(rows, "DENSE_VALUES", 200)
-    monkeypatch.setattr(engine, "_CALL_VALUES", 200)
+    monkeypatch.setattr(chunks, "CALL_VALUES", 200)
     model, inputs = regressor(solver=solver, max_iter=5, batch_size=20), X * (X > 0)
     expected = clone(model).fit(inputs, Y, 1 + LABELS).predict(inputs)
     matrix = sparse.csr_array(inputs)
@@ -106,8 +105,7 @@ def test_sparse_rows_give_the_dense_result(backend, monkeypatch, solver):
 
 @pytest.mark.parametrize("solver", ["adam", "lbfgs"])
 def test_sparse_rows_are_never_dense_at_once(monkeypatch, solver):
-    monkeypatch.setattr(rows, "DENSE_VALUES", 10**5)
-    monkeypatch.setattr(engine, "_CALL_VALUES", 10**5)
+    monkeypatch.setattr(chunks, "CALL_VALUES", 10**5)
     matrix, model = sparse.eye_array(2000, format="csr"), regressor(solver=solver, max_iter=1)
     tracemalloc.start()
     model.fit(matrix, np.arange(2000.0)).predict(matrix)

@@ -4,6 +4,7 @@ import statistics
 import numpy as np
 import pytest
 
+from encogpy.base import chunks
 from encogpy.data import columns
 from encogpy.data.scaling import (
     HavLogScaler,
@@ -101,7 +102,7 @@ def test_errors_name_the_cause(action, message):
 
 @pytest.fixture
 def _small_blocks(monkeypatch):
-    monkeypatch.setattr(columns, "_BLOCK_VALUES", 40)
+    monkeypatch.setattr(chunks, "CACHE_VALUES", 40)
     monkeypatch.setattr(columns, "_LEAST_ROWS", 3)
 
 

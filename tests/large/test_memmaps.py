@@ -9,9 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose, assert_array_equal
 
 import encogpy as eg
-from encogpy.backends import engine
-from encogpy.backends.maps import search
-from encogpy.base import disk
+from encogpy.base import chunks, disk
 from encogpy.plan.losses import SquaredError
 from encogpy.plan.plan import Boundary, Objective
 from encogpy.training.catalogue import TRAINERS
@@ -20,9 +18,8 @@ from encogpy.training.catalogue import TRAINERS
 @pytest.fixture(autouse=True)
 def _small_blocks(monkeypatch):
     """So that some hundreds of rows are several blocks."""
-    monkeypatch.setattr(engine, "_CALL_VALUES", 700)
-    monkeypatch.setattr(search, "_CALL_VALUES", 700)
-    monkeypatch.setattr(disk, "_WINDOW_VALUES", 700)
+    monkeypatch.setattr(chunks, "CALL_VALUES", 700)
+    monkeypatch.setattr(chunks, "WINDOW_VALUES", 700)
     monkeypatch.setattr(disk, "_STRETCHES", 14)
 
 
@@ -200,7 +197,7 @@ def test_windows_take_each_row_once(count):
 
 
 def test_small_batches_learn_from_a_file_that_is_sorted_by_class(compiled, mapped, monkeypatch):
-    monkeypatch.setattr(disk, "_WINDOW_VALUES", 14_000)
+    monkeypatch.setattr(chunks, "WINDOW_VALUES", 14_000)
     monkeypatch.setattr(disk, "_STRETCHES", 1024)
     inputs, ideals = rows(30_000)
     order = np.argsort(ideals[:, 0], kind="stable")

@@ -7,11 +7,8 @@ import pytest
 from trainer_cases import EVERY_TRAINER, trainer_for
 
 import encogpy as eg
-from encogpy.backends import engine, selection
-from encogpy.backends.maps import search
-from encogpy.base import disk
-from encogpy.data import columns
-from encogpy.training.maps import counterpropagation
+from encogpy.backends import selection
+from encogpy.base import chunks, disk
 
 ROWS, WIDTH, WINDOW = 100_000, 6, 2**12
 
@@ -28,14 +25,8 @@ def table(request, tmp_path_factory):
 @pytest.fixture
 def peak(monkeypatch):
     """Gives the most bytes that a job holds, after a first run on a few rows has warmed it up."""
-    for module, name in (
-        (engine, "_CALL_VALUES"),
-        (search, "_CALL_VALUES"),
-        (disk, "_WINDOW_VALUES"),
-        (columns, "_BLOCK_VALUES"),
-        (counterpropagation, "_BLOCK_VALUES"),
-    ):
-        monkeypatch.setattr(module, name, WINDOW)
+    for budget in ("CALL_VALUES", "WINDOW_VALUES", "CACHE_VALUES"):
+        monkeypatch.setattr(chunks, budget, WINDOW)
     monkeypatch.setattr(disk, "_STRETCHES", 4)
     monkeypatch.setattr("encogpy.training.maps.kmeans._SAMPLE_ROWS", 100)
     kernels = selection.active.propagation

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 import encogpy as eg
-from encogpy.backends import relaxation
-from encogpy.logic import boltzmann
+from encogpy.base import chunks
 
 
 def machine(count, dtype="float64", seed=0, **settings):
@@ -119,8 +118,7 @@ def test_asking_changes_nothing_and_a_seed_fixes_the_rest(backend, monkeypatch):
     network.logic.sample(3)
     assert pickle.dumps(network) == before
     assert (made(2).compute(rows) != answer).any()
-    monkeypatch.setattr(boltzmann, "BURST_WORK", 1)
-    monkeypatch.setattr(relaxation, "BURST_WORK", 1)
+    monkeypatch.setattr(chunks, "RECALL_WORK", 1)
     for same in network, made(1), network.clone(), pickle.loads(before):
         assert (same.compute(rows) == answer).all()
 

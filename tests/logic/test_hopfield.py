@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import encogpy as eg
-from encogpy.backends import relaxation
+from encogpy.base import chunks
 
 
 def pixels(grid):
@@ -105,7 +105,7 @@ def test_short_bursts_change_nothing(backend, monkeypatch):
     logic, probes = storing(random_patterns(12, 40)).logic, random_patterns(150, 40, seed=1)
     expected = logic.recall(probes, 4)
     assert 0 < expected.stable.sum() < 150
-    monkeypatch.setattr(relaxation, "BURST_WORK", 1)
+    monkeypatch.setattr(chunks, "RECALL_WORK", 1)
     assert all(map(np.array_equal, logic.recall(probes, 4), expected))
 
 

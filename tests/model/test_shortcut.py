@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 import encogpy as eg
+from encogpy.base import chunks
 from encogpy.model import model as models
-from encogpy.model.features import inputs, shortcut
+from encogpy.model.features import shortcut
 from encogpy.tables.frames import as_table
 
 QUICK = {"hidden": 3, "max_epochs": 3, "validation_fraction": 0, "seed": 0}
@@ -88,8 +89,8 @@ def test_plain_rows_make_no_table(monkeypatch):
 @pytest.mark.parametrize("scaling", ["z-score", "linear", "havlog"])
 @pytest.mark.parametrize("width", [1, 4])
 def test_arrays_and_frames_of_numbers(width, scaling, monkeypatch):
-    monkeypatch.setattr(shortcut, "_BLOCK_VALUES", 1)
-    monkeypatch.setattr(inputs, "_BLOCK_VALUES", 1)
+    monkeypatch.setattr(chunks, "CACHE_VALUES", 1)
+    monkeypatch.setattr(chunks, "WINDOW_VALUES", 1)
     table = np.random.default_rng(width).normal(9, 3, (1025, width + 1))
     names = [f"c{place}" for place in range(width + 1)]
     gappy = np.where(table > 13, np.nan, table)

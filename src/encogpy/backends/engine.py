@@ -7,14 +7,9 @@ from typing import Any
 import numpy as np
 
 from encogpy.backends import selection
-from encogpy.base import checks
+from encogpy.base import checks, chunks
 from encogpy.base.arrays import Array
 from encogpy.plan.plan import Plan
-
-# One call into a kernel covers at most this much work, a fraction of a second, so that Ctrl-C is
-# heard between calls; and at most this many values, so that converting them takes little memory.
-_CALL_WORK = 2**30
-_CALL_VALUES = 2**22
 
 
 class Engine:
@@ -23,7 +18,10 @@ class Engine:
         self.dtype = dtype
         self.programs: dict[selection.Backend, Any] = {}
         values = plan.input_count + plan.output_count
-        self.rows_per_call = max(1, min(_CALL_WORK // plan.work, _CALL_VALUES // values))
+        self.rows_per_call = min(
+            chunks.rows_within(chunks.PROPAGATION_WORK, plan.work),
+            chunks.rows_within(chunks.CALL_VALUES, values),
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Engine, (self.plan, self.dtype)
@@ -60,13 +58,12 @@ class Engine:
         if plan.memories or not plan.output:
             raise ValueError("derivatives need a network with weights and no context layer")
         slopes = np.empty((len(inputs), plan.output_count, plan.input_count), self.dtype)
-        step = max(1, self.rows_per_call // plan.output_count)
-        for rows in (slice(start, start + step) for start in range(0, len(inputs), step)):
+        size = chunks.rows_within(self.rows_per_call, plan.output_count)
+        for rows in chunks.slices(len(inputs), size):
             found = self.program.input_slopes(weights, checks.cast(inputs[rows], self.dtype))
             slopes[rows] = found.reshape(slopes[rows].shape)
         return slopes
 
     def calls(self, row_count: int) -> list[slice]:
         """The rows, split evenly among as few kernel calls as will do."""
-        count = -(-row_count // self.rows_per_call)
-        return [slice(row_count * k // count, row_count * (k + 1) // count) for k in range(count)]
+        return chunks.even_slices(row_count, self.rows_per_call)

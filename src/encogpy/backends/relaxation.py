@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from encogpy.backends import selection
-from encogpy.base import checks
+from encogpy.base import checks, chunks
 from encogpy.base.arrays import Array
 
 if TYPE_CHECKING:
@@ -15,9 +15,7 @@ if TYPE_CHECKING:
 
     from numpy.typing import ArrayLike, DTypeLike
 
-# A kernel is given about this many weights to visit, so that Ctrl-C is heard within a second.
-BURST_WORK = 2**33
-
+_LEAST_WORK = 2**12  # what a row costs in each cycle, however few the weights
 _SIGNS = np.array([-1.0, 1.0])
 _FEW_VALUES = 1024  # for fewer, a look-up is quicker than arithmetic
 
@@ -57,8 +55,8 @@ def signed(on: Array, dtype: DTypeLike) -> Array:
 
 def blocks(rows: int, work_per_row: int) -> Iterator[slice]:
     """Spans of rows that leave a burst room for a few cycles. There is always at least one."""
-    step = max(64, BURST_WORK // 4 // max(work_per_row, 2**12))
-    return (slice(start, start + step) for start in range(0, max(rows, 1), step))
+    size = chunks.rows_within(chunks.RECALL_WORK // 4, max(work_per_row, _LEAST_WORK), least=64)
+    return chunks.slices(max(rows, 1), size)
 
 
 def settle(
@@ -85,7 +83,8 @@ def _in_bursts(
     weights: int,
 ) -> Recall:
     def burst(rows: Array, left: int) -> tuple[Array, Array, int]:
-        most = min(left, max(1, BURST_WORK // ((len(rows) or 1) * max(weights, 2**12))))
+        cycle_work = (len(rows) or 1) * max(weights, _LEAST_WORK)
+        most = min(left, chunks.rows_within(chunks.RECALL_WORK, cycle_work))
         return *kernel(rows, most, setting), left - most
 
     max_cycles, parts = checks.whole_number(max_cycles, "max_cycles"), []

@@ -14,15 +14,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from encogpy.base import checks
+from encogpy.base import checks, chunks
 from encogpy.base.arrays import Array
 
 if TYPE_CHECKING:
     from numpy.random import Generator
     from numpy.typing import DTypeLike
 
-_WINDOW_VALUES = 2**20  # held at once; with more, benchmarks/large_file.py loses speed to the cache
-_WINDOW_ROWS = 2**18
 _STRETCHES = 1024  # in a window: enough to mix a sorted file, and each still some pages long
 
 
@@ -43,15 +41,9 @@ def is_mapped(array: object) -> bool:
     return _mapping(array) is not None
 
 
-def window_rows(width: int) -> int:
-    """How many rows of that many values to hold at once."""
-    return max(1, min(_WINDOW_VALUES // width, _WINDOW_ROWS))
-
-
 def slices(rows: int, width: int) -> Iterator[slice]:
     """That many rows of `width` values, in order, a window at a time."""
-    size = window_rows(width)
-    return (slice(start, min(start + size, rows)) for start in range(0, rows, size))
+    return chunks.slices(rows, chunks.window_rows(width))
 
 
 def require_finite(array: Array, name: str, dtype: DTypeLike) -> None:

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from encogpy import formats
+from encogpy.base import chunks
 from encogpy.base.files import atomic_write
 from encogpy.base.progress import Progress
 from encogpy.cli.terminal import noting
@@ -111,10 +112,10 @@ def write_csv(file: IO[str], columns: Columns, *, header: bool = True) -> None:
         file.write(",".join(_as_cell(name) for name, _ in columns) + "\n")
     count = len(columns[0][1])
     with Progress(count, "Writing") as bar:
-        for start in range(0, count, _ROWS_AT_ONCE):
-            block = (_as_cells(values[start : start + _ROWS_AT_ONCE]) for _, values in columns)
+        for rows in chunks.slices(count, _ROWS_AT_ONCE):
+            block = (_as_cells(values[rows]) for _, values in columns)
             file.write("\n".join(map(",".join, zip(*block, strict=True))) + "\n")
-            bar.update(start)
+            bar.update(rows.start)
 
 
 def _as_cells(values: NDArray[Any]) -> Iterable[str]:

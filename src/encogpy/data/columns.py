@@ -7,12 +7,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from encogpy.backends import selection
-from encogpy.base import checks
+from encogpy.base import checks, chunks
 from encogpy.tables.cells import Floats
 
 T = TypeVar("T")
 
-_BLOCK_VALUES = 2**16  # they stay in the second-level cache
 _LEAST_ROWS = 128  # so that what is kept of a block is small beside it
 _MERGED_AT_ONCE = 32
 
@@ -29,11 +28,11 @@ def over_blocks(
     function: Callable[..., T], values: Any, *others: Any, whole: bool = False
 ) -> Iterator[T]:
     """`function` of each block of the values in float64, and of the same rows of any others."""
-    if whole or values.size <= _BLOCK_VALUES or len(values) <= _LEAST_ROWS:
+    if whole or values.size <= chunks.CACHE_VALUES or len(values) <= _LEAST_ROWS:
         yield function(checks.cast(values, np.float64), *others)
         return
-    step = max(_LEAST_ROWS, _BLOCK_VALUES * len(values) // values.size)
-    for rows in (slice(start, start + step) for start in range(0, len(values), step)):
+    size = chunks.rows_within(chunks.CACHE_VALUES, values.size // len(values), least=_LEAST_ROWS)
+    for rows in chunks.slices(len(values), size):
         try:
             yield function(checks.cast(values[rows], np.float64), *(each[rows] for each in others))
         except DomainError as error:

@@ -8,11 +8,10 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from encogpy.base import checks
+from encogpy.base import checks, chunks
 from encogpy.tables.cells import Floats
 
 MAX_CATEGORIES = 1_000
-_BLOCK_VALUES = 2**18
 
 Encoding = Literal["one-hot", "binary", "equilateral", "ordinal"]
 
@@ -85,7 +84,8 @@ class Encoder(ABC):
     def _nearest(self, rows: Floats) -> NDArray[np.intp]:
         codes = self.codes
         halves, table = (codes**2).sum(axis=1) / 2, np.atleast_2d(rows)
-        blocks = np.array_split(table, 1 + len(table) * len(codes) // _BLOCK_VALUES)
+        size = chunks.rows_within(4 * chunks.CACHE_VALUES, len(codes))
+        blocks = (table[part] for part in chunks.slices(max(len(table), 1), size))
         nearest = [(block @ codes.T - halves).argmax(axis=1) for block in blocks]
         return np.concatenate(nearest).reshape(rows.shape[:-1])
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from encogpy.backends import selection
-from encogpy.backends.relaxation import BURST_WORK, blocks
-from encogpy.base import checks
+from encogpy.backends.relaxation import blocks
+from encogpy.base import checks, chunks
 from encogpy.base.arrays import Array
 from encogpy.logic.thermal import ThermalLogic
 
@@ -169,7 +169,7 @@ class BoltzmannLogic(ThermalLogic):
         # A flip adds a row of doubles: four times the work of a Hopfield network's shorts.
         updates, work = cycles * len(free), 4 * (count + 100)
         for rows in blocks(len(on), work * count):
-            burst = max(1, min(BURST_WORK // (work * max(1, len(keys[rows]))), 2**22))
+            burst = min(chunks.rows_within(chunks.RECALL_WORK, work * len(keys[rows])), 2**22)
             tally = None if tallies is None else tallies[rows]
             for first in range(0, updates, burst):
                 sampler.advance(on[rows], keys[rows], first, min(burst, updates - first), tally)

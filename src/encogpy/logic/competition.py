@@ -16,21 +16,20 @@ from encogpy.backends import selection
 from encogpy.backends.maps import search
 from encogpy.backends.maps.neighborhoods import Neighborhood
 from encogpy.backends.numpy import distances as textbook
-from encogpy.base import checks
+from encogpy.base import checks, chunks
 from encogpy.base.arrays import Array
 from encogpy.plan.maps import Metric
 
-_CALL_WORK = 2**28  # weights times rows in one call of a kernel: a fraction of a second
-_CALL_DISTANCES = 2**20
 _ROUNDING = 1e-15  # the most that each term of a sum can add to its relative error
 # From this much work and this many units on, the screened search repays its extra check for ties.
 _SCREENED_WORK = 2**20
 _SCREENED_UNITS = 64
 
 
-def _parts(count: int, size: int) -> Iterator[slice]:
-    size = max(size, 1)
-    return (slice(start, start + size) for start in range(0, count, size))
+def _calls(rows: int, codebook: Array, most_distances: int) -> Iterator[slice]:
+    """The rows for each call of a kernel that measures them against every unit."""
+    by_work = chunks.rows_within(chunks.DISTANCE_WORK, codebook.size)
+    return chunks.slices(rows, min(by_work, chunks.rows_within(most_distances, len(codebook))))
 
 
 def as_row(values: Any, name: str, codebook: Array) -> Array:
@@ -72,9 +71,7 @@ def winner(codebook: Array, x: Any, metric: Metric) -> int:
 def winners(codebook: Array, rows: Array, metric: Metric) -> Array:
     """Each row's nearest unit, the lowest on a tie."""
     found = np.empty(len(rows), np.intp)
-    for part in _parts(
-        len(rows), min(_CALL_WORK // codebook.size, 4 * _CALL_DISTANCES // len(codebook))
-    ):
+    for part in _calls(len(rows), codebook, chunks.CALL_VALUES):
         found[part] = _clear_winners(codebook, rows[part], metric)
         if len(ties := part.start + np.flatnonzero(found[part] < 0)):
             found[ties] = _tied_winners(codebook, rows[ties], metric)
@@ -106,7 +103,9 @@ def _tied_winners(codebook: Array, rows: Array, metric: Metric) -> Array:
     row, unit = np.divmod(np.flatnonzero(rough <= least + slack), len(codebook))
     is_finite = np.isfinite(rough).all(axis=1)
     rough.fill(np.inf)
-    for pairs in _parts(len(row), _CALL_DISTANCES // 16 // codebook.shape[1]):
+    for pairs in chunks.slices(
+        len(row), chunks.rows_within(chunks.CACHE_VALUES, codebook.shape[1])
+    ):
         x, points = rows[row[pairs]], codebook[unit[pairs]]
         rough[row[pairs], unit[pairs]] = textbook.of_gaps(x - points, points, x, metric)
     return np.where(is_finite, rough.argmin(axis=1), -1)
@@ -118,9 +117,7 @@ def distortion(
     """The sum of every row's Euclidean distance to every unit, each times that unit's share."""
     # In order of their winners, so that the rows of one winner need its shares only once.
     total, ranking = 0.0, np.argsort(found, kind="stable")
-    for part in _parts(
-        len(rows), min(_CALL_WORK // codebook.size, _CALL_DISTANCES // len(codebook))
-    ):
+    for part in _calls(len(rows), codebook, chunks.WINDOW_VALUES):
         units, firsts = np.unique(found[ranking[part]], return_index=True)
         apart = selection.active.distances.measure(codebook, rows[ranking[part]], Metric.EUCLIDEAN)
         sums = np.add.reduceat(apart, firsts)

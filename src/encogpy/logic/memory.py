@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from encogpy.backends.relaxation import read_states, signed
-from encogpy.base import checks
+from encogpy.base import checks, chunks
 from encogpy.base.arrays import Array
 from encogpy.graph.layers import Layer
 from encogpy.graph.parts import Parameter
@@ -20,8 +20,6 @@ TAG_F1 = "F1"
 TAG_F2 = "F2"
 
 MAX_CYCLES = 1000
-
-_BAND = 2**14  # weights compared with their mirror images at a time, which keeps both in cache
 
 
 class MemoryLogic(NeuralLogic):
@@ -65,8 +63,9 @@ def present(parameter: Parameter) -> Array:
 
 def are_mirrored(first: Array, second: Array) -> bool:
     """Whether each is the other's transpose, but for rounding."""
-    step = max(16, _BAND // len(second))
-    bands = [slice(start, start + step) for start in range(0, len(first), step)]
+    # Narrow bands keep both the rows and their mirror images in the cache.
+    size = chunks.rows_within(chunks.CACHE_VALUES, 4 * len(second), least=16)
+    bands = chunks.slices(len(first), size)
     if all((second[:, band] == first[band].T).all() for band in bands):
         return True
     return np.allclose(first, second.T, rtol=0, atol=1e-6 * np.abs(first).max())

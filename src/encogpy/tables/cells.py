@@ -14,6 +14,8 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from encogpy.base import chunks
+
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 DecimalMark = Literal[".", ","]
@@ -43,8 +45,8 @@ def factorize(values: Sequence[Value]) -> tuple[Indices, list[Value]]:
 def by_column(rows: NDArray[Any]) -> NDArray[Any]:
     """A transposed copy, made a few rows at a time so that they stay in the cache."""
     columns = np.empty(rows.shape[::-1], rows.dtype)
-    for start in range(0, len(rows), 512):
-        columns[:, start : start + 512] = rows[start : start + 512].T
+    for part in chunks.slices(len(rows), 512):
+        columns[:, part] = rows[part].T
     return columns
 
 

@@ -8,8 +8,8 @@ from map_cases import GRIDS, map_of, new_map, plane_squares
 
 import encogpy as eg
 from encogpy.backends import selection
+from encogpy.base import chunks
 from encogpy.plan.maps import Form
-from encogpy.training.maps import kohonen
 from encogpy.training.schedules import Schedule
 
 ENCOG = encog_cases.load("som")
@@ -207,7 +207,7 @@ def test_neither_threads_nor_calls_change_the_bits(compiled, dtype, mode, monkey
     rows, results = np.random.default_rng(5).normal(size=(60, 200)), []
     for threads, rows_per_call in ((1, 60), (3, 7)):
         eg.set_num_threads(threads)
-        monkeypatch.setattr(kohonen, "_CALL_ROWS", rows_per_call)
+        monkeypatch.setattr(chunks, "SCHEDULE_STEPS", rows_per_call)
         som = new_map(200, (22, 23), dtype, topology="hexagonal")
         eg.CompetitiveTraining(som, rows, mode=mode).run(2)
         results.append(som.weights.tobytes())

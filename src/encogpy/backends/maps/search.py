@@ -5,20 +5,17 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 from typing import NoReturn
 
 import numpy as np
 
 from encogpy.backends import selection
-from encogpy.base import checks
+from encogpy.base import checks, chunks
 from encogpy.base.arrays import Array
 
-# One call into a kernel takes this many values, so that converting them needs little memory; or
-# more for a large codebook, which each call prepares anew. The kernel hears Ctrl-C, but only once
-# its other threads have finished their parts, so its work has a limit too.
-_CALL_VALUES = 2**22
-_ROWS_FOR_EACH_UNIT = 4
-_CALL_WORK = 2**36
+_ROWS_FOR_EACH_UNIT = 4  # at least, in a call, since each call prepares the codebook anew
 
 _SINGLE, _DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
 
@@ -46,8 +43,8 @@ class Totals:
 
 
 def _rows_per_call(units: int, inputs: int) -> int:
-    wanted = max(_CALL_VALUES // inputs, _ROWS_FOR_EACH_UNIT * units)
-    return max(64, min(_CALL_WORK // (units * (inputs + 4)), wanted))
+    wanted = chunks.rows_within(chunks.CALL_VALUES, inputs, least=_ROWS_FOR_EACH_UNIT * units)
+    return max(64, min(wanted, chunks.rows_within(chunks.SEARCH_WORK, units * (inputs + 4))))
 
 
 def _floats(rows: Array) -> Array:
@@ -56,9 +53,8 @@ def _floats(rows: Array) -> Array:
 
 def blocks(rows: Array, units: int) -> Iterator[tuple[slice, Array]]:
     """The rows as floats, a kernel call's worth at a time, each with its place among them."""
-    step = _rows_per_call(units, rows.shape[1])
-    for start in range(0, len(rows), step):
-        yield slice(start, start + step), _floats(rows[start : start + step])
+    for place in chunks.slices(len(rows), _rows_per_call(units, rows.shape[1])):
+        yield place, _floats(rows[place])
 
 
 def _search(codebook: Array, block: Array, ranks: int, first_row: int) -> tuple[Array, Array]:
@@ -88,11 +84,11 @@ def nearest(codebook: Array, rows: Array) -> tuple[Array, Array]:
 
 def totals(codebook: Array, rows: Array) -> Totals:
     """The totals of at least one row."""
-    step = _rows_per_call(*codebook.shape)
-    found = _block_totals(codebook, rows[:step], 0)
-    for start in range(step, len(rows), step):
-        found += _block_totals(codebook, rows[start : start + step], start)
-    return found
+    size = _rows_per_call(*codebook.shape)
+    if len(rows) <= size:
+        return _block_totals(codebook, rows, 0)
+    places = chunks.slices(len(rows), size)
+    return reduce(add, (_block_totals(codebook, rows[place], place.start) for place in places))
 
 
 def _block_totals(codebook: Array, rows: Array, first_row: int) -> Totals:

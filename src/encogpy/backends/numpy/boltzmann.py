@@ -7,11 +7,10 @@ import math
 import numpy as np
 
 from encogpy.backends.numpy.hopfield import sizes_of
+from encogpy.base import chunks
 from encogpy.base.arrays import Array
 
 __all__ = ["Sampler"]
-
-_DRAWS = 2**14  # made at a time
 
 
 def _splitmix(keys: Array, steps: Array) -> Array:
@@ -50,9 +49,10 @@ class Sampler:
         if not states.size or not self._free.size:
             return
         chains = np.arange(len(states))
-        block = max(1, _DRAWS // len(states))
-        for start in range(first, first + updates, block):
-            steps = np.arange(start, min(start + block, first + updates), dtype=np.uint64)
+        # Each draw makes several arrays of its size.
+        size = chunks.rows_within(chunks.CACHE_VALUES, 4 * len(states))
+        for part in chunks.slices(updates, size):
+            steps = np.arange(first + part.start, first + part.stop, dtype=np.uint64)
             for neurons, noise, bars in zip(*self._draw(keys, steps[:, None]), strict=True):
                 states[chains, neurons] = on = self._decide(states, neurons, noise, bars)
                 if tallies is not None:

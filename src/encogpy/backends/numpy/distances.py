@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from encogpy.base import chunks
 from encogpy.base.arrays import Array
 from encogpy.plan.maps import Metric
 
 __all__ = ["closest", "closest_to_row", "measure"]
-
-_BLOCK_VALUES = 2**16
 
 
 def of_gaps(gaps: Array, codebook: Array, rows: Array, metric: Metric) -> Array:
@@ -40,10 +39,9 @@ def measure(codebook: Array, rows: Array, metric: Metric) -> Array:
     if not codebook.size:
         raise ValueError("the codebook is empty")
     distances = np.empty((len(rows), len(codebook)), codebook.dtype)
-    step = max(1, _BLOCK_VALUES // codebook.size)
-    for start in range(0, len(rows), step):
-        block = rows[start : start + step, None]
-        distances[start : start + step] = of_gaps(block - codebook, codebook, block, metric)
+    for part in chunks.slices(len(rows), chunks.rows_within(chunks.CACHE_VALUES, codebook.size)):
+        block = rows[part, None]
+        distances[part] = of_gaps(block - codebook, codebook, block, metric)
     return distances
 
 

@@ -8,12 +8,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from encogpy.backends.numpy.distances import is_plain_row, of_gaps
+from encogpy.base import chunks
 from encogpy.base.arrays import Array
 from encogpy.plan.maps import Form, Metric, TieBreaker
 
 __all__ = ["adapt", "average", "pull"]
-
-_BLOCK_VALUES = 2**20
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -166,6 +165,6 @@ def _convolved(lines: Array, shares: Array) -> Array:
     """`out[..., j]` is the sum over i of `lines[..., i] * shares[n - 1 + j - i]`, for n columns."""
     length = lines.shape[-1]
     matrix, flat = sliding_window_view(shares, length)[::-1], lines.reshape(-1, length)
-    step = max(1, _BLOCK_VALUES // length)
-    parts = [flat @ matrix[:, j : j + step].copy() for j in range(0, length, step)]
+    size = chunks.rows_within(chunks.WINDOW_VALUES, length)
+    parts = [flat @ matrix[:, columns].copy() for columns in chunks.slices(length, size)]
     return np.hstack(parts).reshape(lines.shape)

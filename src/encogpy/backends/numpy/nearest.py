@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from encogpy.base import chunks
 from encogpy.base.arrays import Array
 
 __all__ = ["nearest", "tally"]
 
 _LARGEST = 1e150
-_BLOCK_VALUES = 2**17  # rows times units at one time; they stay in the cache
 
 
 def nearest(codebook: Array, rows: Array, ranks: int = 1) -> tuple[Array, Array]:
@@ -31,20 +31,19 @@ def nearest(codebook: Array, rows: Array, ranks: int = 1) -> tuple[Array, Array]
         raise ValueError(f"the codebook must be finite, and no larger than {_LARGEST:g}")
     screen = _Screen(codebook)
     winners, distances = np.empty((len(rows), ranks), np.intp), np.empty(len(rows))
-    step = max(16, _BLOCK_VALUES // max(units, inputs))
+    size = chunks.rows_within(2 * chunks.CACHE_VALUES, max(units, inputs), least=16)
     with np.errstate(over="ignore", invalid="ignore"):
-        for start in range(0, len(rows), step):
-            block = rows[start : start + step].astype(np.float64)
+        for part in chunks.slices(len(rows), size):
+            block = rows[part].astype(np.float64)
             row, unit = screen.candidates(block, ranks)
             squares = np.empty(len(row))
-            for first in range(0, len(row), step):
-                pairs = slice(first, first + step)
+            for pairs in chunks.slices(len(row), size):
                 squares[pairs] = np.nansum((block[row[pairs]] - codebook[unit[pairs]]) ** 2, axis=1)
             firsts = np.searchsorted(row, np.arange(len(block)))
             best = np.lexsort((squares, row))[firsts[:, None] + np.arange(ranks)]
-            winners[start : start + step] = unit[best]
+            winners[part] = unit[best]
             blank = np.isnan(block).all(axis=1)
-            distances[start : start + step] = np.where(blank, np.nan, np.sqrt(squares[best[:, 0]]))
+            distances[part] = np.where(blank, np.nan, np.sqrt(squares[best[:, 0]]))
     return winners, distances
 
 

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from encogpy.base import chunks
 from encogpy.base.arrays import Array
 
 __all__ = ["resonate"]
-
-_BLOCK_VALUES = 2**18
 
 
 def resonate(
@@ -26,17 +25,17 @@ def resonate(
         L. Unless it is 0, each row's category learns it before the next row, in place.
     """
     winners, masks = np.empty(len(rows), np.int64), templates.astype(np.float64)
-    step = 1 if gain else max(16, _BLOCK_VALUES // max(templates.shape))
-    for start in range(0, len(rows), step):
-        block = rows[start : start + step].astype(np.float64)
+    size = chunks.rows_within(4 * chunks.CACHE_VALUES, max(templates.shape), least=16)
+    for part in chunks.slices(len(rows), 1 if gain else size):
+        block = rows[part].astype(np.float64)
         shared = block @ masks.T
         # Without a common input, learning would erase the category, whatever the vigilance.
         passes = (shared / block.sum(axis=1, keepdims=True) >= vigilance) & (shared > 0)
         scores = np.where(passes, block @ bottom_up.T, -np.inf)
         best = scores.max(axis=1, keepdims=True)
         first = (scores >= best - rounding * np.abs(best)).argmax(axis=1)
-        winners[start : start + step] = np.where(best[:, 0] > -np.inf, first, -1)
-        if gain and (winner := winners[start]) >= 0:
+        winners[part] = np.where(best[:, 0] > -np.inf, first, -1)
+        if gain and (winner := winners[part.start]) >= 0:
             templates[winner] = masks[winner] = masks[winner] * block[0]
             bottom_up[winner] = masks[winner] * gain / (gain - 1 + masks[winner].sum())
     return winners

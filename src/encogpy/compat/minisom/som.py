@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from encogpy.base import checks
+from encogpy.base import checks, chunks
 from encogpy.base.arrays import Array
 from encogpy.base.progress import Progress
 from encogpy.compat.minisom.options import FORMS, METRICS, RATE_DECAYS, SIGMA_DECAYS
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 Position = tuple[int, int]
 
-_STEPS = 2**16  # whose rates and radii are worked out together
 _LARGEST_WEIGHT = 1e150  # beyond it, squared distances would soon overflow
 
 
@@ -171,13 +170,13 @@ class MiniSom:
         if random_order:
             self._random_generator.shuffle(cycle)
         with Progress(steps, "MiniSom", bool(verbose)) as bar:
-            for start in range(0, steps, _STEPS):
-                times = np.arange(start, min(start + _STEPS, steps))
+            for part in chunks.slices(steps, chunks.SCHEDULE_STEPS):
+                times = np.arange(part.start, part.stop)
                 order = cycle[times % len(cycle)]
                 self._learn(
                     rows, order, times // count if use_epochs else times, end, forced[order]
                 )
-                bar.update(start + len(times))
+                bar.update(part.stop)
         if verbose:
             print(" quantization error:", self.quantization_error(rows))
 

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from encogpy.base import chunks
 from encogpy.base.arrays import Array
 
 FLOATS = np.dtype(np.float64), np.dtype(np.float32)
 SPARSE_FORMATS = "csr", "csc"
-DENSE_VALUES = 2**22  # of sparse rows that are made dense at one time
 _FEW_ROWS = 100
 
 
@@ -43,8 +43,8 @@ def as_dense(rows: Any) -> Array:
 
 def pieces(shape: tuple[int, int], multiple: int = 1) -> list[slice]:
     """Spans of sparse rows that may each be made dense, in lengths that `multiple` divides."""
-    step = max(1, DENSE_VALUES // shape[1] // multiple) * multiple
-    return [slice(start, start + step) for start in range(0, shape[0], step)]
+    size = chunks.rows_within(chunks.CALL_VALUES, shape[1] * multiple) * multiple
+    return list(chunks.slices(shape[0], size))
 
 
 def plain_rows(estimator: Any, rows: Any) -> Array | None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from encogpy.base import chunks
 from encogpy.base.wording import in_training, option
 from encogpy.model.features.description import Codes, Feature
 from encogpy.model.features.formulas import Formulas, NumericColumn
@@ -17,8 +18,6 @@ from encogpy.tables.notes import Notes
 from encogpy.tables.table import Column
 
 MAX_ENCODED_VALUES = 10**9
-_BLOCK_VALUES = 2**20
-_CACHED_VALUES = 2**15  # a few arrays of this size stay in the second-level cache
 _FEWEST_BLOCK_ROWS = 512  # since each column of a block has a fixed cost
 
 
@@ -58,7 +57,7 @@ class Preprocessor:
                 self.numeric.append(column)
                 self._terms.append(NumericColumn(features[column].name, span.start, inputs))
         self.formulas = Formulas(self._terms)
-        self._block_rows = max(_BLOCK_VALUES // max(self.width, 1), _FEWEST_BLOCK_ROWS)
+        self._block_rows = chunks.rows_within(chunks.WINDOW_VALUES, self.width, _FEWEST_BLOCK_ROWS)
 
     def encode(
         self, columns: Sequence[Column], rows: Rows, dtype: DTypeLike, notes: Notes
@@ -81,12 +80,11 @@ class Preprocessor:
             reading.read(column, rows, feature.name, notes)
             for feature, reading, column in zip(self.features, self.readings, columns, strict=True)
         ]
-        count, step, limit = len(values[0]), self._block_rows, self.formulas.plain_limit
+        count, limit = len(values[0]), self.formulas.plain_limit
         is_short = bool(self.numeric) and count < _FEWEST_BLOCK_ROWS
         bands = [(self.numeric, self.formulas)] if is_short else self._bands
-        for start in range(0, max(count, 1), step):
-            block = np.zeros((min(step, count - start), self.width), dtype, order="F")
-            own = slice(start, start + step)
+        for own in chunks.slices(count, self._block_rows) if count else [slice(0, 0)]:
+            block = np.zeros((own.stop - own.start, self.width), dtype, order="F")
             for band, formulas in bands:
                 numbers = _side_by_side([values[column][own] for column in band])
                 are_plain = -limit < numbers.min(initial=0) and numbers.max(initial=0) < limit
@@ -105,8 +103,8 @@ class Preprocessor:
     @cached_property
     def _bands(self) -> list[tuple[list[int], Formulas]]:
         """For long tables, the numeric columns in bands whose blocks stay in the cache."""
-        size = max(_CACHED_VALUES // self._block_rows, 1)
-        bands = (slice(start, start + size) for start in range(0, len(self.numeric), size))
+        size = chunks.rows_within(chunks.CACHE_VALUES // 2, self._block_rows)
+        bands = chunks.slices(len(self.numeric), size)
         return [(self.numeric[band], Formulas(self._terms[band])) for band in bands]
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from encogpy.base import chunks
 from encogpy.model.features.evaluator import tuple_getter
 from encogpy.model.features.formulas import as_index
 from encogpy.model.features.inputs import Preprocessor
@@ -21,7 +22,6 @@ from encogpy.tables.plain import few_rows, numeric_array
 
 Decode = Callable[[NDArray[Any]], NDArray[Any]]
 
-_BLOCK_VALUES = 2**16
 _NUMBERS = frozenset({float, int, np.float64, np.float32, np.int64, np.int32})
 _LABELS = frozenset({str, int, float, bool, np.str_, np.int64, np.float64, np.bool_})
 
@@ -138,10 +138,8 @@ class Shortcut:
             places = None if None in found else np.array(found)
         if places is None:
             return None
-        step = max(_BLOCK_VALUES // self._preprocessor.width, 64)
         blocks = []
-        for start in range(0, len(array), step):
-            rows = array[start] if len(array) == 1 else array[start : start + step]
+        for rows in (array[0],) if len(array) == 1 else self._in_chunks(array):
             # In column order each operation is one long loop, however narrow the rows are.
             numbers = rows[..., places].astype(np.float64, order="F", copy=False)
             if not np.abs(numbers).max() < self._limit:
@@ -149,6 +147,10 @@ class Shortcut:
             outputs = network.compute(self._encode_plain(numbers))
             blocks.append(decode(outputs.reshape(-1, outputs.shape[-1])))
         return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
+
+    def _in_chunks(self, array: NDArray[Any]) -> list[NDArray[Any]]:
+        size = chunks.rows_within(chunks.CACHE_VALUES, self._preprocessor.width, least=64)
+        return [array[rows] for rows in chunks.slices(len(array), size)]
 
 
 def _is_gap(cell: Any) -> bool:

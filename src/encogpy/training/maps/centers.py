@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from encogpy.base import checks, disk
+from encogpy.base import checks, chunks, disk
 from encogpy.base.arrays import Array
 from encogpy.data.columns import Summary
 from encogpy.graph.radial import RadialBasisFunctionLayer
@@ -60,7 +60,7 @@ def place_centers(
 def _random_rows(rows: Array, count: int, rng: Generator) -> Array:
     """Distinct ones, unless there are too few."""
     found = np.unique(disk.take(rows, rng.choice(len(rows), count, replace=False)), axis=0)
-    windows = disk.windows(len(rows), disk.window_rows(rows.shape[1]), rng)
+    windows = disk.windows(len(rows), chunks.window_rows(rows.shape[1]), rng)
     while len(found) < count and (window := next(windows, None)):
         found = np.unique(np.vstack([found, disk.take(rows, window[0])]), axis=0)
     return np.resize(rng.permutation(found), (count, rows.shape[1]))

@@ -9,7 +9,7 @@ import numpy as np
 
 from encogpy.backends import selection
 from encogpy.backends.maps import search
-from encogpy.base import checks, cluster, disk
+from encogpy.base import checks, chunks, cluster, disk
 from encogpy.base.arrays import Array
 from encogpy.data.columns import Summary
 from encogpy.graph.structure import TAG_INPUT
@@ -31,8 +31,6 @@ if TYPE_CHECKING:
 _LEARNING_RATE = (0.1, 0.001)
 _LENGTH_RATIO = 1.1  # of the longest row to the shortest, for winners by dot product
 _ROUNDING_SHARE = 1e-3  # of the rows' variance, for winners by distance
-_BLOCK_VALUES = 2**15  # of the instars' sums at one time; they stay in the cache
-_LEAST_ROWS = 64
 
 
 class _StarTrainer(PrototypeTrainer):
@@ -71,8 +69,8 @@ class _StarTrainer(PrototypeTrainer):
     def _blocks(self, rows: Array) -> Iterator[tuple[slice, Array, Array]]:
         """Each block's place among the rows, its rows, and the instar that each excites most."""
         weights, thresholds = self._instars.weights, self._instars.to_layer.threshold
-        step = max(_LEAST_ROWS, _BLOCK_VALUES // max(weights.shape))
-        for place in (slice(start, start + step) for start in range(0, len(rows), step)):
+        size = chunks.rows_within(chunks.CACHE_VALUES // 2, max(weights.shape), least=64)
+        for place in chunks.slices(len(rows), size):
             block = checks.cast(rows[place], weights.dtype)
             sums = block @ weights
             if thresholds is not None:
@@ -155,7 +153,7 @@ class TrainOutstar(_StarTrainer):
         """The ideals and winners of a window of rows at a time, and the order to take them in."""
         count = len(self._rows)
         in_file = disk.is_mapped(self._rows) or disk.is_mapped(self._ideals)
-        size = disk.window_rows(self._rows.shape[1] + self._ideals.shape[1]) if in_file else count
+        size = chunks.window_rows(self._rows.shape[1] + self._ideals.shape[1]) if in_file else count
         for listed, order in disk.windows(count, size, rng):
             rows, ideals = (
                 disk.take(each, listed) if in_file else each for each in (self._rows, self._ideals)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from encogpy.backends.maps.neighborhoods import Neighborhood
-from encogpy.base import checks, disk
+from encogpy.base import checks, chunks, disk
 from encogpy.base.arrays import Array
 from encogpy.graph.synapses import WeightedSynapse
 from encogpy.plan.maps import Metric
@@ -20,8 +20,6 @@ from encogpy.training.schedules import Schedule, ScheduledTrainer
 
 if TYPE_CHECKING:
     from numpy.random import Generator
-
-_CALL_ROWS = 2**16  # whose rates and radii are worked out together
 
 
 class PrototypeTrainer(ScheduledTrainer):
@@ -71,10 +69,10 @@ class PrototypeTrainer(ScheduledTrainer):
     ) -> updates.Distances:
         """One pass of Kohonen's rule, and how far the winners were before they moved."""
         codebook, frozen, seen = self._matrix.values.T, self._frozen(), updates.Distances()
-        step = min(updates.steps_per_call(codebook), _CALL_ROWS)
+        size = min(updates.steps_per_call(codebook), chunks.SCHEDULE_STEPS)
         for window, order in self._windows(rows):
-            for start in range(0, len(order), step):
-                listed = order[start : start + step]
+            for part in chunks.slices(len(order), size):
+                listed = order[part]
                 progress = self._progress(seen.count + np.arange(len(listed)), len(rows))
                 steps = listed, rate.at(progress), radius.at(progress)
                 updates.online(
@@ -87,7 +85,7 @@ class PrototypeTrainer(ScheduledTrainer):
         if not disk.is_mapped(rows):
             yield rows, self._order(len(rows))
             return
-        size, rng = disk.window_rows(rows.shape[1]), self._rng if self._shuffle else None
+        size, rng = chunks.window_rows(rows.shape[1]), self._rng if self._shuffle else None
         for listed, order in disk.windows(len(rows), size, rng):
             yield np.ascontiguousarray(disk.take(rows, listed), self.network.dtype), order
 

@@ -9,11 +9,10 @@ import numpy as np
 
 from encogpy.backends import selection
 from encogpy.backends.maps.neighborhoods import Neighborhood
+from encogpy.base import chunks
 from encogpy.base.arrays import Array
 from encogpy.logic import competition
 from encogpy.plan.maps import Metric
-
-_CALL_WORK = 2**29  # weights times rows in one call of the kernel: a fraction of a second
 
 
 class Distances:
@@ -43,8 +42,8 @@ def step(
 
 def steps_per_call(codebook: Array, exact_ties: bool = False) -> int:
     """Few enough for Ctrl-C to be heard soon; half as many if ties call back into Python."""
-    work = _CALL_WORK // 2 if exact_ties else _CALL_WORK
-    return max(1, work // (codebook.size + 4 * len(codebook)))
+    work = chunks.KOHONEN_WORK // 2 if exact_ties else chunks.KOHONEN_WORK
+    return chunks.rows_within(work, codebook.size + 4 * len(codebook))
 
 
 def online(
@@ -74,8 +73,7 @@ def online(
         Gathers each step's distance, from before the units moved.
     """
     down, across, form, by_columns = neighborhood
-    size = steps_per_call(codebook, exact_ties)
-    for part in (slice(start, start + size) for start in range(0, len(order), size)):
+    for part in chunks.slices(len(order), steps_per_call(codebook, exact_ties)):
         steps = order[part], rates[part], radii[part]
         _, distances = selection.active.maps.adapt(
             *(codebook, rows, *steps, down, across, form, frozen, metric),

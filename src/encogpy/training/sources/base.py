@@ -22,7 +22,7 @@ from encogpy.plan.optimizer import Bounds, Optimizer
 from encogpy.plan.plan import Objective
 from encogpy.training.sources.examples import Cut, Examples
 from encogpy.training.sources.shuffling import orders
-from encogpy.training.sources.weighting import Survey
+from encogpy.training.sources.weighting import RowSummary
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -59,9 +59,9 @@ class DataSource(ABC):
 
     batch_count = 1
 
-    def __init__(self, engine: Engine, rows: int, survey: Survey) -> None:
-        self.engine, self.rows, self.survey = engine, rows, survey
-        self.scale, self.ideal_range = 1 / survey.total, survey.ideal_range
+    def __init__(self, engine: Engine, rows: int, summary: RowSummary) -> None:
+        self.engine, self.rows, self.summary = engine, rows, summary
+        self.scale, self.ideal_range = 1 / summary.total, summary.ideal_range
 
     @abstractmethod
     def total(self, job: Callable[[Engine, Any], T]) -> T:
@@ -78,7 +78,7 @@ class DataSource(ABC):
         total = self.total(partial(_curvature, weights, objective))
         if not total.flags.behaved:  # as it may come from another process
             total = total.copy()
-        if not math.isclose(mean := 1 / (self.scale * self.survey.counted), 1, rel_tol=1e-15):
+        if not math.isclose(mean := 1 / (self.scale * self.summary.counted), 1, rel_tol=1e-15):
             total /= mean
         return total
 
@@ -104,10 +104,10 @@ def _curvature(weights: Array, objective: Objective, engine: Engine, block: Any)
     return engine.program.curvature(weights, block, objective)
 
 
-def block_of(engine: Engine, part: Examples, survey: Survey, **layout: bool) -> Any:
+def block_of(engine: Engine, part: Examples, summary: RowSummary, **layout: bool) -> Any:
     """Those rows as a `Block` of the engine's kernels."""
     inputs, ideals = checks.cast(part.inputs, engine.dtype), checks.cast(part.ideals, engine.dtype)
-    weights = survey.weights(part, engine.dtype)
+    weights = summary.weights(part, engine.dtype)
     return engine.kernels.Block(inputs, ideals, weights, part.lengths, **layout)
 
 
@@ -142,10 +142,10 @@ class ArraySource(DataSource):
     ) -> None:
         rows = len(examples.inputs)
         self._batch_size, self._kernels = batch_size and min(batch_size, rows), engine.kernels
-        super().__init__(engine, rows, Survey.of(examples.each(engine), engine, class_weights))
+        super().__init__(engine, rows, RowSummary.of(examples.each(engine), engine, class_weights))
         by_rows, self.batch_count = batch_size is not None, examples.batch_count(batch_size)
         parts = (examples.part(*cut) for cut in self._cut(engine, examples))
-        self._blocks = [block_of(engine, part, self.survey, by_rows=by_rows) for part in parts]
+        self._blocks = [block_of(engine, part, self.summary, by_rows=by_rows) for part in parts]
 
     def _cut(self, engine: Engine, examples: Examples) -> list[Cut]:
         if (lengths := examples.lengths) is not None:

@@ -17,7 +17,7 @@ from encogpy.plan.plan import Objective
 from encogpy.training.sources.base import DataSource
 from encogpy.training.sources.disk import StreamedSource
 from encogpy.training.sources.examples import Examples
-from encogpy.training.sources.weighting import Survey
+from encogpy.training.sources.weighting import RowSummary
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 
 class PartitionedSource(DataSource):
-    """Each sum is a task for each partition, which runs the kernels on its rows in place."""
+    """OverParts sum is a task for each partition, which runs the kernels on its rows in place."""
 
     def __init__(
         self, engine: Engine, arrays: Sequence[Any], class_weights: ArrayLike | str | None = None
@@ -47,15 +47,15 @@ class PartitionedSource(DataSource):
         # Pickled once, so that a worker can tell an engine for which it has a program already.
         self._engine = cluster.sealed(engine)
         self._partitions = cluster.Partitions.of(partial(_prepare, self._engine), *arrays)
-        survey = Survey.of(self._partitions.each, engine, class_weights)
+        summary = RowSummary.of(self._partitions.each, engine, class_weights)
         self._partitions.even_out()
-        super().__init__(engine, len(whole.inputs), survey)
+        super().__init__(engine, len(whole.inputs), summary)
 
     def total(self, job: Callable[[Engine, Any], T]) -> T:
         return self._sum(methodcaller("total", job))
 
     def _sum(self, ask: Callable[[DataSource], T]) -> T:
-        return self._partitions.total(partial(_on_partition, ask, self._engine, self.survey))
+        return self._partitions.total(partial(_on_partition, ask, self._engine, self.summary))
 
     def evaluate(
         self, weights: Array, objective: Objective, gradient: Array | None = None
@@ -83,9 +83,9 @@ def _prepare(pickled: bytes, first: int, *arrays: Array) -> Examples:
 
 @np.errstate(all="ignore")  # the trainer deals with sums that are not finite
 def _on_partition(
-    ask: Callable[[DataSource], T], pickled: bytes, survey: Survey, part: Examples
+    ask: Callable[[DataSource], T], pickled: bytes, summary: RowSummary, part: Examples
 ) -> T:
-    return ask(StreamedSource(_load(pickled), part, survey))
+    return ask(StreamedSource(_load(pickled), part, summary))
 
 
 def _evaluate(

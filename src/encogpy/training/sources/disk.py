@@ -11,22 +11,21 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import numpy as np
 
 from encogpy.backends.engine import Engine
-from encogpy.base import disk
+from encogpy.base import chunks, disk
 from encogpy.base.arrays import Array
 from encogpy.plan.optimizer import Bounds
 from encogpy.plan.plan import Boundary, Objective
 from encogpy.training.sources.base import DataSource, Descent, add_up, block_of
 from encogpy.training.sources.examples import Cut, Examples
 from encogpy.training.sources.shuffling import orders
-from encogpy.training.sources.weighting import Survey
+from encogpy.training.sources.weighting import RowSummary
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 T = TypeVar("T")
 
-_SIDE_BY_SIDE = 64  # sequences at least, however long, to fill the vector lanes of two threads
-_STRETCH_VALUES = 2**20  # of the network's own; with many more, the kernel would go over them twice
+_LEAST_SEQUENCES = 64  # in a cut, however long they are, to fill the vector lanes of two threads
 
 
 class StreamedSource(DataSource):
@@ -36,29 +35,29 @@ class StreamedSource(DataSource):
     """
 
     def __init__(
-        self, engine: Engine, examples: Examples, survey: Survey, batch_size: int | None = None
+        self, engine: Engine, examples: Examples, summary: RowSummary, batch_size: int | None = None
     ) -> None:
-        super().__init__(engine, len(examples.inputs), survey)
+        super().__init__(engine, len(examples.inputs), summary)
         self._examples, self._batch_size = examples, batch_size and min(batch_size, self.rows)
         self.batch_count = examples.batch_count(batch_size)
         self._width = engine.plan.input_count + engine.plan.output_count
-        self._window = disk.window_rows(self._width)
+        self._window = chunks.window_rows(self._width)
 
     @classmethod
-    def surveyed(
+    def checked(
         cls,
         engine: Engine,
         examples: Examples,
         class_weights: ArrayLike | str | None = None,
         batch_size: int | None = None,
     ) -> Self:
-        """Of a user's files. Any array beside them that is not one is copied."""
+        """A source on a user's mapped files. Any array that is in memory is copied."""
         examples = examples.owned()
-        survey = Survey.of(examples.each(engine), engine, class_weights)
-        return cls(engine, examples, survey, batch_size)
+        summary = RowSummary.of(examples.each(engine), engine, class_weights)
+        return cls(engine, examples, summary, batch_size)
 
     def _block(self, part: Examples) -> Any:
-        return block_of(self.engine, part, self.survey, in_place=True)
+        return block_of(self.engine, part, self.summary, in_place=True)
 
     def total(self, job: Callable[[Engine, Any], T]) -> T:
         parts = (self._examples.part(*cut) for cut in self._cuts(0, self._examples.lengths))
@@ -71,14 +70,14 @@ class StreamedSource(DataSource):
         return add_up(partial(self._evaluate_cut, weights, objective), cuts, gradient)
 
     def _cuts(self, start: int, lengths: Array | None) -> Iterator[Cut]:
-        """Of all the rows if they are independent, or else of the sequences from `start` on."""
+        """Cuts of all the rows if they are independent, or of the sequences from `start` on."""
         if lengths is None:
             yield from ((rows, None) for rows in self.engine.calls(self.rows))
             return
         ends, first = start + np.cumsum(lengths), 0
         while first < len(lengths):
             fitting = int(ends.searchsorted(start + self._window, "right"))
-            last = min(max(fitting, first + _SIDE_BY_SIDE), len(lengths))
+            last = min(max(fitting, first + _LEAST_SEQUENCES), len(lengths))
             yield slice(start, start := int(ends[last - 1])), lengths[first:last]
             first = last
 
@@ -114,7 +113,8 @@ class StreamedSource(DataSource):
 
         # With stretches this long, all the contexts together take no more room than one stretch.
         least = math.isqrt(int(lengths[0]) * program.boundary_size // self._width) + 1
-        most = min(self._window, _STRETCH_VALUES // program.boundary_size)
+        # With many more of the network's own values, the kernel would go over them twice.
+        most = min(self._window, chunks.WINDOW_VALUES // program.boundary_size)
         stretches, time, error = [], 0, 0.0
         while running := int(np.count_nonzero(lengths > time)):
             span = max(most // running, least)
@@ -142,11 +142,11 @@ class StreamedSource(DataSource):
         return np.array([error])
 
     def _descend_rows(self, descent: Descent) -> Iterator[float]:
-        """Each window's share of the epoch's error, as its steps are taken."""
+        """OverParts window's share of the epoch's error, as its steps are taken."""
         assert self._batch_size
         size = max(1, self._window // self._batch_size) * self._batch_size
         for rows, order in disk.windows(self.rows, size, descent.rng):
-            block = block_of(self.engine, self._examples.listed(rows), self.survey, by_rows=True)
+            block = block_of(self.engine, self._examples.listed(rows), self.summary, by_rows=True)
             mean = descent.mean_over(share := block.rows / self.rows)
             batch_size = min(self._batch_size, block.rows)
             errors = self.engine.program.descend_batches(

@@ -51,11 +51,11 @@ class Examples(NamedTuple):
     @property
     def is_mapped(self) -> bool:
         """Whether some of them are in a file."""
-        return any(map(_stays, self[:3]))
+        return any(map(_is_read_in_parts, self[:3]))
 
     def owned(self) -> Examples:
         """With a copy of each array that is not in a file."""
-        return Examples(*(each if _stays(each) else copy.copy(each) for each in self))  # type: ignore[arg-type]
+        return Examples(*(each if _is_read_in_parts(each) else copy.copy(each) for each in self))  # type: ignore[arg-type]
 
     def batch_count(self, batch_size: int | None) -> int:
         """How many batches of so many rows, or sequences, they make."""
@@ -86,12 +86,12 @@ class Examples(NamedTuple):
         return [(slice(*rows), group) for rows, group in zip(pairwise(ends), groups, strict=True)]
 
     def each(self, engine: Engine) -> Callable[[Callable[[Examples], Any]], Iterator[Any]]:
-        """What runs a function on each part of the rows in turn, with no regard for sequences."""
+        """An `OverParts` for these rows. Its parts may cut across sequences."""
         calls = engine.calls(len(self.inputs))
         return lambda function: (function(self.part(rows, None)) for rows in calls)
 
 
-def _stays(array: object) -> bool:
+def _is_read_in_parts(array: object) -> bool:
     return isinstance(array, disk.Joined | disk.SparseRows) or disk.is_mapped(array)
 
 

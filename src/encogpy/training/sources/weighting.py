@@ -1,4 +1,4 @@
-"""A first look at training rows, a part at a time: are they sound, and what does each weigh?"""
+"""Checks training rows a part at a time, and works out the weight of each."""
 
 from __future__ import annotations
 
@@ -18,50 +18,54 @@ from encogpy.training.sources.examples import Examples, vector
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike
 
-Each = Callable[[Callable[[Examples], Any]], Iterable[Any]]
+OverParts = Callable[[Callable[[Examples], Any]], Iterable[Any]]
 """Gives a function's result for each part of the rows, wherever they are."""
 
 
 @dataclass(frozen=True)
-class Survey:
-    """What is known of all the rows. It weighs any part of them, so no weights need be kept."""
+class RowSummary:
+    """Totals over all the rows, from which any part's weights follow, so none need be stored."""
 
     ideal_range: tuple[float, float]
-    heaviest: float  # of the row weights as given
+    largest_weight: float  # of the row weights as given
     class_weights: Array | None = None
     total: float = math.nan  # of the weights
     counted: int = 0  # the rows whose weight is not zero
 
     @classmethod
-    def of(cls, each: Each, engine: Engine, class_weights: ArrayLike | str | None) -> Survey:
-        lows, highs, heaviest, rows = zip(*each(partial(_inspect, engine.dtype)), strict=True)
-        survey = cls((min(lows), max(highs)), max(weight or 0 for weight in heaviest) or 1.0)
-        if class_weights is None and heaviest[0] is None:
-            return replace(survey, total=sum(rows), counted=sum(rows))
-        if not any(weight != 0 for weight in heaviest):
+    def of(
+        cls, each: OverParts, engine: Engine, class_weights: ArrayLike | str | None
+    ) -> RowSummary:
+        lows, highs, largest_weight, rows = zip(
+            *each(partial(_check_part, engine.dtype)), strict=True
+        )
+        summary = cls((min(lows), max(highs)), max(weight or 0 for weight in largest_weight) or 1.0)
+        if class_weights is None and largest_weight[0] is None:
+            return replace(summary, total=sum(rows), counted=sum(rows))
+        if not any(weight != 0 for weight in largest_weight):
             _refuse("row_weights")
         if class_weights is not None:
-            classes = survey._class_weights(each, class_weights, max(2, engine.plan.output_count))
-            if not (largest := max(each(replace(survey, class_weights=classes)._largest))):
+            classes = summary._class_weights(each, class_weights, max(2, engine.plan.output_count))
+            if not (largest := max(each(replace(summary, class_weights=classes)._largest))):
                 _refuse("class_weights")
-            survey = replace(survey, class_weights=classes / largest)
-        sums, counts = zip(*each(survey._sum_and_count), strict=True)
-        return replace(survey, total=sum(sums), counted=sum(counts))
+            summary = replace(summary, class_weights=classes / largest)
+        sums, counts = zip(*each(summary._sum_and_count), strict=True)
+        return replace(summary, total=sum(sums), counted=sum(counts))
 
     def weights(self, part: Examples, dtype: DTypeLike = np.float64) -> Array:
-        """Of those rows. The largest of all is 1, which any precision can hold."""
+        """The weights of those rows. The largest of all is 1, which any precision can hold."""
         if part.row_weights is None and self.class_weights is None:
             return np.broadcast_to(np.ones((), dtype), len(part.inputs))
         weights: Any = 1.0 if self.class_weights is None else self.class_weights[_classes(part)]
         if part.row_weights is not None:
-            weights = np.divide(part.row_weights, self.heaviest, dtype=np.float64) * weights
+            weights = np.divide(part.row_weights, self.largest_weight, dtype=np.float64) * weights
         return weights.astype(dtype, copy=False)
 
-    def _class_weights(self, each: Each, choice: ArrayLike | str, count: int) -> Array:
+    def _class_weights(self, each: OverParts, choice: ArrayLike | str, count: int) -> Array:
         """As given, or "balanced" so that all classes count alike."""
         if not isinstance(choice, str):
             weights = vector(choice, count, "class_weights").astype(np.float64)
-            return weights / (_heaviest(weights, "class_weights") or _refuse("class_weights"))
+            return weights / (_largest_weight(weights, "class_weights") or _refuse("class_weights"))
         checks.one_of(choice, "class_weights", "balanced")
         totals = sum(each(partial(self._class_totals, count)))
         return np.divide(1, totals, out=np.zeros(count), where=totals > 0)
@@ -81,24 +85,26 @@ class RowShares:
     """Row weights that add up to 1, for a trainer with no ideals. A memmap stays in its file."""
 
     def __init__(self, row_weights: ArrayLike | None, count: int) -> None:
-        self._weights, self._heaviest, self._total = None, 1.0, float(count)
+        self._weights, self._largest_weight, self._total = None, 1.0, float(count)
         if row_weights is not None:
             self._weights = weights = disk.owned(vector(row_weights, count, "row_weights"))
             places = list(disk.slices(count, 1))
-            heaviest = max(_heaviest(weights[k], "row_weights", k.start) for k in places)
-            self._heaviest, self._total = heaviest or _refuse("row_weights"), 1.0
+            largest_weight = max(
+                _largest_weight(weights[k], "row_weights", k.start) for k in places
+            )
+            self._largest_weight, self._total = largest_weight or _refuse("row_weights"), 1.0
             self._total = sum(self.of(k).sum() for k in places)
 
     def of(self, rows: slice) -> Array:
         if self._weights is None:
             return np.full(rows.stop - rows.start, 1 / self._total)
-        return np.divide(self._weights[rows], self._heaviest, dtype=np.float64) / self._total
+        return np.divide(self._weights[rows], self._largest_weight, dtype=np.float64) / self._total
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_weights": disk.by_reference(self._weights)}
 
 
-def _heaviest(weights: Array, name: str, first_row: int = 0) -> float:
+def _largest_weight(weights: Array, name: str, first_row: int = 0) -> float:
     weights = checks.finite(weights, name, np.float64, first_row)
     return _refuse(name) if weights.min() < 0 else float(weights.max())
 
@@ -107,12 +113,14 @@ def _refuse(name: str) -> NoReturn:
     raise ValueError(f"{name} must not be negative, nor all zero")
 
 
-def _inspect(dtype: DTypeLike, part: Examples) -> tuple[float, float, float | None, int]:
+def _check_part(dtype: DTypeLike, part: Examples) -> tuple[float, float, float | None, int]:
     weights = part.row_weights
-    heaviest = None if weights is None else _heaviest(weights, "row_weights", part.first_row)
+    largest_weight = (
+        None if weights is None else _largest_weight(weights, "row_weights", part.first_row)
+    )
     checks.finite(part.inputs, "inputs", dtype, part.first_row)
     checks.finite(part.ideals, "ideals", dtype, part.first_row)
-    return float(part.ideals.min()), float(part.ideals.max()), heaviest, len(part.inputs)
+    return float(part.ideals.min()), float(part.ideals.max()), largest_weight, len(part.inputs)
 
 
 def _classes(part: Examples) -> Array:

@@ -100,7 +100,7 @@ class SupervisedTrainer(Trainer):
                 raise TypeError("validation must be a pair, (inputs, ideals)")
             try:
                 plain = Engine(plan, network.dtype) if self._dropout else engine
-                held_out = _source_of(plain, validation, self._source.survey.class_weights)
+                held_out = _source_of(plain, validation, self._source.summary.class_weights)
                 _check_ideals(plan.nodes[plan.output], self._loss, held_out.ideal_range, False)
             except ValueError as error:
                 raise ValueError(f"validation: {error}") from None
@@ -187,7 +187,7 @@ def _source_of(
             engine, arrays[:2] if arrays[-1] is None else arrays, class_weights
         )
     examples = Examples.checked(engine.plan, *arrays)
-    source = StreamedSource.surveyed if examples.is_mapped else ArraySource
+    source = StreamedSource.checked if examples.is_mapped else ArraySource
     return source(engine, examples, class_weights, batch_size)
 
 

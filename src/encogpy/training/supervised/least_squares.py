@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from encogpy.backends.engine import Engine
+from encogpy.base import chunks
 from encogpy.base.arrays import Array
 from encogpy.network import BasicNetwork
 from encogpy.plan.formula import formula_name
@@ -125,8 +126,7 @@ def _reduce(
     """
     triangle = np.empty((0, width + engine.plan.output_count))
     inputs, ideals, row_weights, _ = block.arrays()
-    for start in range(0, block.rows, _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
+    for rows in chunks.slices(block.rows, _ROWS_AT_ONCE):
         columns = [each.forward(weights, inputs[rows]) for each in features]
         misses = ideals[rows] if is_all else ideals[rows] - engine.forward(weights, inputs[rows])
         ones = np.ones((len(misses), width - sum(each.shape[1] for each in columns)))

@@ -68,7 +68,7 @@ class LevenbergMarquardt(SearchTrainer):
             raise ValueError(
                 f"{type(self).__name__} needs the squared error and no context layer; use LBFGS"
             )
-        self._count: float = self._source.survey.counted * network.output_count  # of residuals
+        self._count: float = self._source.summary.counted * network.output_count  # of residuals
         self._start_afresh()
 
     def _check_size(self) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from encogpy.base import checks
+from encogpy.base import checks, chunks
 from encogpy.base.arrays import Array
 from encogpy.network import BasicNetwork
 from encogpy.plan.optimizer import Average, Bounds, CosineSchedule, Optimizer
@@ -22,9 +22,7 @@ if TYPE_CHECKING:
     from numpy.random import Generator
     from numpy.typing import ArrayLike
 
-# A burst of epochs inside the kernel covers this much work, some milliseconds, at most.
-_BURST_WORK = 2**27
-_BURST_EPOCHS = 1000
+_BURST_EPOCHS = 1000  # the most in one call of the kernel
 _STEP_WORK = 16  # rows' worth, for each step of a small batch
 _RUNAWAY = 1e12  # times the ideals' square and the first error
 
@@ -80,7 +78,7 @@ class RuleTrainer(GradientTrainer):
         source = self._source
         steps = _STEP_WORK // self._batch_size if self._batch_size else 0
         work = source.rows * source.engine.plan.work * (1 + steps)
-        epochs = max(1, min(_BURST_WORK // work, _BURST_EPOCHS, most))
+        epochs = max(1, min(chunks.EPOCHS_WORK // work, _BURST_EPOCHS, most))
         bounds = Bounds(target, self._ceiling)
         return Descent(weights, objective, self._present_optimizer(), epochs, bounds, self._rng)
 

@@ -26,15 +26,13 @@ from encogpy.backends.numpy.propagation.passes import (
 )
 from encogpy.backends.numpy.propagation.rules.decay import penalty
 from encogpy.backends.numpy.propagation.rules.step import step
+from encogpy.base import chunks
 from encogpy.base.arrays import Array
 from encogpy.plan.optimizer import Bounds, Optimizer
 from encogpy.plan.plan import Boundary, Objective, Plan
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
-
-# Rows go through the network in slices that keep its temporaries in cache.
-_SLICE_VALUES = 2**17
 
 
 class Block:
@@ -70,7 +68,9 @@ class Program:
         plan.check()
         self._plan = plan
         self._dtype = np.dtype(dtype)
-        self._slice_rows = max(512, _SLICE_VALUES // sum(node.size for node in plan.nodes))
+        # Rows go through the network in slices that keep its temporaries in cache.
+        units = sum(node.size for node in plan.nodes)
+        self._slice_rows = chunks.rows_within(2 * chunks.CACHE_VALUES, units, least=512)
         self.boundary_size = plan.state_size
 
     @np.errstate(all="ignore")
@@ -83,7 +83,7 @@ class Program:
         plan = self._plan
         outputs = np.empty((len(inputs), plan.output_count), self._dtype)
         before = self._by_memory(state[None])
-        for rows in _slices(len(inputs), 1 if plan.memories else self._slice_rows):
+        for rows in chunks.slices(len(inputs), 1 if plan.memories else self._slice_rows):
             before = forward(plan, weights, inputs[rows], before).values
             outputs[rows] = before[plan.output]
         if plan.memories:
@@ -186,7 +186,7 @@ class Program:
         errors = []
         for epoch, order in enumerate(orders):
             errors.append(0.0)
-            for rows in (order[each] for each in _slices(block.rows, batch_size)):
+            for rows in (order[each] for each in chunks.slices(block.rows, batch_size)):
                 share = len(rows) / block.rows
                 batch = Block(inputs[rows], ideals[rows], row_weights[rows])
                 divisor, mover = share, optimizer
@@ -216,7 +216,7 @@ class Program:
         inputs, _, row_weights, _ = block.arrays()
         free = ~objective.frozen
         result = np.zeros(2 * (np.count_nonzero(free),))
-        for rows in _slices(block.rows, 512):
+        for rows in chunks.slices(block.rows, 512):
             for trace, _ in self._each_output(weights, inputs[rows], np.sqrt(row_weights[rows])):
                 slopes = jacobian(self._plan, trace)
                 slopes = slopes if free.all() else slopes[:, free]
@@ -228,7 +228,7 @@ class Program:
         """For each row, each output's derivatives for the inputs, end to end. No memories."""
         plan = self._plan
         slopes = np.empty((len(inputs), plan.output_count * plan.input_count), self._dtype)
-        for rows in _slices(len(inputs), self._slice_rows):
+        for rows in chunks.slices(len(inputs), self._slice_rows):
             passes = self._each_output(weights, inputs[rows], 1, to_input=True)
             slopes[rows] = np.hstack([upstream[0] for _, upstream in passes])
         return slopes
@@ -248,11 +248,11 @@ class Program:
     def _walks(self, rows: int, lengths: Array | None) -> Iterator[tuple[slice, Sequence[Any]]]:
         """Groups of rows that go through together, each with the rows of each time step."""
         if lengths is None:
-            yield from ((each, [each]) for each in _slices(rows, self._slice_rows))
+            yield from ((each, [each]) for each in chunks.slices(rows, self._slice_rows))
             return
         starts = np.cumsum(lengths) - lengths
         ranking = np.argsort(-lengths, kind="stable")  # so that those still running come first
-        for group in _slices(len(lengths), self._slice_rows):
+        for group in chunks.slices(len(lengths), self._slice_rows):
             first, length = starts[ranking[group]], lengths[ranking[group]]
             yield group, [first[length > time] + time for time in range(length[0])]
 
@@ -293,7 +293,3 @@ class Program:
             add_gradient(self._plan, trace, gradient)
         for index, each in after.items():
             each[:] = later.get(index, 0)
-
-
-def _slices(count: int, size: int) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, count, size)]
