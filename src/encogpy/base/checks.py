@@ -201,7 +201,7 @@ def finite(array: NDArray[Any], name: str, dtype: DTypeLike, first_row: int = 0)
     """The array in that precision, with no NaN or infinity."""
     result = cast(array, dtype)
     good = np.isfinite(result)
-    if not good.all():
+    if np.count_nonzero(good) < good.size:  # for a few values, much quicker than `all`
         index = np.unravel_index(np.argmin(good), good.shape)
         place = ", ".join(str(i + first_row * (axis == 0)) for axis, i in enumerate(index))
         value = array[index]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -52,7 +52,7 @@ class Optimizer:
     steps: Array = field(default_factory=cell)  # taken so far
 
     @classmethod
-    def start(cls, rule: Rule, weights: Array) -> Optimizer:
+    def start(cls, rule: Rule, weights: Array) -> Self:
         state = np.zeros((len(rule.remembers), weights.size), weights.dtype)
         rule.start(state)
         return cls(rule, state.reshape(-1))

@@ -160,3 +160,21 @@ def test_slow_convergence_to_a_tiny_error_is_not_cut_short(backend):
 def test_min_gain_must_be_a_fraction(min_gain):
     with pytest.raises(ValueError, match="min_gain"):
         crawling(min_gain=min_gain)
+
+
+def test_repeats_count_in_the_evidence_as_copies_of_the_rows_do(backend):
+    x = np.linspace(-1, 1, 20)[:, None]
+    y = np.sin(3 * x) + np.random.default_rng(0).normal(0, 0.1, x.shape)
+    trainers = []
+    for copies, repeats in (3, 1), (1, 3):
+        network = eg.FeedForwardPattern(input_count=1, hidden=4, output_count=1).generate(seed=0)
+        rows = x.repeat(copies, axis=0), y.repeat(copies, axis=0)
+        trainers.append(
+            eg.BayesianRegularization(
+                network, *rows, warm_up=2, repeats=repeats, check_ideals=False
+            )
+        )
+        trainers[-1].run(8, progress=False)
+    copied, repeated = trainers
+    assert repeated.effective_parameters == pytest.approx(copied.effective_parameters)
+    np.testing.assert_allclose(repeated.network.weights, copied.network.weights, atol=1e-6)

@@ -17,22 +17,20 @@ from encogpy.compat.aforge.functions import ThresholdFunction
 from encogpy.compat.aforge.learner import Learner, clamped
 from encogpy.compat.aforge.networks import ActivationNetwork
 from encogpy.plan.losses import Loss, PerceptronError, SquaredError
-from encogpy.plan.optimizer import Bounds, Optimizer
-from encogpy.plan.plan import Objective
-from encogpy.plan.rules import Momentum, Resilient, Rule
+from encogpy.plan.rules import Gradient, Momentum, Resilient, Rule
+from encogpy.training.supervised.stepper import Stepper
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
-
-_ONE = np.ones(1)
 
 
 class _SupervisedLearner(Learner):
     """Online descent, unless a subclass has a `_learn` of its own."""
 
-    __slots__ = ("_network", "_rule", "_widths")
+    __slots__ = ("_network", "_stepper", "_widths")
     _loss: ClassVar[Loss] = SquaredError()
     _needs_one_layer: ClassVar = False
+    _needs_derivative: ClassVar = True
 
     def __init__(self, network: ActivationNetwork) -> None:
         name = type(self).__name__
@@ -42,10 +40,11 @@ class _SupervisedLearner(Learner):
             raise ValueError(f"{name} needs a network of one layer, got {len(network.layers)}")
         self._network, self._rate = network, 0.1
         self._widths = network.inputs_count, len(network.layers[-1].neurons)
-        self._rule = Optimizer.start(self._new_rule(), network.network.weights)
+        self._stepper = Stepper.start(self._rule(self._widths[1] / 2), network.network.weights)
 
-    def _new_rule(self) -> Rule:
-        return Momentum(0, 0)
+    def _rule(self, scale: float) -> Rule:
+        """The core's rule for the present settings, if AForge's error is `scale` times its own."""
+        return Gradient(self._rate * scale)
 
     def run(self, input: ArrayLike, output: ArrayLike) -> float:
         """Learn from one sample. Returns its error, from before the update."""
@@ -64,7 +63,7 @@ class _SupervisedLearner(Learner):
         return self._checked_learn(inputs, ideals) if len(inputs) else 0.0
 
     def _checked_learn(self, inputs: Array, ideals: Array) -> float:
-        if self._loss != PerceptronError() and _is_step(self._network):
+        if self._needs_derivative and _is_step(self._network):
             raise ValueError(
                 f"{type(self).__name__} cannot learn through a ThresholdFunction, whose "
                 "derivative is zero; use PerceptronLearning or a SigmoidFunction"
@@ -75,22 +74,9 @@ class _SupervisedLearner(Learner):
         return error
 
     def _learn(self, inputs: Array, ideals: Array) -> float:
-        return self._descend(inputs, ideals, self._rate, 0)
-
-    def _descend(self, inputs: Array, ideals: Array, rate: float, momentum: float) -> float:
-        structure, rows, unit = self._network.network.structure, len(inputs), self._widths[1] / 2
-        engine, rule = structure.engine, self._rule
-        vars(rule.rule).update(rate=rate * unit, momentum=momentum)
-        objective = Objective(self._loss, 1 / rows, structure.frozen)
-        if rows == 1:
-            block = engine.kernels.Block(inputs, ideals, _ONE)
-            errors = engine.program.descend(structure.weights, block, objective, rule, 1, Bounds())
-        else:
-            block = engine.kernels.Block(inputs, ideals, np.ones(rows), by_rows=True)
-            errors = engine.program.descend_batches(
-                structure.weights, block, objective, rule, np.arange(rows)[None], 1, Bounds()
-            )
-        return float(errors.item() * rows * unit)
+        stepper, scale = self._stepper, self._widths[1] / 2
+        stepper.rule = self._rule(scale)
+        return stepper.online(self._network.network.structure, inputs, ideals, self._loss) * scale
 
 
 class BackPropagationLearning(_SupervisedLearner):
@@ -99,8 +85,8 @@ class BackPropagationLearning(_SupervisedLearner):
     __slots__ = ("_momentum",)
 
     def __init__(self, network: ActivationNetwork) -> None:
-        super().__init__(network)
         self._momentum = 0.0
+        super().__init__(network)
 
     @property
     def momentum(self) -> float:
@@ -111,9 +97,9 @@ class BackPropagationLearning(_SupervisedLearner):
     def momentum(self, value: float) -> None:
         self._momentum = clamped(value, "momentum")
 
-    def _learn(self, inputs: Array, ideals: Array) -> float:
+    def _rule(self, scale: float) -> Rule:
         rate, momentum = self._rate, self._momentum
-        return self._descend(inputs, ideals, rate * (1 - momentum), rate * momentum)
+        return Momentum(rate * (1 - momentum) * scale, rate * momentum)
 
 
 class DeltaRuleLearning(_SupervisedLearner):
@@ -129,10 +115,12 @@ class PerceptronLearning(_SupervisedLearner):
     __slots__ = ()
     _loss = PerceptronError()
     _needs_one_layer = True
+    _needs_derivative = False
 
     def _learn(self, inputs: Array, ideals: Array) -> float:
         if _is_step(self._network) and ((ideals == 0) | (ideals == 1)).all():
-            return float(round(2 * super()._learn(inputs, ideals)))  # each miss is its own square
+            # Every miss is 0 or 1 in size, so their sum is the sum of their squares.
+            return float(round(2 * super()._learn(inputs, ideals)))
         error = 0.0
         for row, ideal in zip(inputs[:, None], ideals[:, None], strict=True):
             error += float(np.abs(ideal - self._network.network.compute(row)).sum())
@@ -149,18 +137,16 @@ class ResilientBackpropagationLearning(_SupervisedLearner):
         super().__init__(network)
         self.learning_rate = 0.0125
 
-    def _new_rule(self) -> Rule:
-        return Resilient(0.0125, 1e-6, 50, 1.2, 0.5)
+    def _rule(self, scale: float) -> Rule:
+        return Resilient(self._rate, min_step=1e-6, max_step=50, increase=1.2, decrease=0.5)
 
     def _set_rate(self, value: float) -> None:
-        self._rule.rows[0] = self._rate = checks.number(value, "learning_rate", least=1e-6, most=50)
+        self._rate = checks.number(value, "learning_rate", least=1e-6, most=50)
+        self._stepper.set_step_sizes(self._rate)
 
     def _learn(self, inputs: Array, ideals: Array) -> float:
-        structure = self._network.network.structure
-        block = structure.engine.kernels.Block(inputs, ideals, np.ones(len(inputs)))
-        objective = Objective(self._loss, self._widths[1] / 2, structure.frozen)
-        descend = structure.engine.program.descend
-        return float(descend(structure.weights, block, objective, self._rule, 1, Bounds()).item())
+        structure, scale = self._network.network.structure, self._widths[1] / 2
+        return self._stepper.step(structure, inputs, ideals, self._loss, scale)
 
 
 def _is_step(network: ActivationNetwork) -> bool:

@@ -179,6 +179,9 @@ class Processing:
         line = scalings[-1](kept) if scalings else Settings(zeros, zeros + 1, zeros)
         return cls(names, np.flatnonzero(varies), line, low * ~varies[:, None])
 
+    def __deepcopy__(self, memo: object) -> Processing:
+        return self  # it never changes, and `train` copies the whole network at every call
+
     @cached_property
     def _scaler(self) -> Line:
         return self.line._line()

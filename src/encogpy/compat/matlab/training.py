@@ -40,14 +40,16 @@ def train(net: Network, p: ArrayLike, t: ArrayLike, *, nargout: int = 2) -> Any:
             f"{net.trainFcn} needs a squared error, so performFcn is now mse", stacklevel=2
         )
         net.performFcn = "mse"
-    results: tuple[Any, ...] = net, _Session(net, inputs, targets).run()
+    results: tuple[Any, ...] = net, _Training(net, inputs, targets).run()
     if nargout > 2:
         outputs = sim(net, inputs)
         results += outputs, targets - outputs
     return net if nargout == 1 else results[:nargout]
 
 
-class _Session:
+class _Training:
+    """One call of `train`. `_division` lists the training, the validation and the test samples."""
+
     def __init__(self, net: Network, inputs: Array, targets: Array) -> None:
         self._net, settings = net, net.trainParam
         self._epochs, self._max_fail, self._seconds, self._goal, self._min_grad = (
@@ -55,13 +57,13 @@ class _Session:
         )
         shown = settings.showCommandLine and settings.show == settings.show  # NaN shows nothing
         self._show = _limit(settings, "show") if shown else 0
-        self._parts = divide(net.divideFcn, net.divideParam, inputs.shape[1], net._generator())
+        self._division = divide(net.divideFcn, net.divideParam, inputs.shape[1], net._generator())
         if net.trainFcn == "trainbr" and not self._max_fail:  # it needs no validation samples
-            self._parts[:2] = np.union1d(*self._parts[:2]), np.arange(0)
+            self._division[:2] = np.union1d(*self._division[:2]), np.arange(0)
         inputs = net._processing()[0].apply(inputs)
         (rows, ideals), self._held_out = (
             (inputs.T[part], targets.T[part])
-            for part in (self._parts[0], np.concatenate(self._parts[1:]))
+            for part in (self._division[0], np.concatenate(self._division[1:]))
         )
         is_entropy = net.performFcn == "crossentropy"
         if is_entropy and net.output.processFcns:
@@ -81,10 +83,10 @@ class _Session:
         self._failures, self._stop, self._start = 0, "", time.perf_counter()
 
     def run(self) -> Struct:
-        if not self._observe(self._trainer):
+        if not self._record_epoch(self._trainer):
             progress = None if self._net.trainParam.showWindow else False
             epochs = math.ceil(min(self._epochs, 2**62))
-            history = self._trainer.run(epochs, callback=self._observe, progress=progress)
+            history = self._trainer.run(epochs, callback=self._record_epoch, progress=progress)
             diverged = history.stop_reason == StopReason.DIVERGED
             self._stop = self._stop or (
                 "Training diverged." if diverged else "No further progress."
@@ -102,16 +104,16 @@ class _Session:
             "goal": self._goal,
             "num_epochs": len(series["epoch"]) - 1,
             "best_epoch": self._best_epoch,
-            **dict(zip(("trainInd", "valInd", "testInd"), self._parts, strict=True)),
+            **dict(zip(("trainInd", "valInd", "testInd"), self._division, strict=True)),
         }
         return Struct("tr", fields | best | series)
 
-    def _observe(self, trainer: Any) -> bool:
+    def _record_epoch(self, trainer: Any) -> bool:
         """Record an epoch, and say whether to stop."""
         net, function, gradient = self._net, self._net.trainFcn, trainer.gradient
         perf, length = self._scale * trainer.error, self._scale * math.sqrt(dot(gradient, gradient))
         vperf, tperf = self._held_out_performances()
-        validates = len(self._parts[1]) > 0
+        validates = len(self._division[1]) > 0
         score = vperf if validates else perf
         if score < self._best_score or (function == "trainbr" and not validates):
             self._best_score, self._best_epoch, self._failures = score, trainer.epoch, 0
@@ -135,7 +137,7 @@ class _Session:
             entry["gamk"] = trainer.effective_parameters if trainer.epoch else self._best.size
         for name, value in entry.items():
             self._series[name].append(value)
-        self._stop = self._reason(entry)
+        self._stop = self._why_stop(entry)
         if self._show and (self._stop or trainer.epoch % self._show == 0):
             print(
                 f"{function}: epoch {trainer.epoch}/{self._epochs:g}, {net.performFcn} "
@@ -148,14 +150,14 @@ class _Session:
         (rows, ideals), network = self._held_out, self._trainer.network
         if not len(rows):
             return math.nan, math.nan
-        outputs = network.engine.forward(network.weights, rows)
-        function, cut = self._net.performFcn, len(self._parts[1])
+        outputs = network.compute(rows)
+        function, cut = self._net.performFcn, len(self._division[1])
         return (
             performance(function, ideals[:cut].T, outputs[:cut].T) if cut else math.nan,
             performance(function, ideals[cut:].T, outputs[cut:].T) if cut < len(rows) else math.nan,
         )
 
-    def _reason(self, entry: dict[str, Any]) -> str:
+    def _why_stop(self, entry: dict[str, Any]) -> str:
         tests = (
             (entry["perf"] <= self._goal, "Performance goal met."),
             (entry["epoch"] >= self._epochs, "Maximum epoch reached."),

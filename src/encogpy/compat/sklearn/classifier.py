@@ -123,7 +123,7 @@ class MLPClassifier(Perceptron, neural_network.MLPClassifier):
     def _strata(self, ideals: Array) -> Array | None:
         return ideals[:, 0] if ideals.shape[1] == 1 else None
 
-    def _agreement(self, outputs: Array, ideals: Array, row_weights: Array) -> float:
+    def _score_outputs(self, outputs: Array, ideals: Array, row_weights: Array) -> float:
         if self._is_multilabel:
             right = ((outputs > 0.5) == ideals).all(axis=1)
         else:

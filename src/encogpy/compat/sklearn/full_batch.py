@@ -6,15 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from encogpy.base.arrays import Array
 from encogpy.base.disk import SparseRows
-from encogpy.compat.sklearn.course import Course
+from encogpy.compat.sklearn.monitor import Monitor
 from encogpy.compat.sklearn.rows import Samples, pieces
 from encogpy.training.catalogue import TRAINERS
 from encogpy.training.history import StopReason
-from encogpy.training.supervised.gradient import Point
-from encogpy.training.supervised.lbfgs import LBFGS
-from encogpy.training.supervised.levenberg import BayesianRegularization
 
 SOLVERS = "lbfgs", "rprop", "lm", "br", "scg"
 
@@ -25,51 +21,29 @@ _MEMORY = 10
 _LEAST_RELATIVE_GAIN = 1e7 * np.finfo(np.float64).eps
 
 
-class _CountingLBFGS(LBFGS):
-    evaluations = 1
-
-    def _probe(self, weights: Array) -> Point:
-        self.evaluations += 1
-        return super()._probe(weights)
-
-
-class _RepeatingBayes(BayesianRegularization):
-    """Takes a row's weight for a number of rows, as scikit-learn does, in judging the evidence."""
-
-    def __init__(self, *arguments: Any, repeats: float, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        self._repeats = repeats
-        self._count *= repeats
-
-    def _regularise(self, here: Point, matrix: Array) -> tuple[Array | None, float]:
-        matrix *= self._repeats
-        return super()._regularise(here, matrix)
-
-
-class _Search:
+class _Solver:
     """A trainer on scikit-learn's objective, which is `scale` times the trainer's own."""
 
-    def __init__(self, course: Course, samples: Samples) -> None:
-        self._course, self._rows = course, len(samples.ideals)
-        estimator, layers = course.estimator, course.layers
+    def __init__(self, monitor: Monitor, samples: Samples) -> None:
+        self._monitor, self._rows = monitor, len(samples.ideals)
+        estimator, layers = monitor.estimator, monitor.layers
         loss = _LOSSES.get(estimator.out_activation_, "cross_entropy")
         if estimator.solver in ("lm", "br"):
             loss = "squared_error"
-        self._averaged = layers.sizes[-1] if loss == "squared_error" else 1
-        self._scale = self._averaged / 2 if loss == "squared_error" else 1
+        self._scale, self._divisor = layers.error_factors(loss == "squared_error")
         alpha = 0 if estimator.solver == "br" else estimator.alpha
         decay = alpha / samples.row_weights.sum(dtype=float) / self._scale
-        self._decay = (decay * layers.is_coef).astype(np.float64)
+        self._decay = (decay * layers.in_matrix).astype(np.float64)
         options = {"loss": loss, "weight_decay": decay, "check_ideals": False}
         kind: Any = TRAINERS[estimator.solver]
         if estimator.solver == "lbfgs":
-            kind, options["memory"] = _CountingLBFGS, _MEMORY
+            options["memory"] = _MEMORY
         if estimator.solver in ("lm", "br"):  # `tol` decides when they have stopped gaining
             options["min_gain"] = 0
         if estimator.solver == "lm":  # the trainer's sums take the mean row weight as 1
             options["damping"] = min(_DAMPING / samples.mean_weight, 1.0)
         if estimator.solver == "br":  # weights that sum to 1 do not mean that there is one row
-            kind, options["repeats"] = _RepeatingBayes, max(samples.mean_weight, 1.0)
+            options["repeats"] = max(samples.mean_weight, 1.0)
         inputs, ideals, row_weights = samples
         if not isinstance(inputs, np.ndarray):
             inputs = SparseRows(inputs) if len(pieces(inputs.shape)) > 1 else inputs.toarray()
@@ -79,35 +53,37 @@ class _Search:
 
     def _measure(self) -> tuple[float, float]:
         """Take over the trainer's weights, and return their objective and the loss to report."""
-        weights, error = self._course.layers.weights, self.trainer.error
+        weights, error = self._monitor.layers.weights, self.trainer.error
         weights[:] = self.trainer.network.weights
-        self._pull = self._decay * weights
-        penalty = float(np.einsum("i,i", self._pull, weights)) / 2
-        return self._scale * (error + penalty), self._scale * (error / self._averaged + penalty)
+        self._decay_gradient = self._decay * weights
+        penalty = float(np.einsum("i,i", self._decay_gradient, weights)) / 2
+        return self._scale * (error + penalty), self._scale * (error / self._divisor + penalty)
 
     def is_done(self, trainer: Any) -> bool:
-        course, estimator = self._course, self._course.estimator
+        monitor, estimator = self._monitor, self._monitor.estimator
         before, (self._cost, loss) = self._cost, self._measure()
-        if not isinstance(trainer, _CountingLBFGS):
-            course.add_epoch(loss, self._rows)
-            if course.has_stalled:
-                course.report_stall("Stopping.")
-            return course.has_stalled
-        course.add_epoch(loss, 0)
-        steepest = self._scale * np.abs(trainer.gradient + self._pull).max()
-        if steepest <= estimator.tol or before - self._cost <= _LEAST_RELATIVE_GAIN * max(
-            before, 1
-        ):
+        if estimator.solver != "lbfgs":
+            monitor.add_epoch(loss, self._rows)
+            if monitor.has_stalled:
+                monitor.report_stall("Stopping.")
+            return monitor.has_stalled
+        monitor.add_epoch(loss, 0)
+        steepest = self._scale * np.abs(trainer.gradient + self._decay_gradient).max()
+        has_stopped_gaining = before - self._cost <= _LEAST_RELATIVE_GAIN * max(before, 1)
+        if steepest <= estimator.tol or has_stopped_gaining:
             return True
-        if trainer.evaluations > estimator.max_fun:
+        evaluations = 1 + trainer.trials  # the first is of the starting weights
+        if evaluations > estimator.max_fun:
             self.limit = "max_fun"
         return self.limit is not None
 
 
-def search(course: Course, samples: Samples) -> bool:
+def search(monitor: Monitor, samples: Samples) -> bool:
     """Train until the solver's own test stops it. False if it diverged."""
-    job = _Search(course, samples)
-    history = job.trainer.run(course.estimator.max_iter, callback=job.is_done, progress=False)
-    if job.limit or history.stop_reason == StopReason.MAX_EPOCHS:
-        course.warn_of_limit(job.limit or "max_iter")
+    solver = _Solver(monitor, samples)
+    history = solver.trainer.run(
+        monitor.estimator.max_iter, callback=solver.is_done, progress=False
+    )
+    if solver.limit or history.stop_reason == StopReason.MAX_EPOCHS:
+        monitor.warn_of_limit(solver.limit or "max_iter")
     return history.stop_reason != StopReason.DIVERGED

@@ -20,8 +20,8 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.compat.sklearn import full_batch, stochastic
-from encogpy.compat.sklearn.course import Course, clear_records
 from encogpy.compat.sklearn.layers import Layers, first_weights
+from encogpy.compat.sklearn.monitor import Monitor, clear_records
 from encogpy.compat.sklearn.rows import (
     FLOATS,
     SPARSE_FORMATS,
@@ -37,17 +37,17 @@ if TYPE_CHECKING:
 
 MORE_SOLVERS = {"solver": [StrOptions({*stochastic.SOLVERS, *full_batch.SOLVERS})]}
 
-_kept = threading.local()
+_per_thread = threading.local()
 
 
 def _generator(random_state: Any) -> np.random.RandomState:
     """As `check_random_state` gives. Making one costs more than a step; seeding one is cheap."""
     if type(random_state) is not int:
         return check_random_state(random_state)
-    if not hasattr(_kept, "generator"):
-        _kept.generator = np.random.RandomState()
-    _kept.generator.seed(random_state)
-    return _kept.generator
+    if not hasattr(_per_thread, "generator"):
+        _per_thread.generator = np.random.RandomState()
+    _per_thread.generator.seed(random_state)
+    return _per_thread.generator
 
 
 class Perceptron(BaseEstimator, ABC):
@@ -66,7 +66,7 @@ class Perceptron(BaseEstimator, ABC):
     def _output_activation(self) -> str: ...
 
     @abstractmethod
-    def _agreement(self, outputs: Array, ideals: Array, row_weights: Array) -> float:
+    def _score_outputs(self, outputs: Array, ideals: Array, row_weights: Array) -> float:
         """What `score` would be."""
 
     def _strata(self, ideals: Array) -> Array | None:
@@ -136,7 +136,7 @@ class Perceptron(BaseEstimator, ABC):
             if self.early_stopping and self.solver != "lbfgs":
                 samples, held_out = self._split(samples, rng)
             shuffle = rng.permutation if self.shuffle else None
-            self._follow(Course(self, layers, held_out), samples, shuffle, incremental)
+            self._run_solver(Monitor(self, layers, held_out), samples, shuffle, incremental)
         except Exception:
             if fresh:
                 self._forget()
@@ -159,7 +159,7 @@ class Perceptron(BaseEstimator, ABC):
         """Make `coefs_` and `intercepts_` views of the weights that the kernels train."""
         if self._layers is None or not self._layers.are_viewed_by(self):
             layers = self._layers = Layers(self)
-            self.coefs_, self.intercepts_ = list(layers.coefs), list(layers.intercepts)
+            self.coefs_, self.intercepts_ = list(layers.matrices), list(layers.thresholds)
             self.n_layers_, self.n_outputs_ = len(layers.sizes), layers.sizes[-1]
         return self._layers
 
@@ -176,36 +176,38 @@ class Perceptron(BaseEstimator, ABC):
             raise ValueError("sample_weight is zero on all the training or all the validation rows")
         return samples.take(kept), samples.take(held)
 
-    def _follow(
+    def _run_solver(
         self,
-        course: Course,
+        monitor: Monitor,
         samples: Samples,
         shuffle: Callable[[int], Array] | None,
         incremental: bool,
     ) -> None:
         """Run the solver, and leave the best weights; or, if it diverged, the first."""
-        weights, sound = course.layers.weights, True
+        weights, is_finite = monitor.layers.weights, True
         before = weights.copy()
-        if not (incremental and self._optimizer and self._optimizer.suits(weights)):
+        if not (incremental and self._optimizer and self._optimizer.stepper.suits(weights)):
             self._optimizer = None
         try:
             if self.solver in stochastic.SOLVERS:
                 self._optimizer = self._optimizer or stochastic.Optimizer(self, weights)
-                sound = stochastic.descend(course, samples, self._optimizer, shuffle, incremental)
+                is_finite = stochastic.descend(
+                    monitor, samples, self._optimizer, shuffle, incremental
+                )
             else:
-                sound = full_batch.search(course, samples)
+                is_finite = full_batch.search(monitor, samples)
         except KeyboardInterrupt:
             warnings.warn("Training interrupted by user.", stacklevel=2)
-        if not (sound and np.isfinite(weights).all()):
+        if not (is_finite and np.isfinite(weights).all()):
             weights[:], self._optimizer = before, None
             advice = "Scale the data, or lower learning_rate_init."
-            if course.best_weights is None:
-                course.take_back()
+            if monitor.best_weights is None:
+                monitor.restore_records()
                 raise ValueError(f"Solver produced non-finite parameter weights or loss. {advice}")
             message = f"Training diverged, so the best earlier weights were kept. {advice}"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        if course.best_weights is not None:
-            weights[:] = course.best_weights
+        if monitor.best_weights is not None:
+            weights[:] = monitor.best_weights
 
     def _forget(self) -> None:
         for name in ("coefs_", "intercepts_", "_layers", "_optimizer"):

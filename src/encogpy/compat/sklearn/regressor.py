@@ -42,7 +42,7 @@ class MLPRegressor(Perceptron, neural_network.MLPRegressor):
         plain = sample_weight is None and predicted.shape[1:] == () and are_finite(predicted)
         if plain and actual is not None and actual.ndim == 1 < len(actual) and are_finite(actual):
             ideals = actual[:, None].astype(np.float64)
-            return self._agreement(predicted[:, None], ideals, np.ones(len(ideals)))
+            return self._score_outputs(predicted[:, None], ideals, np.ones(len(ideals)))
         return r2_score(y, predicted, sample_weight=sample_weight)
 
     def _validate_params(self) -> None:
@@ -61,7 +61,7 @@ class MLPRegressor(Perceptron, neural_network.MLPRegressor):
         return "exp" if self.loss == "poisson" else "identity"
 
     @np.errstate(over="ignore")
-    def _agreement(self, outputs: Array, ideals: Array, row_weights: Array) -> float:
+    def _score_outputs(self, outputs: Array, ideals: Array, row_weights: Array) -> float:
         # R², without the validation that makes r2_score cost more than a small epoch does.
         shares = (row_weights / row_weights.sum())[:, None]
         ideals = ideals - (centre := ideals[row_weights.argmax()])  # so that a constant is exact

@@ -28,14 +28,6 @@ class Samples(NamedTuple):
     def take(self, rows: Array | slice) -> Samples:
         return Samples(self.inputs[rows], self.ideals[rows], self.row_weights[rows])
 
-    def dense(self, dtype: np.dtype[Any]) -> tuple[Array, Array, Array]:
-        """As a kernel takes them."""
-        return (
-            np.require(as_dense(self.inputs), dtype, "A"),
-            np.require(self.ideals, dtype, "A"),
-            np.require(self.row_weights, dtype, ["A", "C"]),
-        )
-
 
 def as_dense(rows: Any) -> Array:
     return rows if isinstance(rows, np.ndarray) else rows.toarray()

@@ -1,26 +1,26 @@
-"""The solvers adam and sgd, whose epochs are scikit-learn's step for step."""
+"""The solvers adam and sgd, as the core's rules under scikit-learn's schedules and stopping."""
 
 from __future__ import annotations
 
 import math
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from encogpy.base.arrays import Array
-from encogpy.compat.sklearn.course import Course
 from encogpy.compat.sklearn.layers import Layers
-from encogpy.compat.sklearn.rows import Samples, pieces
-from encogpy.plan import optimizer, rules
+from encogpy.compat.sklearn.monitor import Monitor
+from encogpy.compat.sklearn.rows import Samples, as_dense, pieces
+from encogpy.plan import rules
 from encogpy.plan.losses import CrossEntropy, Poisson, SquaredError
-from encogpy.plan.plan import Objective
+from encogpy.training.supervised.stepper import Minibatches, Stepper
 
 SOLVERS = "adam", "sgd"
 
 _LOSSES = {"identity": SquaredError(), "exp": Poisson()}  # by the output's activation
+_CLASS_LOSS = CrossEntropy(is_capped=True)
 _USUAL_BATCH = 200
 _LEAST_RATE = 1e-6
 
@@ -33,71 +33,57 @@ class Optimizer:
         rule: rules.Rule
         if estimator.solver == "adam":
             settings = estimator.beta_1, estimator.beta_2, estimator.epsilon
-            rule, self._schedule = rules.Adam(self._first_rate, *settings, True), "constant"
+            rule = rules.Adam(self._first_rate, *settings, early_epsilon=True)
+            self._schedule = "constant"
         else:
             rule = rules.Momentum(
                 self._first_rate, estimator.momentum, estimator.nesterovs_momentum
             )
             self._schedule = estimator.learning_rate
-        self.rule = optimizer.Optimizer.start(rule, weights)
-
-    def suits(self, weights: Array) -> bool:
-        return (self.rule.rows.shape[1], self.rule.state.dtype) == (weights.size, weights.dtype)
+        self.stepper = Stepper.start(rule, weights)
 
     def follow_schedule(self, rows_seen: int) -> None:
         if self._schedule == "invscaling":
-            self.rule.rule.rate = self._first_rate / (rows_seen + 1) ** self._power
+            self.stepper.rule.rate = self._first_rate / (rows_seen + 1) ** self._power
 
     def slow_down(self) -> float | None:
         """A lower rate to go on with after a stall, if the schedule has one."""
-        if self._schedule != "adaptive" or self.rule.rule.rate <= _LEAST_RATE:
+        rule = self.stepper.rule
+        if self._schedule != "adaptive" or rule.rate <= _LEAST_RATE:
             return None
-        self.rule.rule.rate /= 5
-        return float(self.rule.rule.rate)
+        rule.rate /= 5
+        return rule.rate
 
 
 class _Epochs:
-    """Runs the kernel over the rows in any order, and gives the loss as scikit-learn counts it."""
+    """Hands the rows to the stepper in any order, and gives the loss as scikit-learn counts it."""
 
-    def __init__(
-        self, estimator: Any, layers: Layers, samples: Samples, rule: optimizer.Optimizer
-    ) -> None:
-        self._engine, self._weights, self._samples = layers.engine, layers.weights, samples
+    def __init__(self, estimator: Any, layers: Layers, samples: Samples, stepper: Stepper) -> None:
+        self._layers, self._samples, self._stepper = layers, samples, stepper
         self._batch_size = _batch_size(estimator.batch_size, len(samples.ideals))
-        self._rule = replace(rule, decay=float(estimator.alpha) * layers.is_coef)
-        loss = _LOSSES.get(estimator.out_activation_, CrossEntropy(is_capped=True))
-        # It descends half the sum of a row's squared errors, but reports half their mean.
-        self._averaged = layers.sizes[-1] if loss == SquaredError() else 1
-        scale = self._averaged / 2 if loss == SquaredError() else 1
-        self._objective = Objective(loss, scale, np.zeros(layers.weights.size, bool))
-        self._whole = self._block(samples) if isinstance(samples.inputs, np.ndarray) else None
+        self._loss = _LOSSES.get(estimator.out_activation_, _CLASS_LOSS)
+        self._scale, self._divisor = layers.error_factors(type(self._loss) is SquaredError)
+        self._dense = self._batches(samples) if isinstance(samples.inputs, np.ndarray) else None
+        stepper.decay = float(estimator.alpha) * layers.in_matrix
 
-    def _block(self, samples: Samples) -> Any:
-        return self._engine.kernels.Block(*samples.dense(self._engine.dtype), by_rows=True)
+    def _batches(self, samples: Samples) -> Minibatches:
+        inputs, ideals, row_weights = samples
+        return Minibatches(self._layers, as_dense(inputs), ideals, row_weights, self._batch_size)
 
-    def _blocks(self, order: Array) -> Iterator[tuple[Any, Array]]:
-        if self._whole is not None:
-            yield self._whole, order
+    def _pieces(self, order: Array) -> Iterator[tuple[Minibatches, Array]]:
+        """All the dense rows and their order; or sparse ones, made dense a piece at a time."""
+        if self._dense is not None:
+            yield self._dense, order
             return
         for piece in pieces(self._samples.inputs.shape, self._batch_size):
-            block = self._block(self._samples.take(order[piece]))
-            yield block, np.arange(block.rows)
+            listed = order[piece]
+            yield self._batches(self._samples.take(listed)), np.arange(len(listed))
 
     def run(self, order: Array) -> float:
-        loss, descend = 0.0, self._engine.program.descend_batches
-        for block, rows in self._blocks(order):
-            penalties, size = np.zeros(1), min(self._batch_size, block.rows)
-            errors = descend(
-                self._weights,
-                block,
-                self._objective,
-                self._rule,
-                rows[None],
-                size,
-                optimizer.Bounds(),
-                penalties,
-            )
-            loss += (errors.item() / self._averaged + penalties.item()) * (len(rows) / len(order))
+        loss, epoch = 0.0, self._stepper.epoch
+        for batches, rows in self._pieces(order):
+            error, penalty = epoch(self._layers, batches, rows, self._loss, self._scale)
+            loss += (error / self._divisor + penalty) * (len(rows) / len(order))
         return loss
 
 
@@ -111,28 +97,28 @@ def _batch_size(setting: int | str, rows: int) -> int:
 
 
 def descend(
-    course: Course,
+    monitor: Monitor,
     samples: Samples,
     optimizer: Optimizer,
     shuffle: Callable[[int], Array] | None,
     once: bool,
 ) -> bool:
     """Train for one epoch, or until it stalls. False if it diverged."""
-    estimator, rows = course.estimator, len(samples.ideals)
-    epochs, order = _Epochs(estimator, course.layers, samples, optimizer.rule), np.arange(rows)
+    estimator, rows = monitor.estimator, len(samples.ideals)
+    epochs, order = _Epochs(estimator, monitor.layers, samples, optimizer.stepper), np.arange(rows)
     for _ in range(1 if once else estimator.max_iter):
         if shuffle is not None:
             order = order[shuffle(rows)]
-        course.add_epoch(epochs.run(order), rows)
+        monitor.add_epoch(epochs.run(order), rows)
         if not math.isfinite(estimator.loss_):
             return False
         optimizer.follow_schedule(estimator.t_)
-        if course.has_stalled:
+        if monitor.has_stalled:
             if (rate := optimizer.slow_down()) is None:
-                course.report_stall("Stopping.")
+                monitor.report_stall("Stopping.")
                 return True
-            course.report_stall(f"The learning rate is now {rate:g}.")
+            monitor.report_stall(f"The learning rate is now {rate:g}.")
             estimator._no_improvement_count = 0
     if not once:
-        course.warn_of_limit("max_iter")
+        monitor.warn_of_limit("max_iter")
     return True

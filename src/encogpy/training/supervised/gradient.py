@@ -104,8 +104,14 @@ class SearchTrainer(GradientTrainer):
     """A trainer that tries weights out before it takes them, so that they are never worse.
 
     A subclass defines `_search`, and `_start_afresh` if it remembers anything.
+
+    Attributes
+    ----------
+    trials
+        How many sets of weights it has tried so far.
     """
 
+    trials = 0
     _position: Point | None = None
     _left_at: tuple[bytes, bytes] | None = None
 
@@ -118,6 +124,7 @@ class SearchTrainer(GradientTrainer):
         return self._search(here)
 
     def _probe(self, weights: Array) -> Point:
+        self.trials += 1
         weights = weights.astype(self._gradient.dtype, copy=False)
         gradient = np.empty_like(weights)
         error = self._source.evaluate(weights, self._objective, gradient)

@@ -142,6 +142,8 @@ class BayesianRegularization(LevenbergMarquardt):
     The first `warm_up` epochs have no decay. Without them, as in MATLAB's `trainbr`, a poor first
     fit can be taken for noise, and all the weights shrink to zero.
 
+    In the evidence, a row of mean weight counts as `repeats` observations.
+
     Attributes
     ----------
     effective_parameters
@@ -158,13 +160,16 @@ class BayesianRegularization(LevenbergMarquardt):
         increase: float = 10.0,
         decrease: float = 0.1,
         warm_up: int = 10,
+        repeats: float = 1.0,
         **options: Any,
     ) -> None:
         if options.get("weight_decay"):
             raise ValueError("BayesianRegularization chooses its own weight_decay")
         self._warm_up = checks.whole_number(warm_up, "warm_up", least=0)
+        self._repeats = checks.number(repeats, "repeats", least=1)
         schedule = {"damping": damping, "increase": increase, "decrease": decrease}
         super().__init__(network, inputs, ideals, **schedule, **options)
+        self._count *= self._repeats
 
     def _start_afresh(self) -> None:
         super()._start_afresh()
@@ -181,6 +186,8 @@ class BayesianRegularization(LevenbergMarquardt):
 
     def _regularise(self, here: Point, matrix: Array) -> tuple[Array | None, float]:
         free, size = ~self.network.frozen, len(matrix)
+        if self._repeats != 1:
+            matrix *= self._repeats
         self._steps += 1
         if self._steps <= self._warm_up:
             self.alpha, self.beta = max(self.damping, 1e-9 * matrix.trace() / size), 1.0

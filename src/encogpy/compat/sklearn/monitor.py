@@ -1,4 +1,4 @@
-"""The course of one call of `fit`, kept in scikit-learn's attributes and judged by its rules."""
+"""Keeps the records of one `fit` in scikit-learn's attributes, and tells when it stalls."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def clear_records(estimator: Any) -> None:
     estimator.best_loss_ = estimator.best_validation_score_ = estimator.validation_scores_ = None
 
 
-class Course:
+class Monitor:
     """Scores each epoch on the `held_out` rows if there are any, and otherwise by its loss.
 
     Attributes
@@ -51,19 +51,19 @@ class Course:
         estimator.loss_curve_.append(loss)
         self.say(f"Iteration {estimator.n_iter_}, loss = {loss:.8f}")
         if self._held_out is None:
-            stale = loss > estimator.best_loss_ - estimator.tol
+            is_no_better = loss > estimator.best_loss_ - estimator.tol
             estimator.best_loss_ = min(estimator.best_loss_, loss)
         else:
             score = self._score(self._held_out) if math.isfinite(loss) else math.nan
             estimator.validation_scores_.append(score)
             self.say(f"Validation score: {score:f}")
-            stale = score < estimator.best_validation_score_ + estimator.tol
+            is_no_better = score < estimator.best_validation_score_ + estimator.tol
             if score > estimator.best_validation_score_:
                 estimator.best_validation_score_ = score
                 self.best_weights = self.layers.weights.copy()
-        estimator._no_improvement_count = estimator._no_improvement_count + 1 if stale else 0
+        estimator._no_improvement_count = estimator._no_improvement_count + 1 if is_no_better else 0
 
-    def take_back(self) -> None:
+    def restore_records(self) -> None:
         """Leave the records as this call found them."""
         estimator = self.estimator
         vars(estimator).update(self._at_start)
@@ -74,7 +74,7 @@ class Course:
         outputs = self.layers.outputs(samples.inputs)
         if not np.isfinite(outputs).all():
             return math.nan
-        return self.estimator._agreement(outputs, samples.ideals, samples.row_weights)
+        return self.estimator._score_outputs(outputs, samples.ideals, samples.row_weights)
 
     @property
     def has_stalled(self) -> bool:
