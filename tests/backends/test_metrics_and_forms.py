@@ -89,21 +89,21 @@ def test_online_winners_leave_out_missing_values(backend, dtype, metric):
     np.testing.assert_allclose(codebook, expected, atol=TOLERANCE[dtype])
 
 
-def test_the_referee_sees_only_ties_and_may_raise(backend, dtype):
+def test_the_tie_breaker_sees_only_ties_and_may_raise(backend, dtype):
     grid, codebook = eg.Grid(1, 40), points(dtype, 40, 3)
     codebook[37] = codebook[2]
     rest = np.arange(2), np.zeros(2), np.ones(2), grid.down, grid.across, Form.GAUSSIAN
     rows, seen = codebook[[5, 2]], []
 
-    def referee(tied, row):
+    def tie_breaker(tied, row):
         seen.append([*tied.tolist(), row.tolist()])
         return 1
 
     adapt = selection.active.maps.adapt
-    assert adapt(codebook, rows, *rest, referee=referee)[0].tolist() == [5, 37]
+    assert adapt(codebook, rows, *rest, tie_breaker=tie_breaker)[0].tolist() == [5, 37]
     assert seen == [[codebook[2].tolist()] * 3]
     with pytest.raises(IndexError):
-        adapt(codebook, rows, *rest, referee=lambda tied, row: 2)
+        adapt(codebook, rows, *rest, tie_breaker=lambda tied, row: 2)
 
 
 def test_a_ring_has_no_ends():
@@ -137,3 +137,7 @@ def test_the_kernels_check_their_arguments(backend):
         distances.closest(codebook[:0], codebook, Metric.MANHATTAN)
     with pytest.raises(ValueError, match="9"):
         distances.closest(codebook, codebook, 9)
+    with pytest.raises(ValueError, match="'hamming' is not a valid Metric"):
+        distances.measure(codebook, codebook, "hamming")
+    with pytest.raises(ValueError, match="'cone' is not a valid Form"):
+        maps.pull(codebook, np.ones(3), 0, 1, 1, grid.down, grid.across, "cone", False)

@@ -1,4 +1,5 @@
-# Python asks for an operation, a loss or a rule by name. Its number is the compiled module's own.
+# Python asks for an operation, a loss, a rule or a metric by name. Its number is the compiled
+# module's own.
 
 
 cdef dict codes_by_name(object codes):

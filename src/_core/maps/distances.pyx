@@ -2,7 +2,7 @@
 
 The interface is documented on its twin, encogpy.backends.numpy.distances.
 
-Inputs go in the lanes, so the codebook is read where it lies and one row costs no preparation.
+The vector lanes hold inputs, so the codebook is read in place, and even one row needs no set-up.
 """
 
 import numpy as np
@@ -16,17 +16,18 @@ from simd cimport (
 )
 
 include "../common/arrays.pxi"
+include "../common/codes.pxi"
 include "../common/copies.pxi"
 include "metrics.pxi"
 
 
-cdef struct Survey:
+cdef struct DistanceJob:
     Matrix codebook, rows
     int metric
     bint single
     Py_ssize_t parts, scratch_size
     char* scratch
-    cnp.npy_intp* winners  # or NULL, to fill in
+    cnp.npy_intp* winners  # if NULL, the job writes `distances` instead
     void* distances
 
 
@@ -60,7 +61,7 @@ cdef inline void score_units(
                 sums[u] = with_term(metric, sums[u], x, w, length)
                 if metric == COSINE:
                     squares[u] = fma(w, w, squares[u])
-        if metric >= CHEBYSHEV:
+        if takes_maximum(metric):
             transpose(&sums[0])
             x = sums[0]
             for u in range(1, lanes):
@@ -72,12 +73,12 @@ cdef inline void score_units(
         store(scores + group * lanes, x)
 
 
-cdef void survey_row(const Survey* job, Py_ssize_t index, real* scores) noexcept nogil:
+cdef void measure_row(const DistanceJob* job, Py_ssize_t index, real* scores) noexcept nogil:
     cdef const real* row = <const real*>job.rows.data + index * job.rows.row_step
     cdef Py_ssize_t v, winner, units = job.codebook.rows, lanes = lanes_of(row)
     cdef Py_ssize_t padded = round_up(units, lanes), inputs = job.codebook.columns
     cdef vec[real] x, faults = splat(<real>0)
-    # Each metric is named, so that it gets a loop without a branch.
+    # Passing each metric as a constant gives it a loop of its own, with no branch inside.
     if job.metric == EUCLIDEAN:
         score_units(&job.codebook, row, scores, EUCLIDEAN)
     elif job.metric == MANHATTAN:
@@ -109,27 +110,27 @@ cdef void survey_row(const Survey* job, Py_ssize_t index, real* scores) noexcept
     job.winners[index] = winner
 
 
-cdef void survey_part(void* survey, Py_ssize_t part, int worker) noexcept nogil:
-    cdef const Survey* job = <Survey*>survey
+cdef void measure_part(void* shared, Py_ssize_t part, int worker) noexcept nogil:
+    cdef const DistanceJob* job = <DistanceJob*>shared
     cdef char* scratch = job.scratch + worker * job.scratch_size
     cdef Py_ssize_t index, rows = job.rows.rows
     for index in range(pool.share(rows, job.parts, part), pool.share(rows, job.parts, part + 1)):
         if job.single:
-            survey_row(job, index, <float*>scratch)
+            measure_row(job, index, <float*>scratch)
         else:
-            survey_row(job, index, <double*>scratch)
+            measure_row(job, index, <double*>scratch)
 
 
-cdef int run(Survey* job, object codebook, int kind, int metric) except -1:
-    """Once the job has its rows, and somewhere for its answer."""
-    check_metric(metric)
+cdef int run(DistanceJob* job, object codebook, int kind, object metric) except -1:
+    """Finish and run a job whose rows, and winners or distances, the caller has set."""
+    job.metric = metric_named(metric)
     job.codebook = matrix_of(codebook, kind, ANY, job.rows.columns)
     if job.codebook.column_step != 1:
         codebook = np.ascontiguousarray(codebook)
         job.codebook = matrix_of(codebook, kind, ANY, ANY)
     if not (job.codebook.rows and job.codebook.columns):
         raise ValueError("the codebook is empty")
-    job.metric, job.single = metric, kind == cnp.NPY_FLOAT
+    job.single = kind == cnp.NPY_FLOAT
     cdef double work = <double>job.rows.rows * job.codebook.rows * (job.rows.columns / 4.0 + 4)
     job.parts = pool.parts_for(work, job.rows.rows)
     cdef int workers = pool.workers_for(job.parts)
@@ -137,12 +138,12 @@ cdef int run(Survey* job, object codebook, int kind, int metric) except -1:
     cdef Memory scratch = Memory(int(workers) * job.scratch_size)
     job.scratch = scratch.start
     with nogil:
-        pool.run(survey_part, job, job.parts, workers)
+        pool.run(measure_part, job, job.parts, workers)
     return 0
 
 
-def measure(codebook, rows, int metric):
-    cdef Survey job
+def measure(codebook, rows, metric):
+    cdef DistanceJob job
     cdef int kind = real_kind(codebook.dtype)
     rows = np.ascontiguousarray(rows)
     job.rows = matrix_of(rows, kind, ANY, ANY)
@@ -154,8 +155,8 @@ def measure(codebook, rows, int metric):
     return distances
 
 
-def closest(codebook, rows, int metric):
-    cdef Survey job
+def closest(codebook, rows, metric):
+    cdef DistanceJob job
     cdef int kind = real_kind(codebook.dtype)
     rows = np.ascontiguousarray(rows)
     job.rows = matrix_of(rows, kind, ANY, ANY)
@@ -165,8 +166,8 @@ def closest(codebook, rows, int metric):
     return winners
 
 
-def closest_to_row(codebook, row, int metric):
-    cdef Survey job
+def closest_to_row(codebook, row, metric):
+    cdef DistanceJob job
     cdef cnp.npy_intp winner = -1
     cdef int kind = real_kind(codebook.dtype)
     cdef Py_ssize_t inputs = matrix_of(codebook, kind, ANY, ANY).columns

@@ -8,14 +8,14 @@
 
 cdef enum:
     AHEAD = 3 * BLOCK_ROWS // 2 - 3  # 6 or 3: their scores for a tile fill the registers
-    STRETCH = 48  # inputs that are measured while their move has left them in cache
+    STRETCH = 48  # inputs that are moved and then measured together, while they are in cache
 
 
 cdef inline void move_ahead(
     const Pass* step, real* weights, const real* given, Py_ssize_t first, Py_ssize_t stop
 ) noexcept nogil:
     cdef Py_ssize_t i, lanes = lanes_of(weights)
-    cdef const real* taught = <const real*>step.taught
+    cdef const real* learned = <const real*>step.learned
     cdef vec[real] pulls[AHEAD][TILE]
     cdef vec[real] w[TILE]
     cdef vec[real] x
@@ -27,7 +27,7 @@ cdef inline void move_ahead(
         for v in range(TILE):
             w[v] = load(weights + (i * TILE + v) * lanes)
         for k in range(AHEAD):
-            x = splat(<real>taught[k * step.inputs + i])
+            x = splat(<real>learned[k * step.inputs + i])
             for v in range(TILE):
                 w[v] = fma(pulls[k][v], x - w[v], w[v])
         for v in range(TILE):
@@ -38,7 +38,7 @@ cdef inline void measure_ahead(
     const Pass* step, const real* weights, real* out, Py_ssize_t first, Py_ssize_t stop
 ) noexcept nogil:
     cdef Py_ssize_t i, lanes = lanes_of(weights)
-    cdef const real* shown = <const real*>step.shown
+    cdef const real* measured = <const real*>step.measured
     cdef vec[real] scores[AHEAD][TILE]
     cdef vec[real] x, w
     cdef int k, v
@@ -49,7 +49,7 @@ cdef inline void measure_ahead(
         for v in range(TILE * BYTES // CACHE_LINE):
             prefetch(<const char*>(weights + (i + STRETCH) * TILE * lanes) + v * CACHE_LINE)
         for k in range(AHEAD):
-            x = splat(<real>shown[k * step.inputs + i])
+            x = splat(<real>measured[k * step.inputs + i])
             for v in range(TILE):
                 w = load(weights + (i * TILE + v) * lanes)
                 scores[k][v] = with_term(EUCLIDEAN, scores[k][v], x, w, <real>0)
@@ -59,7 +59,7 @@ cdef inline void measure_ahead(
 
 
 cdef void pass_ahead(const Pass* shared, real* codebook, Py_ssize_t part) noexcept nogil:
-    cdef Pass step = shared[0]  # which no store can then be thought to change
+    cdef Pass step = shared[0]  # a local copy, which the compiler knows that no store changes
     cdef Py_ssize_t index, tile, stretch, first, last, size = TILE * lanes_of(codebook)
     cdef Py_ssize_t start = pool.share(step.tiles, step.parts, part)
     cdef Py_ssize_t stop = pool.share(step.tiles, step.parts, part + 1)
@@ -102,21 +102,21 @@ cdef inline real square_between(const real* x, const real* y, Py_ssize_t count) 
     return total(sums)
 
 
-cdef Py_ssize_t foresee(
-    const Pass* step, real* scores, Py_ssize_t units, int later, bint refereed
+cdef Py_ssize_t winner_ahead(
+    const Pass* step, real* scores, Py_ssize_t units, int later, bint breaks_ties
 ) noexcept nogil:
-    """Bring a later row's scores up to its turn. Its winner; or -1, if rounding could change it."""
+    """Correct a later row's scores for the moves before it. Returns its winner; -1 if in doubt."""
     cdef Py_ssize_t v, lanes = lanes_of(scores), whole = round_up(units, lanes)
     cdef Py_ssize_t inputs = step.inputs, line = step.line
     cdef const real* pulls = <const real*>step.pulls
-    cdef const real* row = <const real*>step.shown + later * inputs
+    cdef const real* row = <const real*>step.measured + later * inputs
     cdef real* own = scores + later * line
     cdef real apart[AHEAD]
     cdef double size = 0, epsilon = FLT_EPSILON if real is float else DBL_EPSILON
     cdef vec[real] h, score
     cdef int k
     for k in range(later):
-        apart[k] = square_between(row, <const real*>step.shown + k * inputs, inputs)
+        apart[k] = square_between(row, <const real*>step.measured + k * inputs, inputs)
         size = max(size, <double>apart[k])
     for v in range(whole // lanes):
         score = load(own + v * lanes)
@@ -139,5 +139,5 @@ cdef Py_ssize_t foresee(
     cdef double tolerance = 1e-2 if real is float else 1e-10  # of the distance that is reported
     if not margin < best * tolerance:
         return -1
-    cdef real limit = tie_limit(EUCLIDEAN, <real>best, inputs) if refereed else best
+    cdef real limit = tie_limit(EUCLIDEAN, <real>best, inputs) if breaks_ties else best
     return -1 if has_rivals(<const real*>own, whole, <real>(limit + margin)) else winner

@@ -8,19 +8,19 @@ cdef enum:
     PLANES = 8  # inputs at a time
 
 
-cdef struct Batch:
+cdef struct BatchUpdate:
     Matrix codebook, sums, counts, down
     const double* across
     Py_ssize_t height, width, parts
     bint single
-    double* shared_counts  # for every input alike; or NULL
+    double* shared_counts  # one count for each unit, if no value is missing; else NULL
     double* scratch
     Py_ssize_t block  # a quarter of each worker's scratch
     Watch watch
 
 
-cdef void share_out(
-    const Batch* job, double* out, const Matrix* totals, Py_ssize_t first, Py_ssize_t planes,
+cdef void sum_over_neighbors(
+    const BatchUpdate* job, double* out, const Matrix* totals, Py_ssize_t first, Py_ssize_t planes,
     double* scratch,
 ) noexcept nogil:
     """For some columns of `totals`, each unit's sum over all units, times their shares."""
@@ -48,6 +48,7 @@ cdef void share_out(
 cdef inline void divide_line(
     real* out, Py_ssize_t step, const double* sums, const double* counts, Py_ssize_t width
 ) noexcept nogil:
+    """Write sums / counts for one grid row, leaving the weights whose count is not positive."""
     cdef Py_ssize_t v, x, lanes = lanes_of(sums)
     cdef vec[double] count, zero = splat(<double>0)
     cdef double means[MAX_LANES]
@@ -68,7 +69,8 @@ cdef inline void divide_line(
 
 
 cdef void divide(
-    const Batch* job, real* weights, const double* sums, const double* counts, Py_ssize_t planes
+    const BatchUpdate* job, real* weights, const double* sums, const double* counts,
+    Py_ssize_t planes,
 ) noexcept nogil:
     cdef Py_ssize_t y, plane, width = job.width, step = job.codebook.row_step
     for y in range(job.height):
@@ -83,7 +85,7 @@ cdef void divide(
 
 
 cdef void average_part(void* batch, Py_ssize_t part, int worker) noexcept nogil:
-    cdef Batch* job = <Batch*>batch
+    cdef BatchUpdate* job = <BatchUpdate*>batch
     cdef Py_ssize_t chunk, first, planes, inputs = job.codebook.columns
     cdef Py_ssize_t chunks = ceil_div(inputs, PLANES)
     cdef double* sums = job.scratch + 4 * worker * job.block
@@ -95,9 +97,9 @@ cdef void average_part(void* batch, Py_ssize_t part, int worker) noexcept nogil:
             return
         first = chunk * PLANES
         planes = min(<Py_ssize_t>PLANES, inputs - first)
-        share_out(job, sums, &job.sums, first, planes, sums + 2 * job.block)
+        sum_over_neighbors(job, sums, &job.sums, first, planes, sums + 2 * job.block)
         if job.shared_counts == NULL:
-            share_out(job, counts, &job.counts, first, planes, sums + 2 * job.block)
+            sum_over_neighbors(job, counts, &job.counts, first, planes, sums + 2 * job.block)
         first *= job.codebook.column_step
         if job.single:
             divide(job, <float*>job.codebook.data + first, sums, counts, planes)
@@ -105,12 +107,12 @@ cdef void average_part(void* batch, Py_ssize_t part, int worker) noexcept nogil:
             divide(job, <double*>job.codebook.data + first, sums, counts, planes)
 
 
-cdef inline double work_for_input(const Batch* job) noexcept nogil:
+cdef inline double work_for_input(const BatchUpdate* job) noexcept nogil:
     return job.codebook.rows * (8.0 * job.down.rows * (job.height + job.width) / BYTES + 8)
 
 
 def average(codebook, sums, counts, down, across):
-    cdef Batch job
+    cdef BatchUpdate job
     cdef int kind = real_kind(codebook.dtype)
     job.codebook, job.single = writable(codebook, kind), kind == cnp.NPY_FLOAT
     cdef Py_ssize_t units = job.codebook.rows, inputs = job.codebook.columns
@@ -137,6 +139,6 @@ def average(codebook, sums, counts, down, across):
     job.watch = Watch(0, False)
     with nogil:
         if job.shared_counts != NULL:
-            share_out(&job, job.shared_counts, &job.counts, 0, 1, job.scratch)
+            sum_over_neighbors(&job, job.shared_counts, &job.counts, 0, 1, job.scratch)
         pool.run(average_part, &job, job.parts, workers)
     pass_on(&job.watch)

@@ -1,17 +1,30 @@
-# The distances of backends/kinds.py, a term at a time.
+# The distances that `Metric` names in plan/maps.py, computed one input at a time.
 
 from libc.float cimport DBL_EPSILON, FLT_EPSILON
 
 from simd cimport sqrt as roots
 
-cdef enum:
+from encogpy.plan.maps import Metric
+
+cpdef enum _MetricCode:
     EUCLIDEAN, PRODUCT, MANHATTAN, COSINE, CHEBYSHEV, EXCESS
 
+# The keys are the very objects that callers pass, which a dictionary finds fastest.
+cdef dict metric_codes = {
+    Metric(name): code for name, code in codes_by_name(_MetricCode).items()
+}
 
-cdef int check_metric(int metric) except -1:
-    if not EUCLIDEAN <= metric <= EXCESS:
-        raise ValueError(f"there is no metric number {metric}")
-    return 0
+
+cdef int metric_named(object name) except -1:
+    try:
+        return metric_codes[name]
+    except KeyError:
+        raise ValueError(f"{name!r} is not a valid Metric") from None
+
+
+cdef inline bint takes_maximum(int metric) noexcept nogil:
+    """Whether the distance is the largest of its terms, and not their sum."""
+    return metric == CHEBYSHEV or metric == EXCESS
 
 
 cdef inline vec[real] with_term(
@@ -34,6 +47,7 @@ cdef inline vec[real] cosine(vec[real] score, vec[real] squares, real length) no
 
 
 cdef inline double length_of(const real* row, Py_ssize_t inputs) noexcept nogil:
+    """The Euclidean length of a row, without its missing values."""
     cdef double square = 0
     cdef Py_ssize_t i
     for i in range(inputs):
@@ -49,7 +63,7 @@ cdef inline real tie_limit(int metric, real best, Py_ssize_t inputs) noexcept no
 
 
 cdef inline bint has_rivals(const real* scores, Py_ssize_t count, real limit) noexcept nogil:
-    """Whether more than one is within the limit. The scores fill whole vectors."""
+    """Whether more than one score is within the limit. `count` is a multiple of the lanes."""
     cdef Py_ssize_t v, lanes = lanes_of(scores)
     cdef vec[real] within = splat(<real>0), zero = within, one = splat(<real>1)
     for v in range(count // lanes):
@@ -60,7 +74,8 @@ cdef inline bint has_rivals(const real* scores, Py_ssize_t count, real limit) no
 cdef inline bint is_close_call(
     int metric, const real* scores, Py_ssize_t count, Py_ssize_t winner, Py_ssize_t inputs
 ) noexcept nogil:
-    if metric >= CHEBYSHEV:  # no sum, so no order
+    """Whether rounding may have decided the winner."""
+    if takes_maximum(metric):  # a maximum is the same in any order
         return False
     return has_rivals(scores, count, <real>tie_limit(metric, <real>scores[winner], inputs))
 

@@ -1,4 +1,5 @@
-# One pass over a codebook that is held in tiles of units: move it, then measure it.
+# One pass of online learning over a codebook that is stored in tiles of units. Each unit moves
+# towards one row, and is then measured against the next.
 
 cdef enum:
     TILE = 4  # vectors of units
@@ -6,26 +7,27 @@ cdef enum:
 
 cdef struct Pass:
     Py_ssize_t inputs, tiles, parts
-    Py_ssize_t line  # from one row's pulls or scores to the next's, in a pass that looks ahead
+    Py_ssize_t line  # the stride from one row's pulls or scores to the next row's
     void* weights  # [tile, input, unit]
     void* free  # the same, 1 where a weight may move; or NULL
     void* pulls  # for each unit, the share of the way that it moves
     void* scores  # for each unit; the least wins
-    const void* taught  # the row that units move towards
-    const void* shown  # the row that they are measured against
+    const void* learned  # the row that units move towards
+    const void* measured  # the row that they are measured against
     double length  # of that row
     int metric
-    bint fused  # for every row alike, so that where a call ends cannot change the rounding
-    bint plain, backwards
+    bint fused  # moves use FMA; the same for all rows, so cutting calls cannot change rounding
+    bint plain  # no value is missing, no weight is frozen, and moves are fused
+    bint backwards  # the order in which the tiles are visited
 
 
 cdef inline void pass_tile(
     const Pass* step, real* weights, Py_ssize_t tile, bint moves, bint plain, int metric
 ) noexcept nogil:
-    """`plain` is for nothing missing, nothing frozen, and a fused update."""
+    """Callers give `moves`, `plain` and `metric` as constants, which removes their branches."""
     cdef Py_ssize_t i, lanes = lanes_of(weights), inputs = step.inputs, place
-    cdef const real* taught = <const real*>step.taught
-    cdef const real* shown = <const real*>step.shown
+    cdef const real* learned = <const real*>step.learned
+    cdef const real* measured = <const real*>step.measured
     cdef const real* free = <const real*>step.free
     cdef vec[real] pulls[TILE]
     cdef vec[real] scores[TILE]
@@ -37,7 +39,7 @@ cdef inline void pass_tile(
         pulls[v] = load(<const real*>step.pulls + (tile * TILE + v) * lanes)
         scores[v], squares[v] = splat(<real>(-INFINITY if metric == EXCESS else 0)), zero
     for i in range(inputs):
-        goal, probe = splat(<real>taught[i]), splat(<real>shown[i])
+        goal, probe = splat(<real>learned[i]), splat(<real>measured[i])
         for v in range(TILE):
             place = ((tile * inputs + i) * TILE + v) * lanes
             w = load(weights + place)
@@ -86,10 +88,10 @@ cdef inline void pass_tiles(const Pass* step, real* weights, Py_ssize_t part) no
         start = pool.share(step.tiles, step.parts, part)
         stop = pool.share(step.tiles, step.parts, part + 1)
     for index in range(start, stop):
-        # To and fro, so that each pass starts with what the last one left in the cache.
+        # Passes alternate in direction, so that each starts on tiles that are still in the cache.
         tile = start + stop - 1 - index if step.backwards else index
         moves = is_pulled(<const real*>step.pulls + tile * TILE * lanes)
-        # Each metric is named, so that it gets a loop without a branch.
+        # Passing each metric as a constant gives it a loop of its own, with no branch inside.
         if step.metric == EUCLIDEAN:
             pass_by(EUCLIDEAN, step, weights, tile, moves)
         elif step.metric == MANHATTAN:
@@ -113,6 +115,7 @@ cdef void pass_doubles(void* step, Py_ssize_t part, int _worker) noexcept nogil:
 
 
 cdef void copy_tiles(real* tiles, const Matrix* matrix, bint back) noexcept nogil:
+    """Copy a matrix of units by inputs into tiles, or from the tiles if `back`."""
     cdef Py_ssize_t size = TILE * lanes_of(tiles), inputs = matrix.columns, tile, units, i, u
     cdef real* corner
     for tile in range(ceil_div(matrix.rows, size)):
@@ -132,6 +135,7 @@ cdef void copy_tiles(real* tiles, const Matrix* matrix, bint back) noexcept nogi
 
 
 cdef inline double square_to(const Pass* step, const real* row, Py_ssize_t unit) noexcept nogil:
+    """The squared Euclidean distance from a row to one unit, without missing values."""
     cdef Py_ssize_t i, size = TILE * lanes_of(row)
     cdef const real* w = <const real*>step.weights + unit // size * step.inputs * size + unit % size
     cdef double square = 0

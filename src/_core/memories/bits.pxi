@@ -12,7 +12,7 @@ cdef void* rows_data(object array, int kind, Py_ssize_t rows, Py_ssize_t columns
 
 
 cdef inline void pack(uint64_t* bits, const unsigned char* on, Py_ssize_t count) noexcept nogil:
-    """Into words that are zero."""
+    """Set a bit for each true byte of `on`. `bits` must start as zeros."""
     cdef Py_ssize_t k
     cdef uint64_t eight = 0
     for k in range(count // 8):  # the product gathers the low bit of each byte in the top one

@@ -18,7 +18,7 @@ include "exact.pxi"
 
 cdef enum:
     LANES = BYTES // 8
-    DRAWS = 128  # made at a time
+    DRAWS = 128  # random numbers made at a time
     MAX_UPDATES = 1 << 24  # in one call; each may add 2^-53 of a neuron's size to its rounding
 
 
@@ -181,7 +181,7 @@ cdef class Sampler:
             <double>job.chains * (updates + job.neurons) * (10 + job.width // LANES), job.chains
         )
         cdef int workers = pool.workers_for(job.parts)
-        job.fields_step = job.width + 4096 // 8  # a page apart, out of each other's prefetching
+        job.fields_step = job.width + 4096 // 8  # a page apart, so that workers share no lines
         cdef Memory scratch = Memory(workers * job.fields_step * sizeof(double))
         job.fields = <double*>scratch.start
         with nogil:

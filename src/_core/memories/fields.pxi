@@ -1,4 +1,4 @@
-# The fields that ±1 states raise through a matrix, in integers.
+# Each neuron's field, the weighted sum of the ±1 states that feed it, computed in integers.
 #
 # Integers add up without drift and in any order, and more of them fit in a vector. Small whole
 # weights, which Hebb's rule makes, are taken as they are in 16 bits. Any others are scaled to fill
@@ -22,7 +22,7 @@ cdef enum:
     TABLE_BYTES = GROUPS * STRIP_BYTES << GROUP
 
 
-cdef struct Integers:
+cdef struct IntegerWeights:
     const void* weights  # sources by targets
     const double* offsets
     bint single
@@ -30,7 +30,7 @@ cdef struct Integers:
     Py_ssize_t item  # bytes in an integer
     Py_ssize_t depth, strips  # sources in whole chunks, and targets in strips
     char* matrix  # strip by strip, then source by source
-    char* misfits  # for each band, whether its weights failed to convert
+    char* failed  # for each band, whether its weights failed to convert
     # The rest have an entry for each target.
     double* sizes  # the sum of its absolute weights, if they are not short
     int* odd  # 1 if halving rounds its field up
@@ -97,7 +97,7 @@ cdef inline void prefetch_row(const real* weights, Py_ssize_t count) noexcept no
 
 
 cdef bint scale_band(
-    const Integers* net, Band* band, const real* weights, Py_ssize_t start, Py_ssize_t count
+    const IntegerWeights* net, Band* band, const real* weights, Py_ssize_t start, Py_ssize_t count
 ) noexcept nogil:
     """Choose each target's scale. False if one can have none."""
     cdef double[BAND] sizes
@@ -120,7 +120,7 @@ cdef bint scale_band(
 
 
 cdef bint convert_band(
-    Integers* net, whole* matrix, const real* weights, Py_ssize_t start
+    IntegerWeights* net, whole* matrix, const real* weights, Py_ssize_t start
 ) noexcept nogil:
     """False if the weights do not fit."""
     cdef Py_ssize_t i, j, strip, width = strip_width(matrix)
@@ -160,7 +160,7 @@ cdef bint convert_band(
 
 
 cdef void convert_part(void* job, Py_ssize_t band, int _worker) noexcept nogil:
-    cdef Integers* net = <Integers*>job
+    cdef IntegerWeights* net = <IntegerWeights*>job
     cdef bint fits
     if net.single and net.item == 2:
         fits = convert_band(net, <short*>net.matrix, <const float*>net.weights, band * BAND)
@@ -170,10 +170,12 @@ cdef void convert_part(void* job, Py_ssize_t band, int _worker) noexcept nogil:
         fits = convert_band(net, <short*>net.matrix, <const double*>net.weights, band * BAND)
     else:
         fits = convert_band(net, <int*>net.matrix, <const double*>net.weights, band * BAND)
-    net.misfits[band] = not fits
+    net.failed[band] = not fits
 
 
-cdef int exact_sign(const Integers* net, const uint64_t* state, Py_ssize_t target) noexcept nogil:
+cdef int exact_sign(
+    const IntegerWeights* net, const uint64_t* state, Py_ssize_t target
+) noexcept nogil:
     """The sign of one field, from the weights themselves. `state` has a bit for each source."""
     cdef ExactSum field
     cdef Py_ssize_t i, place
@@ -187,14 +189,14 @@ cdef int exact_sign(const Integers* net, const uint64_t* state, Py_ssize_t targe
     return sign_of_sum(&field)
 
 
-cdef inline uint64_t above(vec[whole]* fields, const whole* bars, int first) noexcept nogil:
-    """A bit for each of a word's neurons whose field is above its bar."""
-    cdef Py_ssize_t lanes = strip_width(bars) // STRIP
+cdef inline uint64_t above(vec[whole]* fields, const whole* limits, int first) noexcept nogil:
+    """A bit for each of a word's neurons whose field is above its limit."""
+    cdef Py_ssize_t lanes = strip_width(limits) // STRIP
     cdef uint64_t bits = 0
     cdef int v
     for v in range(STRIP):
         if first <= v < first + 64 // lanes:
-            bits |= bits_of(fields[v] > load(bars + v * lanes)) << (v - first) * lanes
+            bits |= bits_of(fields[v] > load(limits + v * lanes)) << (v - first) * lanes
     return bits
 
 
@@ -233,7 +235,7 @@ cdef inline void add_sources(
 
 
 cdef void start_fields(
-    const Integers* net, Py_ssize_t strip, whole* fields, whole* tables,
+    const IntegerWeights* net, Py_ssize_t strip, whole* fields, whole* tables,
     const uint64_t* states, Py_ssize_t words, Py_ssize_t rows,
 ) noexcept nogil:
     """One strip of fields for each of `rows` states, `words` apart.

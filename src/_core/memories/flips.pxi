@@ -5,27 +5,31 @@
 # and a strip catches up with the log when its turn comes.
 
 cdef struct Log:
-    # A ring of 2 * neuron + (1 if it went off). No strip is ever two cycles behind.
+    # A ring buffer of flips, each stored as 2 * neuron, plus 1 if it turned off. No strip is ever
+    # two cycles behind, so the ring need hold no more than that.
     unsigned short* flips
-    size_t* seen  # by each strip
+    size_t* seen  # for each strip, how many of the flips its fields include
     size_t length, before_cycle
 
 
-cdef int[2 * 64] ramp  # zeros and then -1, of either size: a window on it masks the later lanes
-memset(&ramp[64], -1, 64 * sizeof(int))
+# Zeros and then all ones. A vector of shorts or ints loaded across the boundary selects the lanes
+# after a given one.
+cdef int[2 * 64] lane_masks
+memset(&lane_masks[64], -1, 64 * sizeof(int))
 
 
 cdef inline vec[whole] change(const whole* row, size_t flip) noexcept nogil:
-    cdef vec[whole] negate = load(<const whole*>&ramp[64 * (flip & 1)])
+    """What a flip adds to the fields: the row of weights, negated if the neuron turned off."""
+    cdef vec[whole] negate = load(<const whole*>&lane_masks[64 * (flip & 1)])
     return (load(row) ^ negate) - negate
 
 
-cdef inline void follow(
+cdef inline void apply_flip(
     vec[whole]* fields, vec[whole]* turns, const whole* matrix, size_t flip, int lane, int first
 ) noexcept nogil:
-    """Add a flip to the fields, and to the turns that come after its lane."""
+    """Add a flip to all the fields, and to `turns` for the neurons that are updated after it."""
     cdef Py_ssize_t width = strip_width(matrix), lanes = width // STRIP
-    cdef const whole* later = <const whole*>&ramp[64] - 1 - lane
+    cdef const whole* later = <const whole*>&lane_masks[64] - 1 - lane
     cdef vec[whole] delta
     cdef int v
     for v in range(STRIP):
@@ -41,7 +45,7 @@ cdef inline void update_word(
 ) noexcept nogil:
     """Update up to 64 neurons in index order, from the strip's vector `first` on.
 
-    A flip seldom changes which neurons follow it. So all that would flip now are flipped, while
+    A flip seldom changes which neurons apply_flip it. So all that would flip now are flipped, while
     `turns` gathers the field that each has at its own turn; and then any mistakes are put right.
     """
     cdef Py_ssize_t width = strip_width(matrix), start = strip * width + first * (width // STRIP)
@@ -65,7 +69,7 @@ cdef inline void update_word(
         flips[length & ring] = flip = 2 * (start + lane) + (on >> lane & 1)
         length += 1
         if sequential:
-            follow(fields, &turns[0], matrix, flip, lane, first)
+            apply_flip(fields, &turns[0], matrix, flip, lane, first)
     while True:
         high = above(&turns[0], highs, first)
         doubts = above(&turns[0], lows, first) & ~high if whole is int else 0
@@ -80,7 +84,7 @@ cdef inline void update_word(
                 continue
         if sequential:
             flip = 2 * (start + lane) + ((on ^ flipped) >> lane & 1)
-            follow(fields, &turns[0], matrix, flip, lane, first)
+            apply_flip(fields, &turns[0], matrix, flip, lane, first)
         flipped ^= <uint64_t>1 << lane
     state[start >> 6] = word ^ flipped << (start & 63)
     if flipped != guessed:
@@ -92,7 +96,7 @@ cdef inline void update_word(
     log.length = length
 
 
-cdef inline void visit(
+cdef inline void update_strip(
     const Job* job, Py_ssize_t strip, whole* stored, uint64_t* state, const uint64_t* before,
     Log* log,
 ) noexcept nogil:
@@ -144,7 +148,7 @@ cdef void relax_tile(
                     logs[row].seen[strip] = 0 if job.simultaneous else logs[row].length
             for k in range(count):
                 row = moving[k]
-                visit(
+                update_strip(
                     job, strip, fields + (strip * rows + row) * width,
                     states + row * words, before + row * words, &logs[row],
                 )

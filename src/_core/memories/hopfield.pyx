@@ -22,11 +22,11 @@ cdef enum:
 
 
 cdef struct Job:
-    const Integers* net
-    const Integers* back  # for an exchange; or NULL
+    const IntegerWeights* net
+    const IntegerWeights* back  # a BAM's weights in the other direction; or NULL
     unsigned char* states  # booleans
     Py_ssize_t rows, columns, tile
-    Py_ssize_t words, back_words  # that hold each one's sources, a bit for each
+    Py_ssize_t words, back_words  # 64-bit words that hold the source states of `net` and `back`
     char* scratch
     Py_ssize_t scratch_size  # for each worker
     Py_ssize_t max_cycles, log_size
@@ -38,11 +38,11 @@ cdef struct Job:
 include "flips.pxi"
 
 
-cdef void answer(
-    const Integers* net, whole* tables, const uint64_t* sources, uint64_t* targets,
+cdef void update_layer(
+    const IntegerWeights* net, whole* tables, const uint64_t* sources, uint64_t* targets,
     Py_ssize_t words, Py_ssize_t rows, unsigned char* stable,
 ) noexcept nogil:
-    """Give each target the sign of its field, if it has one. Rows are `words` apart."""
+    """Give each target the sign of its field, unless that is zero. Rows are `words` apart."""
     cdef Py_ssize_t strip, row, half, start, width = strip_width(tables)
     cdef whole* fields = tables + TABLE_BYTES // sizeof(whole)
     cdef uint64_t* word
@@ -73,7 +73,8 @@ cdef void answer(
 cdef void exchange_tile(
     const Job* job, char* tables, uint64_t* states, Py_ssize_t start, Py_ssize_t rows
 ) noexcept nogil:
-    cdef const Integers* nets[2]
+    """Update the two layers of a BAM in turn, until a cycle changes neither."""
+    cdef const IntegerWeights* nets[2]
     cdef uint64_t* sides[2]
     cdef unsigned char* stable = job.stable + start
     cdef Py_ssize_t _cycle, row, words = job.words + job.back_words
@@ -85,9 +86,9 @@ cdef void exchange_tile(
             stable[row] = True
         for k in range(2):
             if nets[k].item == 2:
-                answer(nets[k], <short*>tables, sides[k], sides[1 - k], words, rows, stable)
+                update_layer(nets[k], <short*>tables, sides[k], sides[1 - k], words, rows, stable)
             else:
-                answer(nets[k], <int*>tables, sides[k], sides[1 - k], words, rows, stable)
+                update_layer(nets[k], <int*>tables, sides[k], sides[1 - k], words, rows, stable)
         if memchr(stable, False, rows) == NULL:
             break
 
@@ -116,12 +117,12 @@ cdef void run_tile(void* shared, Py_ssize_t part, int worker) noexcept nogil:
 
 @cython.final
 cdef class Couplings:
-    cdef Integers net
+    cdef IntegerWeights net
     cdef Memory matrix, columns
     cdef object held
 
     def __cinit__(self, weights, offsets):
-        cdef Integers* net = &self.net
+        cdef IntegerWeights* net = &self.net
         cdef int kind = real_kind(weights.dtype)
         weights, offsets = np.ascontiguousarray(weights), np.array(offsets, np.float64)
         self.held = weights, offsets
@@ -139,13 +140,13 @@ cdef class Couplings:
         net.highs = <char*>(net.odd + 3 * padded)
         net.lows = <char*>(net.odd + 4 * padded)
         net.floors = <char*>(net.odd + 5 * padded)
-        net.misfits = <char*>(net.odd + 6 * padded)
+        net.failed = <char*>(net.odd + 6 * padded)
         if not (self.convert(sizeof(short)) or self.convert(sizeof(int))):
             require_summable(net.sizes, net.targets)
 
     cdef int convert(self, Py_ssize_t item) except -1:
         """Whether the weights fit integers of that size."""
-        cdef Integers* net = &self.net
+        cdef IntegerWeights* net = &self.net
         cdef Py_ssize_t bands = ceil_div(net.targets, BAND)
         cdef int workers = pool.workers_for(pool.parts_for(net.sources * net.targets, bands))
         net.item = item
@@ -155,10 +156,10 @@ cdef class Couplings:
         net.matrix = self.matrix.start
         with nogil:
             pool.run(convert_part, net, bands, workers)
-        return not any(net.misfits[:bands])
+        return not any(net.failed[:bands])
 
     cdef object run(self, Job* job, object states, Py_ssize_t row_scratch):
-        cdef const Integers* net = &self.net
+        cdef const IntegerWeights* net = &self.net
         job.net, job.words = net, round_up(net.sources, BAND) // 64
         job.rows = matrix_of(states, cnp.NPY_BOOL, ANY, job.columns).rows
         job.states = <unsigned char*>rows_data(states, cnp.NPY_BOOL, job.rows, job.columns)

@@ -20,14 +20,15 @@ cdef struct Categories:
     unsigned char* templates
     double* bottom_up
     uint64_t* bits  # of the templates, and then of one row
-    double* levels  # for each, that one number; or NaN
+    double* levels  # for each category, its `common_weight`
     double* scores
     double vigilance, rounding, gain
 
 
-cdef double level_of(
+cdef double common_weight(
     const unsigned char* on, const double* weights, Py_ssize_t count
 ) noexcept nogil:
+    """The number that times the template gives the weights, or NaN if there is none."""
     cdef Py_ssize_t i
     cdef double level = 0
     cdef int faults = 0
@@ -61,6 +62,7 @@ cdef double sum_where(const double* weights, const uint64_t* row, Py_ssize_t wor
 
 
 cdef Py_ssize_t choose(const Categories* net, const uint64_t* row) noexcept nogil:
+    """The category of highest score that passes the vigilance test, or -1."""
     cdef Py_ssize_t k, shared, ones = overlap(row, row, net.words)
     cdef Py_ssize_t needed = max(1, <Py_ssize_t>(net.vigilance * ones) - 1)
     cdef double score, best = -INFINITY
@@ -97,14 +99,16 @@ cdef void write_back(const Categories* net, Py_ssize_t category) noexcept nogil:
         weights[i] = level * on[i]
 
 
-cdef void sort_rows(
+cdef void categorize_rows(
     const Categories* net, const Matrix* rows, int64_t* winners, char* learned, Watch* watch
 ) noexcept nogil:
     cdef uint64_t* row = net.bits + net.count * net.words
     cdef Py_ssize_t k, index, winner, inputs = net.inputs
     for k in range(net.count):
         pack(net.bits + k * net.words, net.templates + k * inputs, inputs)
-        net.levels[k] = level_of(net.templates + k * inputs, net.bottom_up + k * inputs, inputs)
+        net.levels[k] = common_weight(
+            net.templates + k * inputs, net.bottom_up + k * inputs, inputs
+        )
     for index in range(rows.rows):
         if interrupted(watch, 0, net.count * (inputs / 8.0 + 8)):
             return
@@ -138,6 +142,6 @@ def resonate(rows, templates, bottom_up, double vigilance, double rounding, doub
     net.scores = net.levels + net.count
     cdef Watch watch = Watch(0, False)
     with nogil:
-        sort_rows(&net, &given, out, <char*>(net.scores + net.count), &watch)
+        categorize_rows(&net, &given, out, <char*>(net.scores + net.count), &watch)
     pass_on(&watch)
     return winners

@@ -19,7 +19,7 @@ include "../common/signals.pxi"
 include "../common/products.pxi"
 
 cdef enum:
-    LANES = 8  # at most
+    LANES = 8  # doubles in the widest vector
     PART_ROWS = 48
     DEPTH = 128  # rows of the factor that a product reads at a time, so that they stay in cache
 
@@ -71,12 +71,12 @@ def quasi_newton(cnp.ndarray gradient not None, list pairs not None):
 cdef struct Factor:
     double* rows
     Py_ssize_t size, extra, stride
-    Py_ssize_t low, middle, high  # of the update in hand
+    Py_ssize_t low, middle, high  # the rows of the current call to `update_rows`
     Watch watch
 
 
 cdef void update_rows(void* job, Py_ssize_t part, int worker) noexcept nogil:
-    """Take from some of the rows `middle` to `high` the share of the rows `low` to `middle`."""
+    """Eliminate the finished rows `low` to `middle` from a part of the rows `middle` to `high`."""
     cdef Factor* f = <Factor*>job
     cdef Py_ssize_t top = f.middle + part * PART_ROWS, start = top // LANES * LANES, k = f.low
     cdef Py_ssize_t end = round_up(f.size + min(f.extra, f.middle), LANES)  # B is lower triangular

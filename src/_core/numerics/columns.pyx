@@ -19,7 +19,7 @@ cdef enum:
 
 
 cdef void summarize_column(
-    double* out, Py_ssize_t apart, const double* values, Py_ssize_t vectors, bint moments
+    double* out, Py_ssize_t stride, const double* values, Py_ssize_t vectors, bint moments
 ) noexcept nogil:
     cdef Py_ssize_t v, lanes = BYTES // 8
     cdef vec[double] x, zero = splat(0.0), counts = zero, sums = zero, squares = zero
@@ -34,8 +34,8 @@ cdef void summarize_column(
     store(&held[lanes], highs)
     for v in range(lanes):
         least, most = min(least, held[v]), max(most, held[lanes + v])
-    out[0], out[apart], out[2 * apart] = count, least, most
-    out[3 * apart] = out[4 * apart] = 0
+    out[0], out[stride], out[2 * stride] = count, least, most
+    out[3 * stride] = out[4 * stride] = 0
     if not (moments and count):
         return
     cdef double span = max(most - least, DBL_MIN), scale = 1 / span
@@ -47,8 +47,8 @@ cdef void summarize_column(
         x = load(values + v * lanes)
         x = select(x == x, (x - splat(least)) * splat(scale) - splat(mean), zero)
         squares = fma(x, x, squares)
-    out[3 * apart] = least + span * mean
-    out[4 * apart] = span * sqrt(total(squares) / max(count - 1, 1.0))
+    out[3 * stride] = least + span * mean
+    out[4 * stride] = span * sqrt(total(squares) / max(count - 1, 1.0))
 
 
 def summarize(rows, bint moments):
@@ -79,14 +79,14 @@ def summarize(rows, bint moments):
 
 cdef inline bint rescale_line(
     double* out, const double* values, Py_ssize_t step, Py_ssize_t count, const double* origins,
-    Py_ssize_t apart, bint across, bint back,
+    Py_ssize_t stride, bint across, bint back,
 ) noexcept nogil:
-    """A row if `across`, and else a column. The units and bases follow the origins."""
+    """One row if `across`, else one column. Origins, units and bases lie `stride` apart."""
     cdef Py_ssize_t i, infinities = 0
     cdef double x, origin, unit, base
     for i in range(count):
         x, origin = values[i * step], origins[i * across]
-        unit, base = origins[apart + i * across], origins[2 * apart + i * across]
+        unit, base = origins[stride + i * across], origins[2 * stride + i * across]
         out[i] = origin + (x - base) * unit if back else base + (x - origin) / unit
         infinities += fabs(x) == INFINITY
     return infinities != 0

@@ -9,7 +9,7 @@ cdef enum:
     PARTS = 256
 
 
-cdef real churn(real seed) noexcept nogil:
+cdef real multiply_adds(real seed) noexcept nogil:
     cdef vec[real] chains[CHAINS]
     cdef vec[real] factor = splat(seed)
     cdef int i, _round
@@ -23,17 +23,17 @@ cdef real churn(real seed) noexcept nogil:
     return total(chains[0])
 
 
-cdef void churn_single(void* results, Py_ssize_t part, int _worker) noexcept nogil:
-    (<double*>results)[part] = churn(<float>(1.0 / (part + 2)))
+cdef void run_singles(void* results, Py_ssize_t part, int _worker) noexcept nogil:
+    (<double*>results)[part] = multiply_adds(<float>(1.0 / (part + 2)))
 
 
-cdef void churn_double(void* results, Py_ssize_t part, int _worker) noexcept nogil:
-    (<double*>results)[part] = churn(<double>(1.0 / (part + 2)))
+cdef void run_doubles(void* results, Py_ssize_t part, int _worker) noexcept nogil:
+    (<double*>results)[part] = multiply_adds(<double>(1.0 / (part + 2)))
 
 
 def burn(bint single):
     """Keep the threads busy for a moment, and return the number of operations done."""
     cdef double results[PARTS]
     with nogil:
-        pool.run(churn_single if single else churn_double, results, PARTS, pool.workers_for(PARTS))
+        pool.run(run_singles if single else run_doubles, results, PARTS, pool.workers_for(PARTS))
     return 2.0 * CHAINS * ROUNDS * PARTS * (BYTES // (4 if single else 8))

@@ -26,7 +26,7 @@ cdef extern from "<thread>" nogil:
 
 cdef enum:
     MAX_WORKERS = 64
-    SPINS = 2000  # looks at the tickets between two yields: about a microsecond
+    SPINS = 2000  # polls of the tickets between two yields: about a microsecond
     YIELDS = 200  # before an idle helper sleeps: enough to bridge the gap between two epochs
     FIELD = 24  # bits in each field of a ticket
     FIELD_MASK = (1 << FIELD) - 1
@@ -35,7 +35,7 @@ cdef cppclass Worker:
     # Workers allowed, end of range and next part, in one word so that one exchange claims a part.
     atomic[uint64_t] ticket
     atomic[int] asleep
-    PyThread_type_lock alarm
+    PyThread_type_lock wake_lock
     char cache_line[128]
 
 cdef cppclass Pool:
@@ -98,7 +98,7 @@ cdef void run(Task task, void* job, Py_ssize_t parts, int workers) noexcept nogi
         )
     for index in range(1, workers):
         if pool.workers[index].asleep.load() and pool.workers[index].asleep.exchange(0):
-            PyThread_release_lock(pool.workers[index].alarm)
+            PyThread_release_lock(pool.workers[index].wake_lock)
     work(0, workers)
     while pool.unfinished.load():
         spins += 1
@@ -130,12 +130,12 @@ cdef void work(int worker, int workers) noexcept nogil:
 
 
 cdef bint start_helper(Py_ssize_t worker) noexcept nogil:
-    cdef PyThread_type_lock alarm = pool.workers[worker].alarm
-    if alarm == NULL:
-        alarm = pool.workers[worker].alarm = PyThread_allocate_lock()
-        if alarm == NULL:
+    cdef PyThread_type_lock wake_lock = pool.workers[worker].wake_lock
+    if wake_lock == NULL:
+        wake_lock = pool.workers[worker].wake_lock = PyThread_allocate_lock()
+        if wake_lock == NULL:
             return False
-        PyThread_acquire_lock(alarm, WAIT_LOCK)
+        PyThread_acquire_lock(wake_lock, WAIT_LOCK)
     return PyThread_start_new_thread(serve, <void*>worker) != <unsigned long>-1
 
 
@@ -157,5 +157,5 @@ cdef void serve(void* argument) noexcept nogil:
             # Look once more after raising the flag, or a job posted just now would be missed.
             me.asleep.store(1)
             if not (is_open(me.ticket.load(), worker) and me.asleep.exchange(0)):
-                PyThread_acquire_lock(me.alarm, WAIT_LOCK)
+                PyThread_acquire_lock(me.wake_lock, WAIT_LOCK)
             idle = 0

@@ -47,7 +47,7 @@ include "tally.pxi"
 
 cdef struct Search:
     Matrix rows
-    Matrix codebook  # with its units side by side if the span is GROUP, and else its inputs
+    Matrix codebook  # contiguous along the units if the span is GROUP, else along the inputs
     Py_ssize_t spans, parts
     int ranks
     bint single_rows, single_units, wide, screened
@@ -63,11 +63,11 @@ cdef struct Search:
 cdef struct Workspace:
     void* values  # a panel of rows or units, as they came
     Panel panel
-    Doubts doubts
+    Candidates candidates
 
 
 cdef Py_ssize_t lay_out(Workspace* space, const Search* search, char* start) noexcept nogil:
-    """Returns the size of it all. With no `start`, it does nothing else."""
+    """Divide the memory at `start`, unless it is NULL, among the buffers. Returns their size."""
     cdef Py_ssize_t pairs = search.screen.pairs, line = PANEL * sizeof(int)
     cdef bint copied = search.rows.rows >= FEW_ROWS or search.rows.column_step != 1
     cdef Py_ssize_t copies = 4 * pairs * copied, lines = copies, units = search.screen.padded
@@ -81,11 +81,11 @@ cdef Py_ssize_t lay_out(Workspace* space, const Search* search, char* start) noe
         space.panel.centred = <float*>(start + copies * line)
         space.panel.pairs = <int*>space.panel.centred + 2 * pairs * PANEL
         space.panel.gaps = space.panel.pairs + pairs * PANEL
-        space.doubts.constants = space.panel.gaps + pairs * PANEL
-        space.doubts.minima = space.doubts.constants + units
-        space.doubts.scores = space.doubts.minima + units // GROUP * PANEL
-    space.doubts.rows = <uint64_t*>(start + lines * line)
-    space.doubts.spans = <Py_ssize_t*>(space.doubts.rows + search.spans)
+        space.candidates.constants = space.panel.gaps + pairs * PANEL
+        space.candidates.minima = space.candidates.constants + units
+        space.candidates.scores = space.candidates.minima + units // GROUP * PANEL
+    space.candidates.rows = <uint64_t*>(start + lines * line)
+    space.candidates.spans = <Py_ssize_t*>(space.candidates.rows + search.spans)
     return size
 
 
@@ -98,28 +98,28 @@ cdef void search_panel(
     cdef const Matrix* given = &search.rows
     cdef const real* rows = <const real*>given.data + start * given.row_step
     cdef Py_ssize_t span, step = given.row_step
-    cdef Doubts* doubts = &space.doubts
+    cdef Candidates* candidates = &space.candidates
     if search.points != NULL and search_small_map(search, scratch, start):
         return
     if search.screened:
         centre_panel(&search.screen, given, start, scratch, &space.panel)
-        screen_panel(&search.screen, &space.panel, search.ranks, doubts)
-        if doubts.bits > PANEL * (search.ranks + 1 + search.spans // 5):
+        screen_panel(&search.screen, &space.panel, search.ranks, candidates)
+        if candidates.bits > PANEL * (search.ranks + 1 + search.spans // 5):
             screen_finely(
                 &search.screen, <const real*>scratch, &search.codebook, codebook, search.ranks,
-                doubts, space.panel.has_gaps,
+                candidates, space.panel.has_gaps,
             )
     else:
-        doubts.count = search.spans
+        candidates.count = search.spans
         for span in range(search.spans):
-            doubts.spans[span], doubts.rows[span] = span, <uint64_t>-1
+            candidates.spans[span], candidates.rows[span] = span, <uint64_t>-1
     if given.column_step != 1:
         copy_transposed(
             scratch, given.columns, rows, given.column_step, step, given.columns,
             min(<Py_ssize_t>PANEL, given.rows - start),
         )
         rows, step = scratch, given.columns
-    rank_panel(search, doubts, rows, step, codebook, start)
+    rank_panel(search, candidates, rows, step, codebook, start)
 
 
 cdef void search_part(void* job, Py_ssize_t part, int worker) noexcept nogil:
@@ -144,7 +144,7 @@ cdef void search_part(void* job, Py_ssize_t part, int worker) noexcept nogil:
             search_panel(search, &space, <double*>space.values, <const double*>book, index * PANEL)
 
 
-cdef bint is_sound(const real* values, Py_ssize_t count) noexcept nogil:
+cdef bint is_in_range(const real* values, Py_ssize_t count) noexcept nogil:
     cdef vec[real] largest = splat(<real>(FLT_MAX if real is float else LARGEST))
     cdef Py_ssize_t v, lanes = lanes_of(values), left = count % lanes
     cdef uint64_t every = (<uint64_t>1 << lanes) - 1
@@ -155,7 +155,7 @@ cdef bint is_sound(const real* values, Py_ssize_t count) noexcept nogil:
 
 
 cdef bint prepare(Search* search, const Matrix* given, real* spare) noexcept nogil:
-    """Arrange and check the codebook, and make its screen. `spare` is NULL if it lies well."""
+    """Check the codebook and make its screen. If `spare` is given, first copy it there in order."""
     cdef Matrix* book = &search.codebook
     cdef const real* values = <const real*>given.data
     cdef Py_ssize_t unit, i, units = given.rows, inputs = given.columns
@@ -169,7 +169,8 @@ cdef bint prepare(Search* search, const Matrix* given, real* spare) noexcept nog
         copy_transposed(
             spare, book.column_step, values, given.row_step, given.column_step, units, inputs
         )
-    if not is_sound(<const real*>book.data, max(units * book.row_step, inputs * book.column_step)):
+    cdef Py_ssize_t extent = max(units * book.row_step, inputs * book.column_step)
+    if not is_in_range(<const real*>book.data, extent):
         return False
     for unit in range(units if search.points != NULL else 0):
         for i in range(inputs):
@@ -195,8 +196,9 @@ def nearest(codebook, rows, int ranks=1):
     search.rows, search.ranks = matrix_of(rows, row_kind, ANY, inputs), ranks
     search.single_rows, search.single_units = row_kind == cnp.NPY_FLOAT, kind == cnp.NPY_FLOAT
     search.screened = search.rows.rows >= FEW_ROWS and units > GROUP and inputs <= MAX_INPUTS
-    # A small map takes less time to measure whole than to screen. A bound for each unit costs a row
-    # some work for each unit; one for each group, some for each input. Benchmark job: nearest.
+    # A small map is quicker to measure whole than to screen. Otherwise the screen rules out either
+    # single units, which costs work for each unit, or groups, which leaves more inputs to measure.
+    # The limits come from the benchmark job `nearest`.
     cdef bint small = inputs <= NARROW and units * (inputs + 2) <= DOUBLES * (68 + 2 * inputs)
     search.wide = not small and inputs >= 14 and units < 13 * inputs
     cdef bint by_inputs = book.column_step == 1 and book.row_step == inputs
@@ -233,16 +235,16 @@ def nearest(codebook, rows, int ranks=1):
         arranged = Memory(max(units, <Py_ssize_t>GROUP) * inputs * (8 >> search.single_units))
         spare = arranged.start
 
-    cdef bint sound
+    cdef bint in_range
     search.watch = Watch(0, False)
     with nogil:
         if search.single_units:
-            sound = prepare(&search, &book, <float*>spare)
+            in_range = prepare(&search, &book, <float*>spare)
         else:
-            sound = prepare(&search, &book, <double*>spare)
-        if sound:
+            in_range = prepare(&search, &book, <double*>spare)
+        if in_range:
             pool.run(search_part, &search, search.parts, workers)
     pass_on(&search.watch)
-    if not sound:
+    if not in_range:
         raise ValueError(f"the codebook must be finite, and no larger than {LARGEST:g}")
     return winners, distances

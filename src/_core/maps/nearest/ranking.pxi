@@ -1,11 +1,11 @@
-# The nearest units of a panel's rows, among those that are in doubt.
+# Finds the nearest units of a panel's rows, among the candidates that the screen left.
 
 cdef struct Ranking:
     double squares[2]
     Py_ssize_t units[2]
 
 
-cdef inline void enter(Ranking* best, double square, Py_ssize_t unit, int ranks) noexcept nogil:
+cdef inline void insert(Ranking* best, double square, Py_ssize_t unit, int ranks) noexcept nogil:
     """Units come in order, so the lowest keeps a tie."""
     if square < best.squares[0]:
         if ranks == 2:
@@ -25,7 +25,7 @@ cdef inline void rank_group(
     cdef vec[double] unit
     cdef int v
     if search.wide:
-        measure_group(squares, row, codebook + first, step, inputs, STRANDS)
+        measure_group(squares, row, codebook + first, step, inputs, PARTIALS)
     else:
         measure_group(squares, row, codebook + first, step, inputs, 2)
     if start + GROUP > units:  # the last group overlaps the one before, or is padded
@@ -43,11 +43,11 @@ cdef inline void rank_group(
     if not bits_of(unit < splat(best.squares[search.ranks - 1])):
         return
     place = index_of_least(<const double*>squares, GROUP)
-    enter(best, squares[place], first + place, search.ranks)
+    insert(best, squares[place], first + place, search.ranks)
     if search.ranks == 2:
         squares[place] = INFINITY
         place = index_of_least(<const double*>squares, GROUP)
-        enter(best, squares[place], first + place, 2)
+        insert(best, squares[place], first + place, 2)
 
 
 cdef inline bint is_blank(const real* row, Py_ssize_t inputs) noexcept nogil:
@@ -59,10 +59,10 @@ cdef inline bint is_blank(const real* row, Py_ssize_t inputs) noexcept nogil:
 
 
 cdef void rank_panel(
-    const Search* search, const Doubts* doubts, const real* rows, Py_ssize_t step,
+    const Search* search, const Candidates* candidates, const real* rows, Py_ssize_t step,
     const stored* codebook, Py_ssize_t start,
 ) noexcept nogil:
-    """Measure the contiguous rows against the units that are in doubt."""
+    """Measure the contiguous rows against their candidates."""
     cdef Py_ssize_t count = min(<Py_ssize_t>PANEL, search.rows.rows - start)
     cdef Py_ssize_t k, span, lane, inputs = search.screen.inputs
     cdef Ranking best[PANEL]
@@ -72,8 +72,8 @@ cdef void rank_panel(
     for lane in range(count):
         best[lane].squares[0] = best[lane].squares[1] = INFINITY
         best[lane].units[0] = best[lane].units[1] = 0
-    for k in range(doubts.count):
-        span, word = doubts.spans[k], doubts.rows[k] & (<uint64_t>1 << count) - 1
+    for k in range(candidates.count):
+        span, word = candidates.spans[k], candidates.rows[k] & (<uint64_t>1 << count) - 1
         while word:
             lane, word = lowest_bit(word), word & word - 1
             if search.screen.span == GROUP:
@@ -82,7 +82,7 @@ cdef void rank_panel(
                 square = measure_unit(
                     rows + lane * step, codebook + span * search.codebook.row_step, inputs
                 )
-                enter(&best[lane], square, span, search.ranks)
+                insert(&best[lane], square, span, search.ranks)
     for lane in range(count):
         square = best[lane].squares[0]
         if square == 0 and is_blank(rows + lane * step, inputs):
@@ -93,7 +93,7 @@ cdef void rank_panel(
 
 
 cdef bint search_small_map(const Search* search, real* scratch, Py_ssize_t start) noexcept nogil:
-    """Measure a panel against every unit. False if some row needs more care."""
+    """Measure a panel against every unit. False if a row has NaN, which needs the full search."""
     cdef Py_ssize_t i, unit, half, inputs = search.screen.inputs, padded = 2 * search.screen.pairs
     cdef double rows[NARROW * PANEL]
     cdef double distances[PANEL]

@@ -1,10 +1,10 @@
 # Rows and units as 16-bit integers, for the screen.
 #
-# Both are moved to the codebook's centre. The units are scaled to a length of REACH; so is a panel
-# of rows, and then halved `shift` times, until it is no longer than that.
+# The codebook's centre is subtracted from both, and both are scaled so that the longest unit has
+# MAX_LENGTH. A panel of rows is then halved `shift` times, until no row is longer than that.
 
 cdef enum:
-    REACH = 32000  # a score then fits in 32 bits
+    MAX_LENGTH = 32000  # a score then fits in 32 bits
     MAX_SHIFT = 14  # a row that needs more is measured against every unit
     MAX_INPUTS = 1 << 16
     SAMPLES = 16  # of the units, to find their centre
@@ -15,8 +15,8 @@ cdef struct Screen:
     Py_ssize_t padded  # the units, in whole groups and then whole panels
     Py_ssize_t span  # units that share a bound: GROUP or 1
     double* centre
-    double scale  # to about 1, which float32 can hold
-    float stretch  # and from there to REACH
+    double scale  # brings centred values to about 1, so that float32 can hold them
+    float stretch  # then brings the longest unit to MAX_LENGTH
     float error  # the furthest that rounding moved a unit
     int* factors  # [panel, pair of inputs, unit]: -w
     int* squares  # for each unit
@@ -37,7 +37,7 @@ cdef struct Panel:
 cdef inline bint centre_values(
     const Screen* screen, const real* values, Py_ssize_t count, Panel* panel, bint skip_gaps
 ) noexcept nogil:
-    """Whether some length is NaN."""
+    """Centre and scale a panel's values. Returns whether some row's length is NaN."""
     cdef vec[float] squares[VECTORS]
     cdef vec[float] x, zero = splat(<float>0)
     cdef double centre, scale = screen.scale
@@ -125,7 +125,7 @@ cdef inline void round_panel(
 
 
 cdef void find_centre(Screen* screen, const Matrix* codebook, const real* values) noexcept nogil:
-    """Any centre and scale are correct, so a few units, in no step with the grid, will do."""
+    """Any centre and scale are correct, so a few units, picked at irregular places, will do."""
     cdef Py_ssize_t i, k
     cdef const real* samples[SAMPLES]
     cdef double centre, spread = 1e-140  # below which the distances underflow
@@ -153,7 +153,7 @@ cdef bint prepare_screen(
         reach = max(reach, greatest_of(panel.lengths, INFINITY))
     if not 1e-20 < reach < 1e20:
         return False
-    screen.stretch, screen.error = <int>REACH / sqrt(reach), 0
+    screen.stretch, screen.error = <int>MAX_LENGTH / sqrt(reach), 0
     for index in range(panels):
         centre_panel(screen, codebook, index * PANEL, scratch, &panel)
         panel.pairs = screen.factors + index * screen.pairs * PANEL

@@ -8,8 +8,9 @@ cdef enum:
     FINE = BLOCK // 2  # the same in float64
 
 
-cdef struct Doubts:
-    # The spans of units that are not ruled out for a panel, and for each a bit for those rows.
+cdef struct Candidates:
+    # The spans of units that are not ruled out for a panel. Each has a mask of the rows for which
+    # it may hold a winner, and `bits` counts the set bits of all the masks.
     Py_ssize_t count, bits
     Py_ssize_t* spans
     uint64_t* rows
@@ -23,7 +24,7 @@ cdef inline void score_block(
     const int* constants, Py_ssize_t pairs, int shift, bint has_gaps, bint by_unit, bint fused,
     bint fresh,
 ) noexcept nogil:
-    """Write the least score of BLOCK units, with what is there unless `fresh`."""
+    """Write each row's least score over BLOCK units. Unless `fresh`, `minima` competes too."""
     cdef vec[int] scores[BLOCK][VECTORS]
     cdef vec[int] x[VECTORS]
     cdef vec[int] w
@@ -43,7 +44,8 @@ cdef inline void score_block(
         w = splat(<int>constants[u])
         for v in range(VECTORS):
             scores[u][v] = w - (scores[u][v] >> 1 + shift) if has_gaps else w
-    for k in range(max(<Py_ssize_t>1, pairs)):  # told of one turn, GCC keeps the scores in place
+    # Knowing that the loop runs at least once, GCC keeps the scores in registers.
+    for k in range(max(<Py_ssize_t>1, pairs)):
         for v in range(VECTORS):
             x[v] = load(rows + k * PANEL + v * SINGLES)
         for u in range(BLOCK):
@@ -63,12 +65,12 @@ cdef inline void score_block(
 
 
 cdef inline void score_groups(
-    const Screen* screen, const Panel* panel, const Doubts* doubts, bint has_gaps, bint by_unit,
-    bint fused,
+    const Screen* screen, const Panel* panel, const Candidates* candidates, bint has_gaps,
+    bint by_unit, bint fused,
 ) noexcept nogil:
     cdef Py_ssize_t group, unit, pairs = screen.pairs
     cdef const int* factors = screen.factors
-    cdef Doubts out = doubts[0]
+    cdef Candidates out = candidates[0]
     cdef const int* rows = panel.pairs
     cdef int block, place = 0
     for group in range(ceil_div(screen.units, GROUP)):
@@ -85,22 +87,22 @@ cdef inline void score_groups(
 
 
 cdef void score_panel(
-    const Screen* screen, Panel* panel, const Doubts* doubts, float stretch
+    const Screen* screen, Panel* panel, const Candidates* candidates, float stretch
 ) noexcept nogil:
-    # Each case is named, so that its scores stay in the registers.
+    # Passing the flags as constants gives each case its own loop, with the scores in registers.
     if panel.has_gaps:
         round_panel(panel, screen.pairs, stretch, True)
-        score_groups(screen, panel, doubts, True, screen.span == 1, False)
+        score_groups(screen, panel, candidates, True, screen.span == 1, False)
         return
     round_panel(panel, screen.pairs, stretch, False)
     if screen.span == 1 and can_fuse_pairs():
-        score_groups(screen, panel, doubts, False, True, True)
+        score_groups(screen, panel, candidates, False, True, True)
     elif screen.span == 1:
-        score_groups(screen, panel, doubts, False, True, False)
+        score_groups(screen, panel, candidates, False, True, False)
     elif can_fuse_pairs():
-        score_groups(screen, panel, doubts, False, False, True)
+        score_groups(screen, panel, candidates, False, False, True)
     else:
-        score_groups(screen, panel, doubts, False, False, False)
+        score_groups(screen, panel, candidates, False, False, False)
 
 
 cdef inline vec[int] cutoff_for(
@@ -109,19 +111,20 @@ cdef inline vec[int] cutoff_for(
     """The score above which a unit is surely further from the row than one with this score.
 
     Say that rounding moved the row by a and no unit by more than b, and that the row is at most D
-    from that unit. A rival that is no further is within 2 D of it, and within 2 REACH. Rounding the
-    units can have added 2 b D to the rival's score, and rounding the row a times their distance.
+    from that unit. A rival that is no further is within 2 D of it, and within 2 MAX_LENGTH.
+    Rounding the units can have added 2 b D to the rival's score, and rounding the row a times
+    their distance.
     """
     cdef float growth = 1 << panel.shift
     cdef vec[float] a = load(&panel.errors[lane]), b = splat(screen.error)
     cdef vec[float] square = to_floats(load(&panel.squares[lane])) + splat(<float>1024)
     cdef vec[float] far = roots(fma(to_floats(score), splat(2 / growth), square)) + a + b
-    cdef vec[float] apart = smaller(far * splat(growth), splat(<float>1.01 * <int>REACH))
+    cdef vec[float] apart = smaller(far * splat(growth), splat(<float>1.01 * <int>MAX_LENGTH))
     cdef vec[float] slack = fma(a, apart, fma(b, far, splat(<float>2)))
     return score + to_ints(slack + slack)
 
 
-cdef inline void find_leaders(
+cdef inline void find_best_scores(
     const Screen* screen, const int* minima, int ranks, vec[int]* scores
 ) noexcept nogil:
     """For each row, a score that at least `ranks` units have or beat."""
@@ -141,10 +144,10 @@ cdef inline void find_leaders(
         scores[v] = least[v]
 
 
-cdef inline void list_doubts(
-    const Screen* screen, Doubts* doubts, vec[int]* cutoffs, uint64_t always
+cdef inline void list_candidates(
+    const Screen* screen, Candidates* candidates, vec[int]* cutoffs, uint64_t always
 ) noexcept nogil:
-    cdef const int* bounds = doubts.scores if screen.span == 1 else doubts.minima
+    cdef const int* bounds = candidates.scores if screen.span == 1 else candidates.minima
     cdef Py_ssize_t span, count = 0, bits = 0
     cdef uint64_t rows
     cdef int v
@@ -152,18 +155,18 @@ cdef inline void list_doubts(
         rows = always
         for v in range(VECTORS):
             rows |= bits_of(load(bounds + span * PANEL + v * SINGLES) <= cutoffs[v]) << v * SINGLES
-        doubts.spans[count], doubts.rows[count] = span, rows
-        count += rows != 0  # without a branch, as none could be predicted
+        candidates.spans[count], candidates.rows[count] = span, rows
+        count += rows != 0  # a branch here would be unpredictable
     for span in range(count):
-        bits += count_bits(doubts.rows[span])
-    doubts.count, doubts.bits = count, bits
+        bits += count_bits(candidates.rows[span])
+    candidates.count, candidates.bits = count, bits
 
 
 cdef void screen_panel(
-    const Screen* screen, Panel* panel, int ranks, Doubts* doubts
+    const Screen* screen, Panel* panel, int ranks, Candidates* candidates
 ) noexcept nogil:
     """Find which units may be among the first `ranks` for each centred row."""
-    cdef float reach = <int>REACH / screen.stretch
+    cdef float reach = <int>MAX_LENGTH / screen.stretch
     cdef float limit = reach * reach * (1 << 2 * MAX_SHIFT)
     cdef float most = greatest_of(panel.lengths, limit)
     cdef Py_ssize_t unit
@@ -175,23 +178,23 @@ cdef void screen_panel(
         most, shift = most / 4, shift + 1
     for unit in range(ceil_div(screen.units, SINGLES)):
         square = load(<const int*>screen.squares + unit * SINGLES)
-        store(doubts.constants + unit * SINGLES, square >> 1 + shift)
+        store(candidates.constants + unit * SINGLES, square >> 1 + shift)
     for unit in range(screen.units, round_up(screen.units, GROUP)):
-        doubts.constants[unit] = INT_MAX
+        candidates.constants[unit] = INT_MAX
     panel.shift = shift
-    score_panel(screen, panel, doubts, screen.stretch / (1 << shift))
-    find_leaders(screen, doubts.minima, ranks, cutoffs)
+    score_panel(screen, panel, candidates, screen.stretch / (1 << shift))
+    find_best_scores(screen, candidates.minima, ranks, cutoffs)
     for v in range(VECTORS):
         cutoffs[v] = cutoff_for(screen, panel, v * SINGLES, cutoffs[v])
         distant |= bits_of(load(&panel.lengths[v * SINGLES]) > splat(limit)) << v * SINGLES
-    list_doubts(screen, doubts, cutoffs, distant)
+    list_candidates(screen, candidates, cutoffs, distant)
 
 
 cdef inline void measure_panel(
     const Screen* screen, const real* panel, const Matrix* codebook, const stored* weights,
-    const Doubts* doubts, bint has_gaps,
+    const Candidates* candidates, bint has_gaps,
 ) noexcept nogil:
-    """Squared distances as scores. In float32 they keep their order, and so do their bits."""
+    """Store squared distances as float32, whose bits sort as integer scores do."""
     cdef Py_ssize_t block, unit, i, last = screen.units - 1
     cdef vec[double] squares[FINE][2 * VECTORS]
     cdef const stored* points[FINE]
@@ -218,23 +221,23 @@ cdef inline void measure_panel(
             for v in range(VECTORS):
                 square = to_singles(squares[u][2 * v], squares[u][2 * v + 1])
                 if screen.span == 1:
-                    store(<float*>doubts.scores + unit * PANEL + v * SINGLES, square)
-                least = <float*>doubts.minima + unit // GROUP * PANEL + v * SINGLES
+                    store(<float*>candidates.scores + unit * PANEL + v * SINGLES, square)
+                least = <float*>candidates.minima + unit // GROUP * PANEL + v * SINGLES
                 store(least, smaller(square, load(least)) if unit % GROUP else square)
 
 
 cdef void screen_finely(
     const Screen* screen, const real* panel, const Matrix* codebook, const stored* weights,
-    int ranks, Doubts* doubts, bint has_gaps,
+    int ranks, Candidates* candidates, bint has_gaps,
 ) noexcept nogil:
-    """By the distances themselves, for when outliers have made the integers too coarse."""
+    """Screen by the real distances, for when outliers have made the integers too coarse."""
     cdef vec[int] cutoffs[VECTORS]
     cdef int v
     if has_gaps:
-        measure_panel(screen, panel, codebook, weights, doubts, True)
+        measure_panel(screen, panel, codebook, weights, candidates, True)
     else:
-        measure_panel(screen, panel, codebook, weights, doubts, False)
-    find_leaders(screen, doubts.minima, ranks, cutoffs)
+        measure_panel(screen, panel, codebook, weights, candidates, False)
+    find_best_scores(screen, candidates.minima, ranks, cutoffs)
     for v in range(VECTORS):
-        cutoffs[v] = cutoffs[v] + splat(<int>1)  # the order of a sum may tip its rounding
-    list_doubts(screen, doubts, cutoffs, 0)
+        cutoffs[v] = cutoffs[v] + splat(<int>1)  # allow for rounding in the last bit
+    list_candidates(screen, candidates, cutoffs, 0)

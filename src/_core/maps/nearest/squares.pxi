@@ -1,15 +1,15 @@
 # The squared distances that decide a search: in float64, with missing values left out.
 #
-# A row's terms are added in strands, of every so many inputs, and those half to half: two
-# for a narrow row, and STRANDS for a wide one. That gives the same bits whether the lanes hold
-# units, inputs or rows, so one row agrees with many.
+# A row's terms go in turn to several partial sums: two for a narrow row, and PARTIALS for a wide
+# one. Those are then added pairwise. This order gives the same bits whether the vector lanes hold
+# units, inputs or rows, so a single row gets the same answer as it does in a batch.
 
 ctypedef fused stored:
     float
     double
 
 cdef enum:
-    STRANDS = 2 * DOUBLES
+    PARTIALS = 2 * DOUBLES
     HALVES = GROUP // DOUBLES  # vectors in a group of units
 
 
@@ -26,26 +26,26 @@ cdef inline void add_squares(vec[double]* sums, double x, const stored* units) n
 
 cdef inline void measure_group(
     double* squares, const real* row, const stored* units, Py_ssize_t step, Py_ssize_t inputs,
-    int strands,
+    int partials,
 ) noexcept nogil:
     """For GROUP units side by side, whose inputs are `step` apart."""
-    cdef vec[double] sums[STRANDS][HALVES]
+    cdef vec[double] sums[PARTIALS][HALVES]
     cdef Py_ssize_t _turn
     cdef int level, s, v
-    for s in range(strands):
+    for s in range(partials):
         for v in range(HALVES):
             sums[s][v] = splat(<double>0)
-    for _turn in range(inputs // strands):
-        for s in range(strands):
+    for _turn in range(inputs // partials):
+        for s in range(partials):
             add_squares(sums[s], row[s], units + s * step)
-        row, units = row + strands, units + strands * step
-    for s in range(strands - 1):
-        if s < inputs % strands:
+        row, units = row + partials, units + partials * step
+    for s in range(partials - 1):
+        if s < inputs % partials:
             add_squares(sums[s], row[s], units + s * step)
     for v in range(HALVES):
         for level in range(1, 5):
-            for s in range(strands >> level):
-                sums[s][v] = sums[s][v] + sums[(strands >> level) + s][v]
+            for s in range(partials >> level):
+                sums[s][v] = sums[s][v] + sums[(partials >> level) + s][v]
         store(squares + v * DOUBLES, sums[0][v])
 
 
@@ -53,27 +53,27 @@ cdef inline double measure_unit(
     const real* row, const stored* unit, Py_ssize_t inputs
 ) noexcept nogil:
     cdef vec[double] sums[2]
-    cdef double strands[DOUBLES]
-    cdef real last_row[STRANDS + MAX_LANES]
-    cdef stored last_unit[STRANDS + MAX_LANES]
+    cdef double partials[DOUBLES]
+    cdef real last_row[PARTIALS + MAX_LANES]
+    cdef stored last_unit[PARTIALS + MAX_LANES]
     cdef Py_ssize_t _turn
     cdef int level, s, v
     sums[0] = sums[1] = splat(<double>0)
-    for _turn in range(inputs // STRANDS):
+    for _turn in range(inputs // PARTIALS):
         for v in range(2):
             sums[v] = with_square(sums[v], load_doubles(row), load_doubles(unit))
             row, unit = row + DOUBLES, unit + DOUBLES
-    if inputs % STRANDS:
-        copy_padded(&last_row[0], row, inputs % STRANDS)
-        copy_padded(&last_unit[0], unit, inputs % STRANDS)
+    if inputs % PARTIALS:
+        copy_padded(&last_row[0], row, inputs % PARTIALS)
+        copy_padded(&last_unit[0], unit, inputs % PARTIALS)
         for v in range(2):
             s = v * DOUBLES
             sums[v] = with_square(sums[v], load_doubles(&last_row[s]), load_doubles(&last_unit[s]))
-    store(&strands[0], sums[0] + sums[1])
+    store(&partials[0], sums[0] + sums[1])
     for level in range(2, 5):
-        for s in range(STRANDS >> level):
-            strands[s] += strands[(STRANDS >> level) + s]
-    return strands[0]
+        for s in range(PARTIALS >> level):
+            partials[s] += partials[(PARTIALS >> level) + s]
+    return partials[0]
 
 
 cdef inline void measure_rows(
@@ -97,8 +97,8 @@ cdef inline void measure_rows(
 
 
 cdef inline void copy_padded(real* out, const real* source, int count) noexcept nogil:
-    """Up to STRANDS values, and zeros after them."""
+    """Up to PARTIALS values, and zeros after them."""
     cdef int v, used, lanes = lanes_of(out)
-    for v in range(STRANDS // lanes):
+    for v in range(PARTIALS // lanes):
         used = max(0, min(lanes, count - v * lanes))
         store(out + v * lanes, load_first(source + v * lanes, used))

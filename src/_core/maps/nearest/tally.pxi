@@ -4,7 +4,7 @@ cdef struct Tally:
     Matrix rows
     const cnp.npy_intp* winners
     double* sums
-    double* counts  # for each weight; or NULL, to take it that nothing is missing
+    double* counts  # for each weight; NULL on the first try, which assumes no missing values
     Py_ssize_t parts
     bint single
 

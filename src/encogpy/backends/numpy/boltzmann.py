@@ -14,7 +14,7 @@ __all__ = ["Sampler"]
 
 
 def _splitmix(keys: Array, steps: Array) -> Array:
-    """Those outputs of the SplitMix64 generators with those seeds (Steele, Lea and Flood, 2014)."""
+    """Output number `steps` of SplitMix64, seeded with `keys` (Steele, Lea and Flood, 2014)."""
     z = keys + (steps + 1) * 0x9E3779B97F4A7C15
     z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9
     z = (z ^ z >> 27) * 0x94D049BB133111EB
@@ -53,13 +53,13 @@ class Sampler:
         size = chunks.rows_within(chunks.CACHE_VALUES, 4 * len(states))
         for part in chunks.slices(updates, size):
             steps = np.arange(first + part.start, first + part.stop, dtype=np.uint64)
-            for neurons, noise, bars in zip(*self._draw(keys, steps[:, None]), strict=True):
-                states[chains, neurons] = on = self._decide(states, neurons, noise, bars)
+            for neurons, noise, limits in zip(*self._draw(keys, steps[:, None]), strict=True):
+                states[chains, neurons] = on = self._decide(states, neurons, noise, limits)
                 if tallies is not None:
                     tallies[chains, neurons] += 2 * on - 1
 
     def _draw(self, keys: Array, steps: Array) -> tuple[Array, Array, Array]:
-        """For each step and chain: a neuron, a variate, and the bar that its field must clear."""
+        """For each step and chain: a neuron, a variate, and the limit for its field to exceed."""
         bits, choices = _splitmix(keys, steps), len(self._free)
         picks = steps % choices if self._in_order else (bits >> 32) * choices >> 32
         uniform = (bits & 0xFFFFFFFF) + 0.5
@@ -67,11 +67,11 @@ class Sampler:
         with np.errstate(over="ignore"):
             return np.broadcast_to(self._free[picks], bits.shape), noise, self._temperature * noise
 
-    def _decide(self, states: Array, neurons: Array, noise: Array, bars: Array) -> Array:
+    def _decide(self, states: Array, neurons: Array, noise: Array, limits: Array) -> Array:
         gaps = np.einsum("ci,ci->c", self._incoming[neurons], states)
-        gaps -= self._thresholds[neurons] + bars
+        gaps -= self._thresholds[neurons] + limits
         for chain in np.nonzero(np.abs(gaps) <= self._rounding[neurons])[0]:
             j = neurons[chain]
-            terms = [*self._incoming[j, states[chain]], -self._thresholds[j], -bars[chain]]
+            terms = [*self._incoming[j, states[chain]], -self._thresholds[j], -limits[chain]]
             gaps[chain] = math.fsum(terms) or -noise[chain]
         return gaps > 0

@@ -46,7 +46,7 @@ def measure(codebook: Array, rows: Array, metric: Metric) -> Array:
 
 
 def closest(codebook: Array, rows: Array, metric: Metric) -> Array:
-    """Each row's nearest unit, the lowest on a tie, as `measure` here has them; or else -1.
+    """Each row's nearest unit by this module's `measure`, the lowest on a tie; or else -1.
 
     A kernel gives -1 for a row that is not finite, or whose distances are not; and may give it
     where the order of a sum could decide the winner.

@@ -30,7 +30,7 @@ def adapt(
     *,
     by_columns: bool = False,
     forced: Array | None = None,
-    referee: TieBreaker | None = None,
+    tie_breaker: TieBreaker | None = None,
     distortion: bool = False,
 ) -> tuple[Array, Array]:
     """Kohonen's rule, in place, for each of `rows[order]` with its own rate and radius.
@@ -48,7 +48,7 @@ def adapt(
         Whether the units are numbered down the grid's columns, and not along its rows.
     forced
         The winner of each step, or a negative number where it is to be found.
-    referee
+    tie_breaker
         Chooses among units whose distances differ by no more than rounding.
     distortion
         Return, in place of the winner's distance, the sum of every unit's by `metric`, each times
@@ -77,8 +77,8 @@ def adapt(
             scores = of_gaps(gaps, codebook, row, metric)
         if (winner := winners[step]) < 0:
             winner = scores.argmin()
-            if referee and len(rivals := np.flatnonzero(scores == scores[winner])) > 1:
-                winner = rivals[referee(codebook[rivals], row)]
+            if tie_breaker and len(rivals := np.flatnonzero(scores == scores[winner])) > 1:
+                winner = rivals[tie_breaker(codebook[rivals], row)]
         shares = neighborhood(int(winner), radius, down, across, form, by_columns)
         winners[step] = winner
         distances[step] = shares @ scores if distortion else np.sqrt(gaps[winner] @ gaps[winner])

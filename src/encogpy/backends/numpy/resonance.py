@@ -22,7 +22,7 @@ def resonate(
     rounding
         Scores that differ by less than this share are tied, and the lowest category wins.
     gain
-        L. Unless it is 0, each row's category learns it before the next row, in place.
+        ART1's parameter L. Unless it is 0, each winner learns its row, in place, before the next.
     """
     winners, masks = np.empty(len(rows), np.int64), templates.astype(np.float64)
     size = chunks.rows_within(4 * chunks.CACHE_VALUES, max(templates.shape), least=16)

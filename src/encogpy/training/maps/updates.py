@@ -79,7 +79,7 @@ def online(
             *(codebook, rows, *steps, down, across, form, frozen, metric),
             by_columns=by_columns,
             forced=None if forced is None else forced[part],
-            referee=partial(competition.break_tie, metric) if exact_ties else None,
+            tie_breaker=partial(competition.break_tie, metric) if exact_ties else None,
             distortion=distortion,
         )
         if seen is not None:
