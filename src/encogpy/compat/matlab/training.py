@@ -150,7 +150,8 @@ class _Training:
         (rows, ideals), network = self._held_out, self._trainer.network
         if not len(rows):
             return math.nan, math.nan
-        outputs = network.compute(rows)
+        # The rows were checked once; `compute` would check them again at every epoch.
+        outputs = network.engine.forward(network.weights, rows)
         function, cut = self._net.performFcn, len(self._division[1])
         return (
             performance(function, ideals[:cut].T, outputs[:cut].T) if cut else math.nan,
