@@ -180,10 +180,12 @@ class BasicNetwork:
             tags = "".join(f" [{tag!r}]".replace("'", "") for tag in self.get_tags(layer))
             lines.append(f"  {layer.id}: {layer!r}{tags}")
         plain = len(synapses) == len(chain) and all(
-            each.is_teachable and (each.from_layer, each.to_layer) in chain for each in synapses
+            each.type is SynapseType.WEIGHTED and (each.from_layer, each.to_layer) in chain
+            for each in synapses
         )
-        if not plain:
-            lines += [f"  {s.from_layer.id} -> {s.to_layer.id}: {s.type.value}" for s in synapses]
+        for each in () if plain else synapses:
+            kind = ", ".join([each.type.value, *each.describe_settings()])
+            lines.append(f"  {each.from_layer.id} -> {each.to_layer.id}: {kind}")
         return "\n".join(lines)
 
 

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 
 import pytest
+from saved_cases import call
 
 import encogpy as eg
 
@@ -50,3 +51,13 @@ def library(tmp_path):
         return ctypes.CDLL(str(target))
 
     return build
+
+
+@pytest.fixture(params=["onnx", "c"])
+def exported(request):
+    """Computes rows with a network's export."""
+    if request.param == "onnx":
+        start = request.getfixturevalue("session")
+        return lambda network, rows: start(network).run(["outputs"], {"inputs": rows})[0]
+    build = request.getfixturevalue("library")
+    return lambda network, rows: call(build(network).net_predict, rows, network.output_count)[0]

@@ -11,29 +11,13 @@ import numpy as np
 import pytest
 import saved_cases as cases
 from networks import DIFFERENTIABLE, STEPPED, layered, random_graph
+from saved_cases import call
 
 import encogpy as eg
 
 TOLERANCES = {"float64": 1e-11, "float32": 1e-4}
 FUNCTIONS = ["gaussian", "mexican_hat", "multiquadric", "inverse_multiquadric"]
 TRICKY = ['*/ #include "x" /*', "??/", "a\\", '%s {0} $"; exit(1); "', "\u732b1"]
-
-
-def call(function, rows, width, *more):
-    """The outputs for each row, and what each call returned."""
-    outputs = np.empty((len(rows), width), rows.dtype)
-    pairs = zip(rows, outputs, strict=True)
-    return outputs, [function(row.ctypes, *more, output.ctypes) for row, output in pairs]
-
-
-@pytest.fixture(params=["onnx", "c"])
-def exported(request):
-    """Computes rows with a network's export."""
-    if request.param == "onnx":
-        start = request.getfixturevalue("session")
-        return lambda network, rows: start(network).run(["outputs"], {"inputs": rows})[0]
-    build = request.getfixturevalue("library")
-    return lambda network, rows: call(build(network).net_predict, rows, network.output_count)[0]
 
 
 def assert_same(ours, theirs, dtype):

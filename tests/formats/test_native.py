@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import saved_cases as cases
 from networks import DIFFERENTIABLE, STEPPED, layered, random_graph
+from saved_cases import rewrite
 
 import encogpy as eg
 
@@ -18,18 +19,6 @@ def path(tmp_path):
 def again(model, path):
     eg.save(model, path)
     return eg.load(path)
-
-
-def rewrite(path, change=None, compression=zipfile.ZIP_STORED, **replacements):
-    with zipfile.ZipFile(path) as archive:
-        parts = {name: archive.read(name) for name in archive.namelist()}
-    if change:
-        change(document := json.loads(parts["model.json"]))
-        parts["model.json"] = json.dumps(document)
-    parts |= {f"{name}.npy": content for name, content in replacements.items()}
-    with zipfile.ZipFile(path, "w", compression) as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
 
 
 def assert_same(loaded, network, rng):
@@ -167,7 +156,7 @@ def test_mistaken_calls(path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda d: d.update(version=2, network=None), "version 2.*upgrade encogpy"),
+        (lambda d: d.update(version=3, network=None), "version 3.*upgrade encogpy"),
         (lambda d: d.update(format="other"), "not an encogpy model file"),
         (lambda d: d["network"].update(dropout=0.5), "unknown field `dropout`"),
         (lambda d: d["network"]["logic"].update(name="os.system"), "logic 'os.system' is not"),

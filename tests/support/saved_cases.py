@@ -1,10 +1,12 @@
 """One network or model of each kind, for the tests of the file formats."""
 
 import json
+import zipfile
 from pathlib import Path
 
 import numpy as np
 from networks import DIFFERENTIABLE, STEPPED, layered, random_graph
+from operation_cases import gated
 
 import encogpy as eg
 
@@ -31,6 +33,25 @@ def fresh(path):
     """The path with no file at it. Writing over one waits for the disk, and a new one does not."""
     path.unlink(missing_ok=True)
     return path
+
+
+def rewrite(path, change=None, compression=zipfile.ZIP_STORED, **replacements):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    if change:
+        change(document := json.loads(parts["model.json"]))
+        parts["model.json"] = json.dumps(document)
+    parts |= {f"{name}.npy": content for name, content in replacements.items()}
+    with zipfile.ZipFile(path, "w", compression) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+
+
+def call(function, rows, width, *more):
+    """The outputs for each row, and what each call returned."""
+    outputs = np.empty((len(rows), width), rows.dtype)
+    pairs = zip(rows, outputs, strict=True)
+    return outputs, [function(row.ctypes, *more, output.ctypes) for row, output in pairs]
 
 
 def _bits(rng, rows, width):
@@ -122,7 +143,7 @@ def art1(rng, dtype):
 
 
 MEMORIES = [hopfield, boltzmann, bam, art1]
-NETWORKS = [feedforward, graph, activations, elman, jordan, radial, som, cpn, *MEMORIES]
+NETWORKS = [feedforward, graph, gated, activations, elman, jordan, radial, som, cpn, *MEMORIES]
 
 
 def rows_for(network, rng, rows=12):

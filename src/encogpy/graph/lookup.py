@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from encogpy.base import checks
 from encogpy.graph.layers import Layer
 from encogpy.graph.synapses import SynapseType, TeachableSynapse, require_layer
@@ -25,10 +27,13 @@ class LookupSynapse(TeachableSynapse):
     def __init__(
         self, from_layer: Layer, to_layer: Layer, table_sizes: int | Iterable[int]
     ) -> None:
-        if not isinstance(table_sizes, Iterable):
-            table_sizes = [table_sizes] * require_layer(from_layer).neuron_count
-        sizes = (checks.whole_number(size, "each of table_sizes") for size in table_sizes)
-        self._operation = Lookup(tuple(sizes))
+        if not np.iterable(table_sizes):
+            size = checks.whole_number(table_sizes, "table_sizes")
+            table_sizes = [size] * require_layer(from_layer).neuron_count
+        sizes = tuple(table_sizes)
+        if set(map(type, sizes)) != {int}:  # a file may hold millions, so plain ones pass at once
+            sizes = tuple(checks.whole_number(size, "each of table_sizes") for size in sizes)
+        self._operation = Lookup(sizes)
         super().__init__(from_layer, to_layer)
 
     @property

@@ -5,6 +5,7 @@ from __future__ import annotations
 from encogpy.base import checks
 from encogpy.graph.layers import Layer
 from encogpy.graph.synapses import Synapse, SynapseType
+from encogpy.plan.limits import MAX_NEURONS
 from encogpy.plan.operations import Slice
 
 
@@ -15,7 +16,7 @@ class SliceSynapse(Synapse):
     _operation: Slice
 
     def __init__(self, from_layer: Layer, to_layer: Layer, start: int = 0) -> None:
-        self._operation = Slice(checks.whole_number(start, "start", least=0))
+        self._operation = Slice(checks.whole_number(start, "start", least=0, most=MAX_NEURONS))
         super().__init__(from_layer, to_layer)
 
     @property

@@ -181,7 +181,7 @@ class Structure:
 
     def _feed(self, synapse: Synapse) -> tuple[int, Activation | None]:
         """The rows of a synapse's matrix, and the activation that gives their factors' range."""
-        source, rows = synapse.from_layer, synapse.weight_count // synapse.to_neuron_count
+        source, rows = synapse.from_layer, synapse.matrix_shape[0]
         if isinstance(synapse, LookupSynapse):
             return rows, ActivationSigmoid()  # its rows count from 0 to 1 times
         return rows, source.activation if self._incoming[source] else None

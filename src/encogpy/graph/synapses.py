@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from dataclasses import astuple
+import reprlib
+from dataclasses import fields
 from enum import Enum
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -60,6 +61,13 @@ class Synapse(Part):
         return self._operation
 
     @property
+    def settings(self) -> dict[str, Any]:
+        """What its constructor takes after the two layers."""
+        return {
+            field.name: getattr(self._operation, field.name) for field in fields(self._operation)
+        }
+
+    @property
     def from_layer(self) -> Layer:
         return self._from_layer
 
@@ -98,6 +106,11 @@ class Synapse(Part):
         return self.weights is not None
 
     @property
+    def matrix_shape(self) -> tuple[int, int]:
+        """It has no rows if the synapse has no matrix."""
+        return self.operation.matrix_rows(self.from_neuron_count), self.to_neuron_count
+
+    @property
     def matrix_size(self) -> int:
         return self.weight_count if self.is_teachable else 0
 
@@ -108,14 +121,19 @@ class Synapse(Part):
 
     def compute(self, inputs: ArrayLike) -> Array:
         """What the target layer receives from this synapse, for one row or many."""
+        self.check(self._from_layer, self._to_layer)
         rows = checks.row_or_rows(inputs, "inputs", self.from_neuron_count).astype(np.float64)
         size = self.to_neuron_count
         sums = bring(Crossing(self._operation, [np.atleast_2d(rows)], self.weights, size))
         return sums if rows.ndim == 2 else sums[0]
 
     def __repr__(self) -> str:
-        arguments = self._from_layer, self._to_layer, *astuple(self._operation)
-        return f"{type(self).__name__}({', '.join(map(repr, arguments))})"
+        arguments = [repr(self._from_layer), repr(self._to_layer), *self.describe_settings()]
+        return f"{type(self).__name__}({', '.join(arguments)})"
+
+    def describe_settings(self) -> list[str]:
+        """Each as `name=value`, with a long value cut short."""
+        return [f"{name}={reprlib.repr(value)}" for name, value in self.settings.items()]
 
 
 class _MatrixSynapse(Synapse):
@@ -126,18 +144,14 @@ class _MatrixSynapse(Synapse):
         self._matrix = Parameter()
 
     @property
-    def _shape(self) -> tuple[int, int]:
-        return self.operation.matrix_rows(self.from_neuron_count), self.to_neuron_count
-
-    @property
     def weight_count(self) -> int:
-        return math.prod(self._shape)
+        return math.prod(self.matrix_shape)
 
     def parameters(self) -> list[Parameter]:
-        if self._matrix.values.shape == self._shape:
+        if self._matrix.values.shape == self.matrix_shape:
             return [self._matrix]
         # Read again, or sizes from before another thread's edit would undo it.
-        sources, targets = self._shape
+        sources, targets = self.matrix_shape
         if not checks.whole_number(self.weight_count, "the number of weights", 0, MAX_WEIGHTS):
             return []
         fan = Fan(targets, self._to_layer.activation, ((sources, None),))
@@ -199,12 +213,15 @@ class DirectSynapse(_MatrixSynapse):
         return Distance() if self._to_layer.is_radial else self._operation
 
 
+PLAIN_SYNAPSES = WeightedSynapse, WeightlessSynapse, OneToOneSynapse, DirectSynapse  # no settings
+
+
 def make_synapse(from_layer: Layer, to_layer: Layer, kind: SynapseType | str) -> Synapse:
-    classes = WeightedSynapse, WeightlessSynapse, OneToOneSynapse, DirectSynapse
+    plain = {each.type.value: each for each in PLAIN_SYNAPSES}
     name = kind.value if isinstance(kind, SynapseType) else kind
-    if name in (each.value for each in set(SynapseType) - {each.type for each in classes}):
+    if name in [each.value for each in SynapseType if each.value not in plain]:
         raise ValueError(f"a {name} synapse has settings: make one, and pass it to add_synapse")
-    chosen = checks.choice(name, "synapse_type", {each.type.value: each for each in classes})
+    chosen = checks.choice(name, "synapse_type", plain)
     return chosen(from_layer, to_layer)
 
 

@@ -11,6 +11,10 @@ from encogpy.formats.encog import competitive, flat_reading, flat_writing, memor
 from encogpy.formats.encog.markup import read_xml
 from encogpy.formats.encog.sections import Content, Document
 from encogpy.formats.text import MAX_BYTES, check_weight_count, read_text
+from encogpy.graph.context import ContextLayer
+from encogpy.graph.layers import BasicLayer
+from encogpy.graph.radial import RadialBasisFunctionLayer
+from encogpy.graph.synapses import PLAIN_SYNAPSES
 from encogpy.logic.art1 import ART1Logic
 from encogpy.logic.bam import BAMLogic
 from encogpy.logic.boltzmann import BoltzmannLogic
@@ -22,6 +26,7 @@ from encogpy.tables.table import quote
 
 __all__ = ["MAX_BYTES", "read", "write"]
 
+_PARTS = BasicLayer, ContextLayer, RadialBasisFunctionLayer, *PLAIN_SYNAPSES
 _READERS = {
     "BasicNetwork": flat_reading.read_basic,
     "RBFNetwork": radial.read_radial,
@@ -72,6 +77,9 @@ def write(model: Saved, file: IO[bytes], name: str) -> None:
 
 
 def _content(network: BasicNetwork) -> Content:
+    for part in (*network.structure.layers, *network.structure.synapses):
+        if not isinstance(part, _PARTS):
+            raise ValueError(f"Encog has no {type(part).__name__}; save this network as .egz")
     if writer := _WRITERS.get(type(network.logic)):
         return writer(network)
     if any(layer.is_radial for layer in network.structure.layers):

@@ -8,6 +8,7 @@ from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.base.terms import Term
 from encogpy.formats.export import activations
+from encogpy.formats.export.operations import Feed
 from encogpy.logic.feedforward import FeedforwardLogic
 from encogpy.logic.recurrent import SimpleRecurrentLogic
 from encogpy.network import BasicNetwork
@@ -20,7 +21,7 @@ class Stage:
     """A layer. Without a `term`, `kernel` is softmax or competitive."""
 
     size: int
-    links: list[tuple[Link, Array | None]]
+    feeds: list[Feed]
     thresholds: Array | None
     term: Term | None
     kernel: Formula
@@ -36,18 +37,18 @@ def stages(network: BasicNetwork, target: str) -> tuple[Plan, dict[int, Stage]]:
         raise ValueError(f"the {target} export cannot express {type(network.logic).__name__}")
     plan, weights = network.engine.plan, checks.finite(network.weights, "weights", network.dtype)
 
-    for link, _ in plan.links():
-        if link.operation.name not in ("dense", "sum", "copy", "distance"):
-            raise ValueError(f"the {target} export cannot express {link.operation.name}")
+    def feed(link: Link, node: Node) -> Feed:
+        matrix = plan.matrix(weights, link, node)
+        return Feed(link.operation, link.sources, matrix, plan.source_size(link), node.size)
 
     def stage(node: Node) -> Stage:
-        links = [(link, plan.matrix(weights, link, node)) for link in node.links]
+        feeds = [feed(link, node) for link in node.links]
         kernel = node.activation.kernel()
         assert kernel is not None  # only a user's own activation has none
         if isinstance(node.activation, Basis):
             term = activations.basis(node.activation.function, *node.own(weights))
-            return Stage(node.size, links, None, term, kernel)
+            return Stage(node.size, feeds, None, term, kernel)
         thresholds = node.own(weights)[0] if node.has_thresholds else None
-        return Stage(node.size, links, thresholds, activations.activation(kernel), kernel)
+        return Stage(node.size, feeds, thresholds, activations.activation(kernel), kernel)
 
     return plan, {index: stage(node) for index, node in enumerate(plan.nodes) if index}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict, fields
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from encogpy.base import checks
@@ -13,10 +14,12 @@ from encogpy.formats.base import check_graph_size, name_of, named
 from encogpy.formats.native import schema
 from encogpy.formats.native.archive import Reader, Writer
 from encogpy.graph.context import ContextLayer
+from encogpy.graph.kinds import SYNAPSES
 from encogpy.graph.layers import BasicLayer, Layer
 from encogpy.graph.parts import Part
+from encogpy.graph.product import ProductLayer
 from encogpy.graph.radial import RadialBasisFunctionLayer
-from encogpy.graph.synapses import Synapse, WeightedSynapse, make_synapse
+from encogpy.graph.synapses import Synapse, TeachableSynapse
 from encogpy.logic.art1 import ART1Logic
 from encogpy.logic.bam import BAMLogic
 from encogpy.logic.base import NeuralLogic
@@ -28,8 +31,15 @@ from encogpy.logic.som import SOMLogic
 from encogpy.logic.thermal import ThermalLogic
 from encogpy.network import BasicNetwork
 from encogpy.plan.activations import ACTIVATIONS, Activation
+from encogpy.plan.operations import OPERATIONS, Operation
 
 _ACTIVATIONS: dict[str, Any] = {name: type(each) for name, each in ACTIVATIONS.items()}
+_LAYERS: dict[type, Any] = {
+    schema.BasicLayer: BasicLayer,
+    schema.ContextLayer: ContextLayer,
+    schema.ProductLayer: ProductLayer,
+}
+_OPERATIONS: dict[str, type[Operation]] = {each.name: each for each in OPERATIONS}
 _LOGICS: dict[str, type[NeuralLogic]] = {
     "feedforward": FeedforwardLogic,
     "recurrent": SimpleRecurrentLogic,
@@ -50,12 +60,7 @@ def describe_network(network: BasicNetwork, archive: Writer) -> schema.Network:
         logic=_describe_logic(network.logic, archive),
         layers=[_describe_layer(layer, f"layer{i}", archive) for layer, i in places.items()],
         synapses=[
-            schema.Synapse(
-                each.type.value,
-                places[each.from_layer],
-                places[each.to_layer],
-                _numbers(each, f"synapse{i}", archive) if each.weight_count else None,
-            )
+            _describe_synapse(each, places, f"synapse{i}", archive)
             for i, each in enumerate(synapses)
         ],
         tags=[(tag, places[layer]) for tag, layer in network.tags.items()],
@@ -74,7 +79,17 @@ def _describe_layer(layer: Layer, name: str, archive: Writer) -> schema.Layer:
     common["thresholds"] = _numbers(layer, name, archive) if layer.has_threshold else None
     if isinstance(layer, ContextLayer):
         return schema.ContextLayer(**common, context=archive.add(f"{name}_context", layer.context))
-    return schema.BasicLayer(**common)
+    return (schema.ProductLayer if isinstance(layer, ProductLayer) else schema.BasicLayer)(**common)
+
+
+def _describe_synapse(
+    synapse: Synapse, places: dict[Layer, int], name: str, archive: Writer
+) -> schema.Synapse:
+    source, target = synapse.from_layer, synapse.to_layer
+    synapse.check(source, target)  # a layer's size may have changed, and loading would refuse that
+    matrix = _numbers(synapse, name, archive) if synapse.weight_count else None
+    kind = name_of(synapse, SYNAPSES)
+    return schema.Synapse(kind, places[source], places[target], matrix, synapse.settings)
 
 
 def _numbers(part: Part, name: str, archive: Writer) -> schema.Numbers:
@@ -110,7 +125,7 @@ def build_network(record: schema.Network, archive: Reader) -> BasicNetwork:
             frozen = False if numbers.frozen is None else archive.flags(numbers.frozen, *shape)
             values = archive.floats(numbers.values, *shape)
             contents.append((part, values, frozen, numbers.unset))
-            if isinstance(part, WeightedSynapse):
+            if isinstance(part, TeachableSynapse):
                 part._start_from(values)
 
     def layer_at(place: int) -> Layer:
@@ -127,8 +142,8 @@ def build_network(record: schema.Network, archive: Reader) -> BasicNetwork:
             contexts[layer] = archive.floats(each.context, each.size)
     leaving: list[list[Synapse]] = [[] for _ in layers]
     for link in record.synapses:
-        synapse = make_synapse(layer_at(link.source), layer_at(link.target), link.kind)
-        read(synapse, link.matrix, synapse.from_neuron_count, synapse.to_neuron_count)
+        synapse = _build_synapse(link, layer_at(link.source), layer_at(link.target))
+        read(synapse, link.matrix, *synapse.matrix_shape)
         leaving[link.source].append(synapse)
     for layer, synapses in zip(layers, leaving, strict=True):
         layer.next[:] = synapses
@@ -156,19 +171,33 @@ def _build_layer(record: schema.Layer) -> Layer:
     if isinstance(record, schema.RadialLayer):
         layer = RadialBasisFunctionLayer(record.size, record.function)
     else:
-        kind = ContextLayer if isinstance(record, schema.ContextLayer) else BasicLayer
         activation = _build_activation(record.activation)
-        layer = kind(record.size, activation, record.thresholds is not None)
+        layer = _LAYERS[type(record)](record.size, activation, record.thresholds is not None)
     place: Any = record.x, record.y
     layer.name, (layer.x, layer.y) = record.name, place
     return layer
 
 
+def _build_synapse(record: schema.Synapse, source: Layer, target: Layer) -> Synapse:
+    kind = named(record.kind, "kind of synapse", SYNAPSES)
+    operation = _OPERATIONS.get(record.kind, Operation)  # one with settings has its synapse's name
+    _check_names(record.settings, operation, f"a {record.kind} synapse")
+    try:
+        settings = msgspec.convert(record.settings, operation)
+    except msgspec.ValidationError as error:
+        raise ValueError(f"a {record.kind} synapse has a wrong setting: {error}") from None
+    return kind(source, target, **vars(settings))
+
+
 def _build_activation(record: schema.Activation) -> Activation:
     kind = named(record.name, "activation", _ACTIVATIONS)
-    if set(record.settings) != (wanted := {field.name for field in fields(kind)}):
-        raise ValueError(f"the activation {record.name} takes the settings {sorted(wanted)}")
+    _check_names(record.settings, kind, f"the activation {record.name}")
     return kind(**record.settings)
+
+
+def _check_names(settings: dict[str, Any], kind: Any, what: str) -> None:
+    if set(settings) != (wanted := {field.name for field in fields(kind)}):
+        raise ValueError(f"{what} takes the settings {sorted(wanted)}")
 
 
 def _build_logic(record: schema.Logic, archive: Reader) -> NeuralLogic:

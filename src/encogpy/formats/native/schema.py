@@ -1,6 +1,7 @@
-"""The JSON document of format version 1, which docs/model-files.md describes.
+"""The JSON document of format version 2, which docs/model-files.md describes.
 
 Files outlive releases: never rename, remove or reinterpret a field. A new one needs a default.
+So a document of version 1 fits these records as it is.
 """
 
 from typing import Annotated, Any, Generic, Literal, TypeVar
@@ -8,7 +9,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 from msgspec import Meta, Struct
 
 FORMAT = "encogpy"
-VERSION = 1
+VERSION = 2
 
 Count = Annotated[int, Meta(ge=1)]
 Index = Annotated[int, Meta(ge=0)]
@@ -48,19 +49,24 @@ class ContextLayer(BasicLayer, tag="context", kw_only=True):
     context: str
 
 
+class ProductLayer(BasicLayer, tag="product", kw_only=True):
+    pass
+
+
 class RadialLayer(_Layer, tag="radial", kw_only=True):
     function: str
     widths_and_peaks: Numbers
 
 
-Layer = BasicLayer | ContextLayer | RadialLayer
+Layer = BasicLayer | ContextLayer | ProductLayer | RadialLayer
 
 
 class Synapse(_Record):
-    kind: Literal["weighted", "weightless", "one_to_one", "direct"]
+    kind: str
     source: Index
     target: Index
     matrix: Numbers | None = None
+    settings: dict[str, Any] = {}  # the fields of its operation
 
 
 class Random(_Record):

@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from encogpy.base.terms import X
 from encogpy.formats.export.c.source import Source, loop, suffix
+from encogpy.formats.export.c.workspace import allocate, depth_first
 from encogpy.formats.export.stages import Stage
 from encogpy.plan.plan import Plan
 
@@ -33,33 +34,36 @@ _COMPETITIVE = """\
 
 
 def network_statements(source: Source, plan: Plan, layers: dict[int, Stage]) -> list[str]:
-    """Statements that take the array a0 to one such array for each node."""
-    real, steps = source.real, []
+    """Statements that take the array a0 to the output's, which has the number of its node."""
+    real, steps = source.real, depth_first(plan)
+    places = allocate(plan, steps)
     starts = accumulate((plan.nodes[index].size for index in plan.memories), initial=0)
     memories = dict(zip(plan.memories, starts, strict=False))
-    for index, stage in layers.items():
-        start = "0" if stage.thresholds is None else f"{source.table(stage.thresholds)}[j]"
-        body = [f"{real} x = {start};"]
-        for link, matrix in stage.links:
-            place = "j" if link.operation.name == "copy" else "i"
-            value = f"a{link.sources[0].node}[{place}]"
-            if link.sources[0].delayed:
-                value = f"context[{memories[link.sources[0].node]} + {place}]"
-            count = plan.nodes[link.sources[0].node].size
-            if matrix is not None:
-                weight = f"{source.table(matrix.T)}[j * {count} + i]"
-                is_distance = link.operation.name == "distance"
-                value = " * ".join(
-                    [f"({value} - {weight})"] * 2 if is_distance else [value, weight]
-                )
-            repeat = f"for (long i = 0; i < {count}; i++) " * (place == "i")
-            body.append(f"{repeat}x += {value};")
-        body.append(f"a{index}[j] = {source.term(stage.term or X, source.dtype)};")
-        steps += [f"{real} a{index}[{stage.size}];", loop(stage.size, *body)]
-        if stage.term is None:
-            template = _SOFTMAX if stage.winners is None else _COMPETITIVE
-            words = {"real": real, "a": f"a{index}", "f": suffix(source.dtype)}
-            steps.append(template.format(**words, size=stage.size, winners=stage.winners))
-    for index, first in memories.items():
-        steps.append(loop(plan.nodes[index].size, f"context[{first} + j] = a{index}[j];"))
-    return steps
+    lines = [f"{real} work[{max(each.stop for each in places.values())}];"] if places else []
+    for index, link in steps:
+        stage, sums = layers[index], f"a{index}"
+        if link == 0:
+            first = "0" if stage.thresholds is None else f"{source.table(stage.thresholds)}[j]"
+            lines.append(f"{real} *{sums} = work + {places[index].start};")
+            lines.append(loop(stage.size, f"{sums}[j] = {first};"))
+        feed = stage.feeds[link]
+        values = (
+            f"(context + {memories[node]})" if delayed else f"a{node}"
+            for node, delayed in feed.sources
+        )
+        lines.append(feed.writer("c")(source, feed, sums, *values))
+        if link == len(stage.feeds) - 1 and stage.term is not X:
+            lines.append(_activation(source, stage, sums))
+    for index, start in memories.items():
+        lines.append(loop(plan.nodes[index].size, f"context[{start} + j] = a{index}[j];"))
+    return lines
+
+
+def _activation(source: Source, stage: Stage, sums: str) -> str:
+    """A statement that turns the sums into values, in place."""
+    if stage.term is not None:
+        value = source.term(stage.term, source.dtype)
+        return loop(stage.size, f"{source.real} x = {sums}[j];", f"{sums}[j] = {value};")
+    template = _SOFTMAX if stage.winners is None else _COMPETITIVE
+    words = {"real": source.real, "a": sums, "f": suffix(source.dtype)}
+    return template.format(**words, size=stage.size, winners=stage.winners)

@@ -35,8 +35,9 @@ _OPERATIONS = {
 }
 
 
-def loop(count: int, *body: str) -> str:
-    return "\n    ".join([f"for (long j = 0; j < {count}; j++) {{", *body]) + "\n}"
+def loop(count: int, *body: str, index: str = "j") -> str:
+    head = f"for (long {index} = 0; {index} < {count}; {index}++)"
+    return f"{head} {{\n" + indent("\n".join(body), "    ") + "\n}"
 
 
 class Source:

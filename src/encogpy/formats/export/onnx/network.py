@@ -14,18 +14,10 @@ from encogpy.formats.export.stages import Stage
 def layer(graph: Graph, stage: Stage, values: list[str], dtype: np.dtype[Any]) -> str:
     node, constant = graph.node, graph.constant
     across = graph.whole([1])
-    parts = []
-    for link, matrix in stage.links:
-        x = values[link.sources[0].node]
-        if matrix is not None and link.operation.name == "distance":
-            # By differences, which cannot cancel as the expanded square does.
-            offsets = node("Sub", node("Unsqueeze", x, across), constant(matrix.T))
-            x = node("ReduceSum", node("Mul", offsets, offsets), graph.whole([2]), keepdims=0)
-        elif matrix is not None:
-            x = node("MatMul", x, constant(matrix))
-        elif link.operation.name == "sum":
-            x = node("Mul", node("ReduceSum", x, across), constant(np.ones(stage.size, dtype)))
-        parts.append(x)
+    parts = [
+        feed.writer("onnx")(graph, feed, *(values[source.node] for source in feed.sources))
+        for feed in stage.feeds
+    ]
     z, *others = parts + ([] if stage.thresholds is None else [constant(stage.thresholds)])
     for other in others:
         z = node("Add", z, other)

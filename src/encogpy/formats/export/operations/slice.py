@@ -1,0 +1,20 @@
+"""A copy of some neighbouring units of the source."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from encogpy.formats.export.c.source import Source, loop
+from encogpy.formats.export.operations import Feed
+
+if TYPE_CHECKING:
+    from encogpy.formats.export.onnx.graph import Graph
+
+
+def c(source: Source, feed: Feed, sums: str, x: str) -> str:
+    return loop(feed.size, f"{sums}[j] += {x}[{feed.operation.start} + j];")
+
+
+def onnx(graph: Graph, feed: Feed, x: str) -> str:
+    start, end, axis = [feed.operation.start], [feed.operation.start + feed.size], [1]
+    return graph.node("Slice", x, *map(graph.whole, (start, end, axis)))
