@@ -11,6 +11,8 @@ from encogpy.base.arrays import Array
 
 
 class StopReason(StrEnum):
+    """Why a run ended. Each equals its string."""
+
     TARGET_ERROR = "target_error"
     MAX_EPOCHS = "max_epochs"
     MAX_SECONDS = "max_seconds"

@@ -1,4 +1,8 @@
-"""The limits of a run, and what it has seen so far."""
+"""The limits of a run, and what the stopping rules remember.
+
+That memory belongs to the trainer and not to a run, so that each rule fires at the same epoch
+however the epochs are grouped into calls.
+"""
 
 from __future__ import annotations
 
@@ -52,34 +56,102 @@ def checked_callbacks(given: Any) -> list[Callable[[Any], object]]:
     return callbacks
 
 
-class Record:
-    """A run in progress. `safe_weights` are the best that it knows to go back to."""
+class Burst:
+    """The errors of the epochs that a trainer took in one go.
 
-    def __init__(self, weights: Array) -> None:
+    This class serves for a single epoch. For several, a subclass must be able to go back.
+    """
+
+    def __init__(self, errors: Sequence[float] | Array) -> None:
+        self.errors = errors
+
+    def weights_after(self, epochs: int) -> Array:
+        """The network's weights as they were after the first `epochs`."""
+        raise AssertionError("a single epoch has no parts")
+
+    def shorten(self, epochs: int) -> None:
+        """Leave the trainer, and `errors`, as if only the first `epochs` had run."""
+        raise AssertionError("a single epoch has no parts")
+
+
+class BestWeights:
+    """What divergence goes back to: the weights from before the epoch with the lowest error."""
+
+    def __init__(self, start: bytes) -> None:
+        self._error, self._start = math.inf, start
+        self._burst: Burst | None = None
+        self._index = 0
+
+    def observe(self, start: bytes, burst: Burst) -> None:
+        """`start` is the weights before the burst."""
+        errors, index = burst.errors, 0
+        if len(errors) > 1:  # a NaN, which can only come last, would pass for the lowest
+            index = int(np.asarray(errors[:-1] if math.isnan(errors[-1]) else errors).argmin())
+        if errors[index] < self._error:
+            self._error, self._start, self._burst, self._index = errors[index], start, burst, index
+
+    def weights(self, dtype: np.dtype[Any]) -> Array:
+        if self._burst is None or not self._index:
+            return np.frombuffer(self._start, dtype)
+        return self._burst.weights_after(self._index)
+
+
+class Convergence:
+    """Notices when the error has moved by no more than rounding for a long while."""
+
+    def __init__(self, dtype: np.dtype[Any], only_at_zero: bool) -> None:
+        self._tolerance, self._only_at_zero = _SETTLED_CHANGE[dtype.itemsize], only_at_zero
+        self._errors = array("d")
+
+    def epochs_to_settle(self, errors: Sequence[float] | Array) -> int | None:
+        """Take in the next errors. If it happens among them, say after how many, and start over."""
+        recent = self._errors
+        known = len(recent)
+        append_errors(recent, errors)
+        if len(recent) < _SETTLED_EPOCHS:
+            return None
+        if (end := self._first_settled(_SETTLED_EPOCHS - 1, len(recent) - 1)) is None:
+            del recent[: 1 - _SETTLED_EPOCHS]
+            return None
+        del recent[:]
+        return end + 1 - known
+
+    def _first_settled(self, first: int, last: int) -> int | None:
+        """The lowest index from `first` to `last` at which a window of settled errors ends.
+
+        The windows that end there overlap, so one change in the overlap rules them all out.
+        """
+        errors, overlap_start = self._errors, last + 1 - _SETTLED_EPOCHS
+        if overlap_start < first:
+            error = errors[first]
+            margin = 1 if first == last else 1.001  # each window's slack is set by its own end
+            slack = margin * self._tolerance * abs(error)
+            if abs(error - errors[overlap_start]) > slack or (self._only_at_zero and error):
+                return None
+            overlap = errors[overlap_start : first + 1]
+            if not max(overlap) - min(overlap) <= slack:
+                return None
+            if first == last:
+                return last
+        middle = (first + last) // 2
+        return self._first_settled(first, middle) or self._first_settled(middle + 1, last)
+
+
+def append_errors(record: array[float], errors: Sequence[float] | Array) -> None:
+    if type(errors) is np.ndarray:  # of float64, from a kernel
+        record.frombytes(errors.tobytes())
+    else:
+        record.extend(errors)
+
+
+class Record:
+    """The history of a run in progress."""
+
+    def __init__(self) -> None:
         self.start = time.perf_counter()
         self.errors, self.validation_errors = array("d"), array("d")
-        self.safe_weights, self._safe_error = weights.copy(), math.inf
-
-    def add(self, errors: Sequence[float] | Array, weights_before: Array) -> None:
-        if isinstance(errors, np.ndarray):
-            self.errors.frombytes(errors.astype(float, copy=False).tobytes())
-        else:
-            self.errors.extend(errors)
-        if errors[0] < self._safe_error:
-            self.safe_weights, self._safe_error = weights_before, errors[0]
-
-    @property
-    def has_settled(self) -> bool:
-        """Whether the error has moved by no more than rounding for a long while."""
-        if len(self.errors) < _SETTLED_EPOCHS:
-            return False
-        slack = abs(self.errors[-1]) * _SETTLED_CHANGE[self.safe_weights.itemsize]
-        if abs(self.errors[-1] - self.errors[-_SETTLED_EPOCHS]) > slack:
-            return False
-        recent = self.errors[-_SETTLED_EPOCHS:]
-        return max(recent) - min(recent) <= slack
 
     def history(self, reason: StopReason, best_epoch: int | None) -> History:
         seconds = time.perf_counter() - self.start
-        errors, validation_errors = np.array(self.errors), np.array(self.validation_errors)
-        return History(errors, reason, seconds, validation_errors, best_epoch)
+        validation_errors = np.frombuffer(self.validation_errors)
+        return History(np.frombuffer(self.errors), reason, seconds, validation_errors, best_epoch)

@@ -1,4 +1,4 @@
-"""The one training loop."""
+"""The one training loop, behind both `iteration` and `run`."""
 
 from __future__ import annotations
 
@@ -15,8 +15,16 @@ from encogpy.base.arrays import Array
 from encogpy.base.progress import Progress
 from encogpy.network import BasicNetwork, require_network
 from encogpy.training.history import History, StopReason
-from encogpy.training.stopping import Limits, Record, checked_callbacks
-from encogpy.training.validation import Validation
+from encogpy.training.stopping import (
+    BestWeights,
+    Burst,
+    Convergence,
+    Limits,
+    Record,
+    append_errors,
+    checked_callbacks,
+)
+from encogpy.training.validation import Validation, fingerprint, matches
 
 Callback = Callable[[Any], object]
 P = ParamSpec("P")
@@ -55,7 +63,11 @@ class Trainer(ABC):
     _validation: Validation | None = None
     _ceiling = math.inf  # an error that is not below this has diverged
     _can_settle = False  # whether an error that no longer changes never will
+    _settles_only_at_zero = False  # and whether that holds only for an error of zero
     _is_stuck = False  # set by an epoch that could find no better weights
+    _latest: tuple[bytes, bytes]  # when an epoch begins, the fingerprint of its starting weights
+    _best_weights: BestWeights
+    _convergence: Convergence
 
     def __init__(self, network: BasicNetwork) -> None:
         require_network(network)
@@ -63,6 +75,7 @@ class Trainer(ABC):
         self.epoch = 0
         self.history: History | None = None
         self._version = network.structure.version
+        self._reset_stopping_rules()
 
     @property
     def error(self) -> float:
@@ -78,15 +91,11 @@ class Trainer(ABC):
 
     @_unless_edited
     def iteration(self) -> None:
-        """Train for one epoch. One that diverges is taken back, and raises FloatingPointError."""
-        if self._validation is not None:
-            self._validation.resume(self.epoch)
-        before = self.network.weights.copy()
-        if not self._is_sound(self._train_epoch(-math.inf)):
-            raise FloatingPointError(self._recover(before))
-        self.epoch += 1
-        if self._validation is not None:
-            self._validation.observe(self.epoch)
+        """Train for one epoch. Divergence is undone as in `run`, and raises FloatingPointError."""
+        self._resume()
+        _, reason = self._advance(1, -math.inf)
+        if reason is StopReason.DIVERGED:
+            raise FloatingPointError(self._recover())
 
     @_unless_edited
     def run(
@@ -128,16 +137,18 @@ class Trainer(ABC):
             raise ValueError("patience needs a trainer made with validation=(inputs, ideals)")
         if min_gradient is not None:
             self._gradient_length()
-        if validation is not None:
-            validation.resume(self.epoch)
+        self._resume()
         self._begin_run(limits.epochs)
-        record, reason = Record(self.network.weights), StopReason.INTERRUPTED
+        record, reason = Record(), StopReason.INTERRUPTED
         try:
             with Progress(1, type(self).__name__, progress) as bar:
                 reason = self._loop(limits, callbacks, record, bar)
         finally:
-            if reason == StopReason.DIVERGED or not np.isfinite(self.network.weights).all():
-                message = self._recover(record.safe_weights)
+            # The loop has not seen what the last callback, or an epoch cut short, left behind.
+            is_unchecked = callbacks or reason is StopReason.INTERRUPTED
+            is_spoilt = is_unchecked and not _is_finite(self.network.weights)
+            if reason is StopReason.DIVERGED or is_spoilt:
+                message = self._recover()
                 if self.logs_divergence:
                     _report(message)
                 reason = StopReason.DIVERGED
@@ -151,19 +162,17 @@ class Trainer(ABC):
         self, limits: Limits, callbacks: list[Callback], record: Record, bar: Progress
     ) -> StopReason:
         validation = self._validation
-        watched = callbacks or validation is not None or limits.gradient is not None
+        is_watched = callbacks or validation is not None or limits.gradient is not None
         while left := limits.epochs - len(record.errors):
             if limits.gradient is not None and self._gradient_length() <= limits.gradient:
                 return StopReason.MIN_GRADIENT
-            before, self._is_stuck = self.network.weights.copy(), False
-            errors = self._train_epochs(1 if watched else left, limits.error)
-            self.epoch += len(errors)
-            record.add(errors, before)
+            errors, reason = self._advance(1 if is_watched else left, limits.error)
+            append_errors(record.errors, errors)
             error, seconds = record.errors[-1], time.perf_counter() - record.start
             if validation is not None:
-                record.validation_errors.append(validation.observe(self.epoch))
-            if self._has_diverged(error):
-                return StopReason.DIVERGED
+                record.validation_errors.append(validation.latest_error)
+            if reason is StopReason.DIVERGED:
+                return reason
             is_asked_to_stop = bool(callbacks) and self._call(callbacks)
             self._check_unedited()
             if error <= limits.error and self._measure() <= limits.error:
@@ -173,8 +182,8 @@ class Trainer(ABC):
             if validation is not None and validation.failures >= limits.patience:
                 validation.failures = 0
                 return StopReason.VALIDATION
-            if self._is_stuck or (self._can_settle and record.has_settled):
-                return StopReason.NO_PROGRESS
+            if reason is not None:
+                return reason
             if seconds >= limits.seconds:
                 return StopReason.MAX_SECONDS
             if bar.is_due:
@@ -182,20 +191,62 @@ class Trainer(ABC):
                 bar.update(done, f"epoch {self.epoch:,}, error {error:.4g}")
         return StopReason.MAX_EPOCHS
 
+    def _advance(
+        self, most: int, target: float
+    ) -> tuple[Sequence[float] | Array, StopReason | None]:
+        """Up to `most` epochs: their errors, and whether the last diverged or ended the progress.
+
+        A burst that ran past either is cut back to the epoch at which single ones would stop.
+        """
+        self._is_stuck, structure = False, self.network.structure
+        burst = self._train_epochs(most, target)
+        # Weights that overflow never become finite again, so halving closes in on that epoch.
+        while not (is_finite := _is_finite(structure.weights)) and len(burst.errors) > 1:
+            burst.shorten(len(burst.errors) // 2)
+        settled = self._convergence.epochs_to_settle(burst.errors) if self._can_settle else None
+        if settled and settled < len(burst.errors):
+            burst.shorten(settled)
+        self._best_weights.observe(self._latest[0], burst)
+        self._latest = fingerprint(structure)
+        errors = burst.errors
+        self.epoch += len(errors)
+        if self._validation is not None:
+            self._validation.observe(self.epoch)
+        if not is_finite or self._has_diverged(errors[-1]):
+            return errors, StopReason.DIVERGED
+        return errors, StopReason.NO_PROGRESS if settled or self._is_stuck else None
+
+    def _resume(self) -> None:
+        """Go on from the last call or, if the weights were changed since, start the rules over."""
+        if self._validation is not None:
+            self._validation.resume(self.epoch)
+        if not matches(self._latest, self.network.structure):
+            self._reset_stopping_rules()
+
+    def _adopt_weights(self) -> None:
+        """Go on from weights that this trainer's own epochs did not leave."""
+        self._latest = fingerprint(self.network.structure)
+
+    def _reset_stopping_rules(self) -> None:
+        self._adopt_weights()
+        self._best_weights = BestWeights(self._latest[0])
+        self._convergence = Convergence(self.network.dtype, self._settles_only_at_zero)
+
     def _call(self, callbacks: list[Callback]) -> bool:
         """Call them all, and say whether any returned True."""
         wishes = [each(self) for each in callbacks]
+        if not matches(self._latest, self.network.structure):
+            self._adopt_weights()
         return any(wish is True or wish is np.True_ for wish in wishes)
 
     def _has_diverged(self, error: float) -> bool:
         return not error < self._ceiling
 
-    def _is_sound(self, error: float) -> bool:
-        return not self._has_diverged(error) and bool(np.isfinite(self.network.weights).all())
-
-    def _recover(self, weights: Array) -> str:
-        present = self.network.weights
-        np.copyto(present, weights, where=~(self.network.frozen & np.isfinite(present)))
+    def _recover(self) -> str:
+        """Go back to the best weights after divergence, and return what to tell the user."""
+        present, best = self.network.weights, self._best_weights.weights(self.network.dtype)
+        np.copyto(present, best, where=~(self.network.frozen & np.isfinite(present)))
+        self._reset_stopping_rules()
         self._start_afresh()
         if self._validation is not None:
             self._validation.recover()
@@ -212,9 +263,12 @@ class Trainer(ABC):
     def _train_epoch(self, target: float) -> float:
         """One epoch, and the error that it saw. It need not move weights that meet `target`."""
 
-    def _train_epochs(self, most: int, target: float) -> Sequence[float] | Array:
-        """At least one epoch, and more if they are too short to be worth a call each."""
-        return [self._train_epoch(target)]
+    def _train_epochs(self, most: int, target: float) -> Burst:
+        """At least one epoch, and more if they are too short to be worth a call each.
+
+        Only the last may have an error that meets `target` or has diverged.
+        """
+        return Burst([self._train_epoch(target)])
 
     def _begin_run(self, max_epochs: int) -> None:  # noqa: B027
         """Tells a trainer with a schedule how long the run may be."""
@@ -228,6 +282,10 @@ class Trainer(ABC):
     def _check_unedited(self) -> None:
         if self.network.structure.version != self._version:
             raise ValueError("the network was edited after this trainer was made; make a new one")
+
+
+def _is_finite(weights: Array) -> bool:
+    return 0 not in np.isfinite(weights).tobytes()  # on few weights, much faster than `all()`
 
 
 def _report(message: str) -> None:

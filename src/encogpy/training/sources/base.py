@@ -82,12 +82,8 @@ class DataSource(ABC):
             total /= mean
         return total
 
-    def descend(self, descent: Descent) -> Array | None:
-        """Full-batch epochs inside the kernel; None unless one block here holds every row."""
-        return None
-
-    def descend_once(self, descent: Descent) -> Array:
-        """One full-batch epoch, wherever the rows are."""
+    def descend(self, descent: Descent) -> Array:
+        """Full-batch epochs, and their errors. Only one, unless one block here holds every row."""
         weights, objective, optimizer, _, bounds, _ = descent
         gradient = np.empty_like(weights)
         error = self.evaluate(weights, optimizer.next_objective(objective), gradient)
@@ -174,9 +170,9 @@ class ArraySource(DataSource):
             return evaluate(weights, blocks[0], objective, gradient)
         return add_up(lambda block, out: evaluate(weights, block, objective, out), blocks, gradient)
 
-    def descend(self, descent: Descent) -> Array | None:
+    def descend(self, descent: Descent) -> Array:
         if len(blocks := self._present_blocks()) > 1:
-            return None
+            return super().descend(descent)
         weights, objective, optimizer, epochs, bounds, _ = descent
         return self.engine.program.descend(weights, blocks[0], objective, optimizer, epochs, bounds)
 
@@ -189,7 +185,7 @@ class ArraySource(DataSource):
                 mean = descent.mean_over(share := block.rows / self.rows)
                 error += share * program.descend(weights, block, mean, optimizer, 1, Bounds())[0]
             return np.array([error])
-        state = rng and rng.bit_generator.state
+        state = rng.bit_generator.state if rng and epochs > 1 else None
         listed = orders(rng, epochs, self.rows)
         errors = program.descend_batches(
             weights, blocks[0], objective, optimizer, listed, self._batch_size, bounds

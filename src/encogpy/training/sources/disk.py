@@ -125,10 +125,10 @@ class StreamedSource(DataSource):
             time += span
         return error if gradient is None else add_up(evaluate, reversed(stretches), gradient)
 
-    def descend(self, descent: Descent) -> Array | None:
+    def descend(self, descent: Descent) -> Array:
         most = self._window if self.engine.plan.memories else self.engine.rows_per_call
         if self.rows > most:
-            return None
+            return super().descend(descent)
         weights, objective, optimizer, epochs, bounds, _ = descent
         block = self._block(self._examples.part(slice(0, self.rows), self._examples.lengths))
         return self.engine.program.descend(weights, block, objective, optimizer, epochs, bounds)

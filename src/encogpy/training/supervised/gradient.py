@@ -65,8 +65,11 @@ class GradientTrainer(SupervisedTrainer):
         return self._gradient.copy()
 
     def _measure(self) -> float:
+        return self._measure_at(fingerprint(self.network.structure))
+
+    def _measure_at(self, here: tuple[bytes, bytes]) -> float:
+        """The same, given the fingerprint of the present weights."""
         # The gradient comes too, so that a loop that reads `error` makes one pass an epoch.
-        here = fingerprint(self.network.structure)
         if here != self._evaluated_at:
             self._evaluated_at, self._gradient = None, np.empty_like(self._gradient)
             self._error = self._source.evaluate(

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from encogpy.base.arrays import Array
 from encogpy.network import BasicNetwork
 from encogpy.plan.rules import Gradient
 from encogpy.training.supervised.rule_based import RateTrainer
@@ -52,9 +50,5 @@ class PerceptronRule(DeltaRule):
     """
 
     _ignores_output_slope = True
-
-    def _train_epochs(self, most: int, target: float) -> Sequence[float] | Array:
-        errors = super()._train_epochs(most, target)
-        # A step's error stands still while the weights are on their way, so only zero is final.
-        self._can_settle = errors[-1] == 0
-        return errors
+    # A step's error stands still while the weights are on their way, so only zero is final.
+    _settles_only_at_zero = True

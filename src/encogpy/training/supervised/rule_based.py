@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,8 +14,9 @@ from encogpy.plan.optimizer import Average, Bounds, CosineSchedule, Optimizer
 from encogpy.plan.plan import Objective
 from encogpy.plan.rules import Rule
 from encogpy.training.sources.base import Descent
+from encogpy.training.stopping import Burst
+from encogpy.training.supervised.bursts import KernelBurst
 from encogpy.training.supervised.gradient import GradientTrainer
-from encogpy.training.validation import fingerprint
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -43,6 +43,9 @@ class RuleTrainer(GradientTrainer):
     ) -> None:
         super().__init__(network, inputs, ideals, **options)
         self._rule = rule
+        steps = _STEP_WORK // self._batch_size if self._batch_size else 0
+        work = self._source.rows * self._source.engine.plan.work * (1 + steps)
+        self._longest_burst = max(1, min(chunks.EPOCHS_WORK // work, _BURST_EPOCHS))
         self._start_afresh()
 
     def _start_afresh(self) -> None:
@@ -59,28 +62,23 @@ class RuleTrainer(GradientTrainer):
         return optimizer
 
     def _train_epoch(self, target: float) -> float:
-        if self._batch_size:
-            return float(self._train_epochs(1, target)[0])
-        error = self._measure()  # which a loop that reads `error` has already paid for
+        error = self._measure_at(self._latest)  # a loop that reads `error` has paid for this
         if target < error < self._ceiling:
             step = self._source.engine.kernels.step
             step(self._present_optimizer(), self.network.weights, self._gradient, error)
         return error
 
-    def _train_epochs(self, most: int, target: float) -> Sequence[float] | Array:
-        descent = self._descent(self.network.weights, self._objective, most, target)
-        if self._batch_size:
-            return self._source.descend_batches(descent)
-        errors = self._source.descend(descent) if most > 1 else None
-        return [self._train_epoch(target)] if errors is None else errors
+    def _train_epochs(self, most: int, target: float) -> Burst:
+        if most == 1 and not self._batch_size:
+            return Burst([self._train_epoch(target)])
+        return self._descend(self.network.weights, self._objective, most, target)
 
-    def _descent(self, weights: Array, objective: Objective, most: int, target: float) -> Descent:
-        source = self._source
-        steps = _STEP_WORK // self._batch_size if self._batch_size else 0
-        work = source.rows * source.engine.plan.work * (1 + steps)
-        epochs = max(1, min(chunks.EPOCHS_WORK // work, _BURST_EPOCHS, most))
+    def _descend(self, weights: Array, objective: Objective, most: int, target: float) -> Burst:
+        source, epochs = self._source, min(most, self._longest_burst)
         bounds = Bounds(target, self._ceiling)
-        return Descent(weights, objective, self._present_optimizer(), epochs, bounds, self._rng)
+        descent = Descent(weights, objective, self._present_optimizer(), epochs, bounds, self._rng)
+        descend = source.descend_batches if self._batch_size else source.descend
+        return KernelBurst(descend, descent) if epochs > 1 else Burst(descend(descent))
 
 
 class RateTrainer(RuleTrainer):
@@ -106,6 +104,7 @@ class RateTrainer(RuleTrainer):
 
     _rate_unit = 1.0
     _noise_seed: int | None = None
+    _is_average_stale = True
 
     def __init__(
         self,
@@ -156,32 +155,23 @@ class RateTrainer(RuleTrainer):
         optimizer = self._optimizer
         optimizer.decoupled, optimizer.schedule = self._decoupled, self._schedule
         optimizer.steps_per_epoch = self._source.batch_count
-        self._averaged_at: tuple[bytes, bytes] | None = None
 
     @property
     def _steps_elsewhere(self) -> bool:
         """Whether a step sees another error than the network's own, by dropout or averaging."""
         return bool(self._averaging) or self._noise_seed is not None
 
-    def _train_epoch(self, target: float) -> float:
-        if self._steps_elsewhere:
-            return float(self._train_epochs(1, target)[0])
-        return super()._train_epoch(target)
-
-    def _train_epochs(self, most: int, target: float) -> Sequence[float] | Array:
+    def _train_epochs(self, most: int, target: float) -> Burst:
         if not self._steps_elsewhere:
             return super()._train_epochs(most, target)
         # The kernel's error cannot tell that the target is met, so the loop must see each epoch.
         most = most if target == -math.inf else 1
         objective = self._objective._replace(seed=self._noise_seed)
-        descent = self._descent(self._moving_weights(), objective, most, -math.inf)
-        source = self._source
-        errors = source.descend_batches(descent) if self._batch_size else source.descend(descent)
-        if errors is None:
-            errors = source.descend_once(descent)
-        if self._averaging:
-            self._averaged_at = fingerprint(self.network.structure)
-        return errors
+        return self._descend(self._moving_weights(), objective, most, -math.inf)
+
+    def _adopt_weights(self) -> None:
+        super()._adopt_weights()
+        self._is_average_stale = True
 
     def _moving_weights(self) -> Array:
         """Those that the steps move. An average starts again if anybody else has changed it."""
@@ -189,9 +179,9 @@ class RateTrainer(RuleTrainer):
         if not self._averaging:
             return weights
         average = self._optimizer.average
-        if average is None or self._averaged_at != fingerprint(self.network.structure):
+        if average is None or self._is_average_stale:
             average = self._optimizer.average = Average(weights, self._averaging)
-            self._unaveraged = weights.copy()
+            self._unaveraged, self._is_average_stale = weights.copy(), False
         average.weights = weights  # again, since a pickle would have parted them
         return self._unaveraged
 
