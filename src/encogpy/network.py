@@ -20,12 +20,14 @@ from encogpy.graph.synapses import SynapseType
 from encogpy.logic.base import NeuralLogic
 from encogpy.logic.feedforward import FeedforwardLogic
 from encogpy.logic.recurrent import SimpleRecurrentLogic
+from encogpy.migrations import stored
 
 if TYPE_CHECKING:
     from numpy.random import Generator
     from numpy.typing import ArrayLike, DTypeLike
 
 
+@stored
 class BasicNetwork:
     """Layers, synapses, tags, properties and a logic.
 

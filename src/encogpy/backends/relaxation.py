@@ -9,6 +9,7 @@ import numpy as np
 from encogpy.backends import selection
 from encogpy.base import checks, chunks
 from encogpy.base.arrays import Array
+from encogpy.migrations import stored
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
@@ -20,6 +21,7 @@ _SIGNS = np.array([-1.0, 1.0])
 _FEW_VALUES = 1024  # for fewer, a look-up is quicker than arithmetic
 
 
+@stored
 class Recall(NamedTuple):
     """Where each probe ended, after how many cycles, and whether the last one changed nothing."""
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from encogpy.base import checks, chunks
+from encogpy.migrations import stored
 from encogpy.tables.cells import Floats
 
 MAX_CATEGORIES = 1_000
@@ -16,6 +17,7 @@ MAX_CATEGORIES = 1_000
 Encoding = Literal["one-hot", "binary", "equilateral", "ordinal"]
 
 
+@stored
 class Encoder(ABC):
     """A row of numbers between ``low`` and ``high`` for each category.
 

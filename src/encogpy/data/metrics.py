@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from encogpy.base import checks
+from encogpy.migrations import stored
 from encogpy.tables.cells import Floats, factorize
 from encogpy.tables.pairing import check_indexes, index_of
 
@@ -21,6 +22,7 @@ __all__ = [
 ]
 
 
+@stored
 class ConfusionMatrix(NamedTuple):
     """``counts[i, j]`` rows of class ``labels[i]`` were predicted as ``labels[j]``."""
 
@@ -28,6 +30,7 @@ class ConfusionMatrix(NamedTuple):
     counts: NDArray[np.intp]
 
 
+@stored
 class PercentError(NamedTuple):
     """A mean percent error, and how many values were left out of it for being 0."""
 

@@ -19,6 +19,7 @@ from numpy.typing import ArrayLike, NDArray
 from encogpy.backends import selection
 from encogpy.base import checks, cluster
 from encogpy.data.columns import DomainError, Summary, over_blocks
+from encogpy.migrations import stored
 from encogpy.tables.cells import Floats
 
 T = TypeVar("T")
@@ -26,6 +27,7 @@ Step = Callable[[Floats, Floats], object]
 """Writes the result for a block, its first argument, to its second."""
 
 
+@stored
 class Scaler:
     """A reversible change of scale; by itself, none."""
 

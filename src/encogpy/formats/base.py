@@ -12,6 +12,7 @@ import numpy as np
 
 from encogpy.base import checks
 from encogpy.data.scaling import Scaler, ScalerChain
+from encogpy.migrations import stored
 from encogpy.model.model import Model
 from encogpy.network import BasicNetwork
 
@@ -22,6 +23,7 @@ MAX_LAYERS = 1_000
 MAX_SYNAPSES = 10_000
 
 
+@stored
 class FormatError(ValueError):
     """A file cannot be loaded as what it describes, or a format cannot express a model."""
 

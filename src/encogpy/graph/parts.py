@@ -11,6 +11,7 @@ import numpy as np
 
 from encogpy.base import checks
 from encogpy.base.arrays import Array
+from encogpy.migrations import stored
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike
@@ -22,6 +23,7 @@ class Owner(Protocol):
     def rebuild(self) -> None: ...
 
 
+@stored
 class Parameter:
     """Trainable numbers, and which of them are frozen. In a network, both are views of its own."""
 
@@ -113,6 +115,7 @@ def assign(target: Array, values: ArrayLike, name: str) -> None:
     target[...] = checks.finite(array, name, target.dtype)
 
 
+@stored
 class Part:
     """A layer or a synapse."""
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from encogpy.base import checks
 from encogpy.base.arrays import Array
+from encogpy.migrations import stored
 from encogpy.plan.activations import Activation
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class Fan:
         return self.inputs + 1, self.size
 
 
+@stored
 class Randomizer(ABC):
     """Draws a layer's starting weights."""
 

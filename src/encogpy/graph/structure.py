@@ -18,6 +18,7 @@ from encogpy.graph.parts import Part, Vector
 from encogpy.graph.planning import make_plan, present_sources
 from encogpy.graph.randomizers import Fan, Randomizer
 from encogpy.graph.synapses import Synapse, WeightedSynapse, require_layer
+from encogpy.migrations import stored
 from encogpy.plan.activations import Activation, ActivationSigmoid
 from encogpy.plan.limits import MAX_NEURONS, MAX_WEIGHTS
 
@@ -31,6 +32,7 @@ TAG_OUTPUT = "OUTPUT"
 Property: TypeAlias = str | int | float | bool
 
 
+@stored
 class Structure:
     """The layers that can be reached from a tagged one. It is rebuilt whenever one is edited.
 
@@ -194,9 +196,9 @@ class Structure:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Structure.__init__(self, state["dtype"])
-        for layer, synapses in state.get("leaving", ()):  # 0.1.0's pickles keep them in the layers
+        for layer, synapses in state["leaving"]:
             layer.next[:] = synapses
-        self._zero_thresholds = state.get("_zero_thresholds", False)
+        self._zero_thresholds = state["_zero_thresholds"]
         self.retag(state["_tags"])
         self.properties, self.version = state["properties"], state["version"]
 

@@ -16,6 +16,7 @@ from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.graph.parts import Parameter, Part, assign
 from encogpy.graph.randomizers import Fan, draw_new
+from encogpy.migrations import stored
 from encogpy.plan.limits import MAX_WEIGHTS
 from encogpy.plan.operations import Copy, Dense, Distance, Operation, Sum
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from encogpy.graph.layers import Layer
 
 
+@stored
 class SynapseType(Enum):
     WEIGHTED = "weighted"
     WEIGHTLESS = "weightless"

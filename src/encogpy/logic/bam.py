@@ -20,11 +20,13 @@ from encogpy.logic.memory import (
     store,
     thresholds_of,
 )
+from encogpy.migrations import stored
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 
+@stored
 class PairRecall(NamedTuple):
     """Where each pair ended, after how many cycles, and whether the last one changed nothing."""
 

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 
 from encogpy.base.arrays import Array
 from encogpy.graph.structure import Structure
+from encogpy.migrations import stored
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 
+@stored
 class NeuralLogic(ABC):
     """Says what a network computes. It sees the network's `structure`, never the network."""
 

@@ -13,12 +13,14 @@ from encogpy.backends.maps.neighborhoods import Neighborhood as Neighborhood
 from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.graph.structure import Property
+from encogpy.migrations import stored
 from encogpy.plan.limits import MAX_NEURONS
 from encogpy.plan.maps import Form
 
 _PROPERTIES = ("GRID_ROWS", "GRID_COLUMNS", "TOPOLOGY", "TOROIDAL")
 
 
+@stored
 @dataclass(frozen=True)
 class Grid:
     """Units in rows, one apart and numbered row by row. A line is a grid of one row.

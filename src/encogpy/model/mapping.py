@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from encogpy.base import checks
 from encogpy.base.wording import counted, option
+from encogpy.migrations import stored
 from encogpy.model.features import naming
 from encogpy.model.features.choosing import ColumnOptions, learn_feature
 from encogpy.model.features.description import Feature
@@ -29,6 +30,7 @@ _MOST_USUAL_UNITS = 600
 _MOST_CLASSES = 18  # a label with more numbers than this is a quantity
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class TableMap:
     """A trained map, with the scaled rows that it learned from, in which NaN is a missing number.

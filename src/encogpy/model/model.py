@@ -16,6 +16,7 @@ from encogpy.base import checks
 from encogpy.base.progress import Progress
 from encogpy.base.wording import already_trained, counted
 from encogpy.data import metrics
+from encogpy.migrations import stored
 from encogpy.model.features.description import Feature
 from encogpy.model.features.inputs import Preprocessor
 from encogpy.model.features.matching import match_columns
@@ -35,6 +36,7 @@ from encogpy.tables.table import Column, Table, quote
 from encogpy.training.history import History
 
 
+@stored
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
     """What `fit` returns. It takes raw rows, and answers in labels or the target's own units.

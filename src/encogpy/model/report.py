@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from encogpy.base.wording import counted
+from encogpy.migrations import stored
 from encogpy.model.features.targets import Task
 from encogpy.model.recipes.recipe import Training
 from encogpy.model.scoring.evaluation import describe_scores
 
 
+@stored
 @dataclass(frozen=True)
 class ColumnDecision:
     """A column's use: "number", "date", "category", "target", or "left out" with a reason."""
@@ -21,6 +23,7 @@ class ColumnDecision:
     reason: str | None = None
 
 
+@stored
 @dataclass(frozen=True)
 class Report:
     """The decisions of one `fit`. ``train`` and ``test`` hold a row count and scores."""

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
 from encogpy.base import checks
+from encogpy.migrations import stored
 from encogpy.network import BasicNetwork
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
 
+@stored
 class NeuralNetworkPattern(ABC):
     """A recipe for a network. A subclass holds its settings and defines `build`."""
 

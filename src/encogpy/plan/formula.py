@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from encogpy.base.arrays import Array
+from encogpy.migrations import stored
 
 RADIAL_FUNCTIONS = "gaussian", "mexican_hat", "multiquadric", "inverse_multiquadric"
 
@@ -34,6 +35,7 @@ class Function(Protocol):
     def kernel(self) -> Formula | None: ...
 
 
+@stored
 @dataclass(frozen=True)
 class Basis:
     """What a node of radial basis functions has in place of an activation."""

@@ -12,12 +12,14 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from encogpy.base import checks
+from encogpy.migrations import stored
 from encogpy.plan.formula import Basis, Function, formula_name
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
 
+@stored
 @dataclass(frozen=True)
 class Loss:
     name: ClassVar[str]

@@ -6,8 +6,10 @@ from collections.abc import Callable
 from enum import StrEnum, auto
 
 from encogpy.base.arrays import Array
+from encogpy.migrations import stored
 
 
+@stored
 class Metric(StrEnum):
     """How far a row x is from a unit w. The least wins."""
 
@@ -19,6 +21,7 @@ class Metric(StrEnum):
     EXCESS = auto()  # the largest x - w, with its sign
 
 
+@stored
 class Form(StrEnum):
     """A unit's share of an update, at distance d from the winner (dx and dy along the axes)."""
 

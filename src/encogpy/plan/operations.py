@@ -11,9 +11,11 @@ from typing import ClassVar
 import numpy as np
 
 from encogpy.base.arrays import Array
+from encogpy.migrations import stored
 from encogpy.plan.limits import MAX_TABLE_ROWS
 
 
+@stored
 @dataclass(frozen=True)
 class Operation:
     """It may own a matrix in the flat vector, with a column for each unit of its target."""

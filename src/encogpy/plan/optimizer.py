@@ -10,10 +10,12 @@ import numpy as np
 
 from encogpy.base import checks
 from encogpy.base.arrays import Array
+from encogpy.migrations import stored
 from encogpy.plan.plan import Objective
 from encogpy.plan.rules import Rule, cell
 
 
+@stored
 @dataclass(frozen=True)
 class CosineSchedule:
     """The learning rate rises in a line for `warmup` epochs, and then falls along half a cosine.

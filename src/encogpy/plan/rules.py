@@ -15,12 +15,14 @@ import numpy as np
 
 from encogpy.base import checks
 from encogpy.base.arrays import Array
+from encogpy.migrations import stored
 
 
 def cell(value: float = 0.0) -> Array:
     return np.array([value], np.float64)
 
 
+@stored
 @dataclass
 class Rule:
     name: ClassVar[str]

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from encogpy.base.wording import either, in_training, option
+from encogpy.migrations import stored
 from encogpy.tables import cells
 from encogpy.tables.cells import DecimalMark, Floats, Indices
 from encogpy.tables.dates import are_packed_dates, parse_dates, spell_dates
@@ -30,6 +31,7 @@ def quote(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:39] + "…")
 
 
+@stored
 def row_number(row: int) -> str:
     """Where a row is in a table that has no lines."""
     return f"row {row} (counting from 0)"
@@ -41,6 +43,7 @@ def check_width(width: int) -> None:
         raise ValueError(f"the table has {width:,} columns; the limit is {MAX_COLUMNS:,}")
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class Column:
     """One column, not yet committed to a meaning.
@@ -291,6 +294,7 @@ def _decide_the_kind(parsed: NDArray[np.bool_], counts: Indices) -> bool:
     return bool(varied and words <= min(_MOST_STRAY_WORDS, values / 2))
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class Table:
     """Columns of equal length. ``notes`` lists whatever the reader passed over.

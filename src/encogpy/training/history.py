@@ -8,8 +8,10 @@ from enum import StrEnum
 import numpy as np
 
 from encogpy.base.arrays import Array
+from encogpy.migrations import stored
 
 
+@stored
 class StopReason(StrEnum):
     """Why a run ended. Each equals its string."""
 
@@ -24,6 +26,7 @@ class StopReason(StrEnum):
     INTERRUPTED = "interrupted"
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class History:
     """What one call of `run` saw.

@@ -13,6 +13,7 @@ import numpy as np
 
 from encogpy.base.arrays import Array
 from encogpy.base.progress import Progress
+from encogpy.migrations import resumable
 from encogpy.network import BasicNetwork, require_network
 from encogpy.training.history import History, StopReason
 from encogpy.training.stopping import (
@@ -48,6 +49,7 @@ def _unless_edited(
     return checked
 
 
+@resumable
 class Trainer(ABC):
     """Trains a network in place, by `iteration` or by `run`.
 

@@ -10,12 +10,14 @@ import numpy as np
 from encogpy.backends import selection
 from encogpy.backends.numpy.maps import neighborhood
 from encogpy.base.arrays import Array
+from encogpy.migrations import stored
 from encogpy.plan.maps import Form
 
 # For two grid rows an odd number apart, the rows of `Grid.across` from an even one and an odd one.
 _STAGGERED = [2, 0]
 
 
+@stored
 class Neighborhood(NamedTuple):
     """A form on a grid, whose squared distances are laid out as `Grid.down` and `Grid.across`."""
 

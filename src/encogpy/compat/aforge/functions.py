@@ -9,6 +9,7 @@ import numpy as np
 
 from encogpy.base import checks
 from encogpy.base.arrays import Array
+from encogpy.migrations import stored
 from encogpy.plan.activations import (
     Activation,
     ActivationSigmoid,
@@ -17,6 +18,7 @@ from encogpy.plan.activations import (
 )
 
 
+@stored
 class ActivationFunction(ABC):
     """`activation` is the engine's form of it, and is replaced whenever a setting changes."""
 

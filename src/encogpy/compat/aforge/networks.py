@@ -12,6 +12,7 @@ from encogpy.base.arrays import Array
 from encogpy.compat.aforge.functions import activation_of, is_builtin
 from encogpy.graph.parts import assign
 from encogpy.logic import competition
+from encogpy.migrations import stored
 from encogpy.network import BasicNetwork
 from encogpy.patterns.feedforward import FeedForwardPattern
 from encogpy.plan.maps import Metric
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 
+@stored
 class Neuron:
     """One neuron of a network. New weights are uniform in `rand_range`.
 
@@ -61,6 +63,7 @@ class Neuron:
         return float(self._layer.compute(input)[self._index])
 
 
+@stored
 class Layer:
     """`weights`, with a row for each neuron, and `thresholds` are live views of the network's."""
 
@@ -88,6 +91,7 @@ class Layer:
         return self._network._compute_layer(self._index, row)
 
 
+@stored
 class Network(ABC):
     """`output` is the result of the last `compute`."""
 

@@ -16,6 +16,7 @@ from encogpy.base.arrays import Array
 from encogpy.compat.aforge.functions import ThresholdFunction
 from encogpy.compat.aforge.learner import Learner, clamped
 from encogpy.compat.aforge.networks import ActivationNetwork
+from encogpy.migrations import stored
 from encogpy.plan.losses import Loss, PerceptronError, SquaredError
 from encogpy.plan.rules import Gradient, Momentum, Resilient, Rule
 from encogpy.training.supervised.stepper import Stepper
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 
+@stored
 class _SupervisedLearner(Learner):
     """Online descent, unless a subclass has a `_learn` of its own."""
 

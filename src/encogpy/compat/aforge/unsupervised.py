@@ -12,6 +12,7 @@ from encogpy.compat.aforge.learner import Learner, clamped
 from encogpy.compat.aforge.networks import DistanceNetwork
 from encogpy.logic import competition
 from encogpy.logic.grid import Grid, Neighborhood, neighborhood_on, neighborhood_on_ring
+from encogpy.migrations import stored
 from encogpy.plan.maps import Form, Metric
 from encogpy.training.maps import updates
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 
+@stored
 class _MapLearner(Learner):
     """Neurons move towards each sample by a Gaussian of their distance from its winner."""
 

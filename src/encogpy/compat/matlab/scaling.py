@@ -14,11 +14,13 @@ from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.compat.matlab.values import matrix
 from encogpy.data.scaling import Line, ZScoreScaler
+from encogpy.migrations import stored
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class Settings:
     """`y = (x - xoffset) * gain + yoffset`, each of them a column. MATLAB calls it `ps`."""
@@ -157,6 +159,7 @@ PROCESSES: Mapping[str, Any] = {
 }
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class Processing:
     """A network's own scaling of its inputs or targets: some rows kept, and one line for each."""
@@ -181,6 +184,9 @@ class Processing:
 
     def __deepcopy__(self, memo: object) -> Processing:
         return self  # it never changes, and `train` copies the whole network at every call
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_scaler"}
 
     @cached_property
     def _scaler(self) -> Line:

@@ -11,6 +11,7 @@ import numpy as np
 from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.graph.parts import assign
+from encogpy.migrations import stored
 
 
 def matrix(values: object, name: str, rows: int | None = None) -> Array:
@@ -33,6 +34,7 @@ def unknown(name: str, owner: str, known: Iterable[str]) -> AttributeError:
     return AttributeError(f"{owner} has no field {name!r}; {hint}")
 
 
+@stored
 class Strict:
     """An object whose public fields are just those that its class declares."""
 
@@ -45,6 +47,7 @@ class Strict:
         super().__setattr__(name, value)
 
 
+@stored
 class Struct:
     """Fields with fixed names, so that a misspelt one is an error. `lambda` is also `lambda_`.
 

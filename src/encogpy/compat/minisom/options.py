@@ -4,26 +4,32 @@ from __future__ import annotations
 
 from typing import Any
 
+from encogpy.migrations import stored
 from encogpy.plan.maps import Form, Metric
 
 
 # Each decay takes one time or an array of them.
+@stored
 def _asymptotic(start: float, t: Any, end: int) -> Any:
     return start / (1 + t / (end / 2))
 
 
+@stored
 def _inverse_to_zero(start: float, t: Any, end: int) -> Any:
     return start * (end / 100) / (end / 100 + t)
 
 
+@stored
 def _linear_to_zero(start: float, t: Any, end: int) -> Any:
     return start * (1 - t / end)
 
 
+@stored
 def _inverse_to_one(start: float, t: Any, end: int) -> Any:
     return start / (1 + t * ((start - 1) / end))
 
 
+@stored
 def _linear_to_one(start: float, t: Any, end: int) -> Any:
     return start + t * (1 - start) / end
 

@@ -18,6 +18,7 @@ from encogpy.compat.minisom.options import FORMS, METRICS, RATE_DECAYS, SIGMA_DE
 from encogpy.logic import competition
 from encogpy.logic.grid import Grid, neighborhood_on
 from encogpy.logic.som import quantize, topographic_misses, u_matrix
+from encogpy.migrations import stored
 from encogpy.plan.maps import Form
 from encogpy.training.maps import starts, updates
 
@@ -29,6 +30,7 @@ Position = tuple[int, int]
 _LARGEST_WEIGHT = 1e150  # beyond it, squared distances would soon overflow
 
 
+@stored
 class MiniSom:
     """A map of `x` by `y` units for rows of `input_len` values, with MiniSom's arguments."""
 

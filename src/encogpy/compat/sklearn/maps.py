@@ -14,11 +14,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.compat.sklearn.rows import FLOATS, plain_rows
+from encogpy.migrations import stored
 from encogpy.patterns.competitive import SOMPattern
 from encogpy.training.maps.competitive import CompetitiveTraining
 from encogpy.training.schedules import Setting
 
 
+@stored
 class SelfOrganizingMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Kohonen's map, with the interface of `KMeans`. NaN in a row is a missing value.
 

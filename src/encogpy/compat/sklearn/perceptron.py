@@ -30,6 +30,7 @@ from encogpy.compat.sklearn.rows import (
     plain_table,
     plain_targets,
 )
+from encogpy.migrations import stored
 from encogpy.network import BasicNetwork
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ def _generator(random_state: Any) -> np.random.RandomState:
     return _per_thread.generator
 
 
+@stored
 class Perceptron(BaseEstimator, ABC):
     """Goes before scikit-learn's class, which supplies the parameters and their rules."""
 

@@ -14,10 +14,12 @@ from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.compat.sklearn.rows import FLOATS, plain_rows
 from encogpy.data import scaling
+from encogpy.migrations import stored
 
 _ROWS: dict[str, Any] = {"dtype": FLOATS, "ensure_all_finite": "allow-nan"}
 
 
+@stored
 class _Transformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator, ABC):
     """NaN is a missing value, and passes through. `scaler_` is the fitted scaler."""
 
@@ -100,6 +102,7 @@ class TanhScaler(_Reversible):
         return scaling.TanhScaler().fit(rows)
 
 
+@stored
 class LogScaler(_Reversible):
     """ln(x + offset), for values of at least 0.
 
@@ -109,11 +112,6 @@ class LogScaler(_Reversible):
 
     def __init__(self, offset: float = 0.0) -> None:
         self.offset = offset
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if "scaler_" in state:  # 0.1.0 learned no place for zero
-            self.__dict__.setdefault("log_of_zero_", np.full(self.n_features_in_, -np.inf))
 
     def _fitted(self, rows: Array) -> scaling.Scaler:
         checks.number(self.offset, "offset", least=0)

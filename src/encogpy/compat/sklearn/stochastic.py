@@ -13,6 +13,7 @@ from encogpy.base.arrays import Array
 from encogpy.compat.sklearn.layers import Layers
 from encogpy.compat.sklearn.monitor import Monitor
 from encogpy.compat.sklearn.rows import Samples, as_dense, pieces
+from encogpy.migrations import stored
 from encogpy.plan import rules
 from encogpy.plan.losses import CrossEntropy, Poisson, SquaredError
 from encogpy.training.supervised.stepper import Minibatches, Stepper
@@ -25,6 +26,7 @@ _USUAL_BATCH = 200
 _LEAST_RATE = 1e-6
 
 
+@stored
 class Optimizer:
     """A rule and its schedule, with the settings of the first call. `partial_fit` keeps them."""
 

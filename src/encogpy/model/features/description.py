@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from encogpy.base.terms import Term
+from encogpy.migrations import stored
 from encogpy.model.features.readings import Reading
 from encogpy.tables.cells import Floats, Indices
 from encogpy.tables.table import Kind
@@ -63,6 +64,7 @@ class OneHotCodes(Codes):
             inputs[start + index] = 1
 
 
+@stored
 class Saveable(ABC):
     """A part of a model that a file holds as named settings.
 

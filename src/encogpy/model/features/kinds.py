@@ -9,6 +9,7 @@ from encogpy.base import checks
 from encogpy.base.terms import Term, X, apply, if_missing
 from encogpy.data.encoding import Encoder, OneHotEncoder
 from encogpy.data.scaling import Scaler
+from encogpy.migrations import stored
 from encogpy.model.features.description import Codes, Feature, OneHotCodes
 from encogpy.model.features.readings import Dates, Labels, Numbers
 from encogpy.model.features.scalings import fitted_to, scaled
@@ -88,6 +89,7 @@ class DateFeature(Feature):
         return cls(name, fitted_to(1, scaling), periods, day_first)
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class CategoryFeature(Feature):
     """A code for each label, the missing one included. An unseen label takes the mean code."""

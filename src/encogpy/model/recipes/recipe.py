@@ -13,6 +13,7 @@ from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.base.progress import Progress
 from encogpy.base.wording import option
+from encogpy.migrations import stored
 from encogpy.model.features.targets import Task
 from encogpy.model.recipes.tuning import (
     Fold,
@@ -58,6 +59,7 @@ class Recipe:
         return self.max_epochs or _MAX_EPOCHS, target
 
 
+@stored
 @dataclass(frozen=True)
 class Training:
     """What the training did. ``epochs`` counts those that led to the final weights."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from encogpy.base import checks, cluster
 from encogpy.base.progress import Progress
+from encogpy.migrations import stored
 from encogpy.model.features.columns import Columns, load_table, with_targets
 from encogpy.model.fitting import fit
 from encogpy.model.model import Model
@@ -17,6 +18,7 @@ from encogpy.model.scoring.splitting import deal_folds
 from encogpy.tables.cells import Floats
 
 
+@stored
 @dataclass(frozen=True, eq=False, repr=False)
 class CrossValidation:
     """The evaluation of each fold, and ``overall`` that of all their predictions together.

@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 
 from encogpy.base.wording import counted
 from encogpy.data import metrics
+from encogpy.migrations import stored
 
 
+@stored
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
     """How well a model predicted some rows.

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from encogpy.migrations import stored
 from encogpy.model.features.targets import Task
 
 
+@stored
 class Setting(NamedTuple):
     """One choice for each factor. The learning rate is None for a trainer that has none."""
 
@@ -31,6 +33,7 @@ FACTORS = dict(
 )
 
 
+@stored
 @dataclass(frozen=True)
 class Trial:
     """A setting's runs. Epochs are None for a run that never converged, scores if it diverged."""
@@ -62,6 +65,7 @@ class Trial:
         return float(np.std(np.array(self.scores), ddof=1))
 
 
+@stored
 @dataclass(frozen=True, repr=False)
 class Sweep:
     """What `sweep` found. The scores are ``metric``, "accuracy" or "rmse", on held-out rows."""

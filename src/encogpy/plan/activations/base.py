@@ -9,9 +9,11 @@ from typing import ClassVar
 
 from encogpy.base import checks
 from encogpy.base.arrays import Array
+from encogpy.migrations import stored
 from encogpy.plan.formula import Formula
 
 
+@stored
 class Activation(ABC):
     """Turns a layer's sums `z` into its values `a`; the last axis runs over the layer.
 

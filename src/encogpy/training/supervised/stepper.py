@@ -14,6 +14,7 @@ import numpy as np
 from encogpy.backends.engine import Engine
 from encogpy.base import checks
 from encogpy.base.arrays import Array
+from encogpy.migrations import stored
 from encogpy.plan.losses import Loss
 from encogpy.plan.optimizer import Bounds, Optimizer
 from encogpy.plan.plan import Objective
@@ -49,6 +50,7 @@ class Minibatches:
         )
 
 
+@stored
 class Stepper(Optimizer):
     """An optimizer that takes its own steps, which move a model's weights in place.
 

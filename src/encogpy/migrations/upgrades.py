@@ -1,0 +1,63 @@
+"""How the state in an older pickle becomes today's.
+
+An upgrade edits a class's attributes, by name, before the object takes them. It sees every pickle
+and copy, of any age, so it must leave today's state as it is. The class must be marked `stored`
+itself, and not only through a base. Its subclasses are upgraded with it.
+
+A new attribute whose default is on the class, as a dataclass's plain default is, needs no upgrade.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+State: TypeAlias = dict[str, Any]
+Upgrade: TypeAlias = Callable[[State], object]
+
+
+def _structure(state: State) -> None:
+    state.setdefault("leaving", ())  # 0.1.0 kept the synapses in the layers
+    state.setdefault("_zero_thresholds", False)
+
+
+def _basis(state: State) -> None:
+    if "formula" in state:  # up to d2e1a72
+        state["function"] = state.pop("formula").name
+
+
+def _dropping(*caches: str) -> Upgrade:
+    def drop(state: State) -> None:
+        for name in caches:
+            state.pop(name, None)
+
+    return drop
+
+
+def _log_scaler(state: State) -> None:
+    if "scaler_" in state and "log_of_zero_" not in state:  # 0.1.0 learned no place for zero
+        state["log_of_zero_"] = np.full(state["n_features_in_"], -np.inf)
+
+
+def _rule_to_stepper(old: str, new: str) -> Upgrade:
+    """Up to d2e1a72, the faces kept a `former.Rule`."""
+
+    def replace(state: State) -> None:
+        if old in state:
+            state[new] = state.pop(old).as_stepper()
+
+    return replace
+
+
+# By lasting name.
+UPGRADES: dict[str, Upgrade] = {
+    "Structure": _structure,
+    "Basis": _basis,
+    "Model": _dropping("_shortcut", "_other_names", "_gappy", "_flat_is_row"),
+    "CategoryFeature": _dropping("_codes"),
+    "sklearn:LogScaler": _log_scaler,
+    "sklearn:Optimizer": _rule_to_stepper("rule", "stepper"),
+    "aforge:_SupervisedLearner": _rule_to_stepper("_rule", "_stepper"),
+}
