@@ -85,10 +85,10 @@ template <class T> XSIMD_INLINE vec<T> only_first(vec<T> x, int n) {
     return select(load(lanes) < T(n), x, vec<T>(0));
 }
 
-// Zero in the lanes where the key, times 2^32 over the golden ratio, is below the threshold. A
-// double needs its key in both halves of its lane.
-template <class T> XSIMD_INLINE vec<T> keep_at_random(vec<T> x, vec<int> keys, vec<int> threshold) {
-    auto random = xsimd::bitwise_cast<int>(xsimd::bitwise_cast<unsigned>(keys) * 0x9E3779B1u);
+// Zero in the lanes where the product of two keys, modulo 2^32, is below the threshold. A double
+// needs its keys in both halves of its lane.
+template <class T> XSIMD_INLINE vec<T> keep_at_random(vec<T> x, vec<int> a, vec<int> b, vec<int> threshold) {
+    auto random = xsimd::bitwise_cast<int>(xsimd::bitwise_cast<unsigned>(a) * xsimd::bitwise_cast<unsigned>(b));
     return xsimd::bitwise_cast<T>(select(random < threshold, vec<int>(0), xsimd::bitwise_cast<int>(x)));
 }
 

@@ -72,7 +72,7 @@ cdef extern from "simd.hpp" namespace "simd" nogil:
     vec[T] sqrt[T](vec[T])
     vec[T] floor[T](vec[T])
     vec[T] only_first[T](vec[T], int)  # so many lanes, and zeros in the rest
-    vec[T] keep_at_random[T](vec[T], vec[int], vec[int])  # by these keys and this threshold
+    vec[T] keep_at_random[T](vec[T], vec[int], vec[int], vec[int])  # by two keys and a threshold
     vec[T] log[T](vec[T])
     vec[T] log1p[T](vec[T])
     vec[T] sin[T](vec[T])

@@ -4,6 +4,7 @@
 # The mask is a hash of the step's seed, the time, the row and the unit, so it does not depend on
 # which thread takes a row, and the backward pass makes it again instead of storing it. The scratch
 # keeps each row's key. Keys have 32 bits, and in float64 each stands twice, to fill its lane.
+# A random number is a row's key times a unit's, which is odd so that no bit is lost.
 
 from simd cimport keep_at_random
 
@@ -14,7 +15,8 @@ cdef struct Dropout:
 
 
 cdef inline unsigned scramble(unsigned x) noexcept nogil:
-    """The finaliser of Appleby's MurmurHash3."""
+    """The finaliser of Appleby's MurmurHash3, after a step that keeps 0 from giving 0."""
+    x += 0x9E3779B9U
     x = (x ^ x >> 16) * 0x85EBCA6BU
     x = (x ^ x >> 13) * 0xC2B2AE35U
     return x ^ x >> 16
@@ -28,7 +30,7 @@ cdef Memory read_dropout(Link* link, object operation, Py_ssize_t lanes):
     cdef int* keys = <int*>(dropout + 1)
     cdef unsigned salt = scramble(link.target)  # so that each layer has masks of its own
     for i in range(count):
-        keys[i] = scramble(salt + i // copies)
+        keys[i] = scramble(salt + i // copies) | 1
     dropout[0] = Dropout(operation.scale, operation.threshold, keys)
     link.settings = dropout
     return memory
@@ -45,20 +47,21 @@ cdef void drop(
     cdef Dropout dropout = (<const Dropout*>link.settings)[0]
     cdef Py_ssize_t v, unit, at, lanes = lanes_of(out), copies = sizeof(real) // 4
     cdef vec[real] scale = splat(<real>dropout.scale), value
-    cdef vec[int] keys, unit_key, threshold = splat(dropout.threshold)
+    cdef vec[int] row_key, unit_key, threshold = splat(dropout.threshold)
     if width == 1:
+        row_key = splat(<int>row_keys[0])
         for v in range(ceil_div(link.size, lanes)):
-            keys = splat(<int>row_keys[0]) ^ load(dropout.unit_keys + v * lanes * copies)
+            unit_key = load(dropout.unit_keys + v * lanes * copies)
             value = load_part(values, v, link.size) * scale
-            give(out + v * lanes, keep_at_random(value, keys, threshold), lanes, add)
+            give(out + v * lanes, keep_at_random(value, row_key, unit_key, threshold), lanes, add)
         return
     for unit in range(link.size):
         unit_key = splat(<int>dropout.unit_keys[unit * copies])
         for v in range(width // lanes):
             at = unit * width + v * lanes
-            keys = load(row_keys + v * lanes * copies) ^ unit_key
+            row_key = load(row_keys + v * lanes * copies)
             value = load(values + at) * scale
-            give(out + at, keep_at_random(value, keys, threshold), lanes, add)
+            give(out + at, keep_at_random(value, row_key, unit_key, threshold), lanes, add)
 
 
 cdef void dropout_forward(

@@ -24,12 +24,13 @@ def _drop(crossing: Crossing, x: Array) -> Array:
     rows, units = (np.arange(count, dtype=np.uint32) for count in x.shape)
     row_keys = _scramble(_scramble(_scramble(seed) + time) + first_row + rows)
     unit_keys = _scramble(_scramble(np.array([crossing.target], np.uint32)) + units)
-    random = ((row_keys[:, None] ^ unit_keys) * np.uint32(0x9E3779B1)).view(np.int32)
+    random = (row_keys[:, None] * (unit_keys | 1)).view(np.int32)
     return np.where(random < crossing.operation.threshold, 0, x * crossing.operation.scale)
 
 
 def _scramble(x: Array) -> Array:
-    """The finaliser of Appleby's MurmurHash3."""
+    """The finaliser of Appleby's MurmurHash3, after a step that keeps 0 from giving 0."""
+    x = x + np.uint32(0x9E3779B9)
     x = (x ^ x >> 16) * np.uint32(0x85EBCA6B)
     x = (x ^ x >> 13) * np.uint32(0xC2B2AE35)
     return x ^ x >> 16
