@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from operation_cases import lookup_alone
 from sklearn.metrics import precision_recall_fscore_support
 
 import encogpy as eg
@@ -56,6 +57,13 @@ def test_info_on_a_network_shows_its_text_as_text(run):
     out = run.output("info elman.egz")
     assert all(text in out for text in (r"[/b]\x1b[2J", r"\x07 = :smile:", "1 (one_to_one)"))
     assert len(run.json("info elman.egz")["network"]["synapses"]) == 4
+
+
+def test_info_gives_the_settings_of_synapses(run):
+    eg.save(lookup_alone([3, 2], 4), "tables.egz")
+    assert "0 (lookup)" in run.output("info tables.egz")
+    [synapse] = run.json("info tables.egz")["network"]["synapses"]
+    assert synapse == {"from": 0, "to": 1, "type": "lookup", "table_sizes": [3, 2]}
 
 
 def test_a_map_sets_the_species_apart(run):

@@ -5,6 +5,7 @@ import pytest
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_hex
 from matplotlib.patches import FancyArrowPatch
+from operation_cases import DELAYED, OPERATION_NAMES, between, gated, network_with
 from pictures import HOSTILE, drawn_texts, fits_its_figure
 
 import encogpy as eg
@@ -97,3 +98,25 @@ def test_bad_arguments():
         plots.network("model.egz")
     with pytest.raises(ValueError, match="input_names must hold 3 names, got 1"):
         plots.network(eg.HopfieldPattern(neuron_count=3).generate(), input_names="abc")
+
+
+@pytest.mark.parametrize("name", OPERATION_NAMES)
+@pytest.mark.parametrize("size", [3, 20])
+def test_every_operation_is_drawn(name, size):
+    ax = plots.network(network_with(name, size, **DELAYED[2]))
+    assert all(len(lines.get_segments()) for lines in fans(ax))
+
+
+def test_a_slice_joins_only_its_neurons_and_starts_from_the_gap_for_those_not_shown():
+    first, last = eg.BasicLayer(20), eg.BasicLayer(3)
+    first.add_synapse(eg.SliceSynapse(first, last, 3))
+    network = between(first, last)
+    source, target = layout.place_layers(network.structure).values()
+    [lines] = fans(plots.network(network))
+    expected = np.c_[[*source.ys[3:5], source.ys.mean()], target.ys]
+    np.testing.assert_allclose(np.array(lines.get_segments())[:, :, 1], expected)
+
+
+def test_lookups_dropout_and_products_are_named():
+    ax = plots.network(gated(np.random.default_rng(0), "float64"))
+    assert {"lookup", "dropout", "Product"} <= set(drawn_texts(ax))

@@ -106,6 +106,7 @@ def _describe(network: BasicNetwork) -> dict[str, Any]:
         "layers": layers,
         "synapses": [
             {"from": each.from_layer.id, "to": each.to_layer.id, "type": each.type.value}
+            | each.settings
             for each in structure.synapses
         ],
     }

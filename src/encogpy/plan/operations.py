@@ -23,6 +23,7 @@ class Operation:
     name: ClassVar[str]
     source_count: ClassVar[int] = 1
     is_matrix_product: ClassVar[bool] = False  # it brings just its source times its matrix
+    is_linear_in_weights: ClassVar[bool] = False  # it brings some mixture of its matrix's rows
     decays: ClassVar[bool] = False  # weight decay pulls its matrix towards zero
     is_random: ClassVar[bool] = False  # in a training step that has a seed
 
@@ -53,7 +54,7 @@ class Dense(Operation):
     """The source times a matrix."""
 
     name = "dense"
-    is_matrix_product = decays = True
+    is_matrix_product = is_linear_in_weights = decays = True
 
     def matrix_rows(self, source_size: int) -> int:
         return source_size
@@ -113,7 +114,7 @@ class Lookup(Operation):
     """
 
     name = "lookup"
-    decays = True
+    is_linear_in_weights = decays = True
     table_sizes: tuple[int, ...]
 
     @property

@@ -14,6 +14,7 @@ from matplotlib.path import Path
 
 from encogpy.base.arrays import Array
 from encogpy.graph.context import ContextLayer
+from encogpy.graph.product import ProductLayer
 from encogpy.graph.radial import RadialBasisFunctionLayer
 from encogpy.graph.synapses import Synapse
 from encogpy.logic.feedforward import FeedforwardLogic
@@ -22,7 +23,6 @@ from encogpy.model.features import naming
 from encogpy.model.model import Model
 from encogpy.network import BasicNetwork
 from encogpy.plan.activations import describe
-from encogpy.plan.operations import Copy
 from encogpy.plots.layout import HEADER, WIDTH, Card, place_layers, route_synapses
 from encogpy.plots.style import BLUE, GREY, INK, ORANGE, axes_or_new, drawing
 from encogpy.plots.text import LETTER_WIDTH, Inscription, legend, names_for, short
@@ -39,6 +39,8 @@ _KEYS: dict[str, dict[str, Any]] = {
     "zero weight": {"color": "#c5cad1"},
     "with weights": {"color": INK},
     "without weights": {"color": GREY, "linestyle": "--"},
+    "lookup": {"color": "#3a9d7c"},
+    "dropout": {"color": GREY, "linestyle": ":"},
 }
 
 
@@ -95,7 +97,7 @@ def network(
     for synapse in fans:
         keys |= _draw_fan(ax, synapse, cards[synapse.from_layer], cards[synapse.to_layer])
     for synapse, route in routes.items():
-        keys.add(key := "with weights" if synapse.is_teachable else "without weights")
+        keys.add(key := _key_of(synapse))
         _draw_arrow(ax, route, _KEYS[key])
     for label in labels:
         ax.add_artist(label)
@@ -117,6 +119,8 @@ def _captions(card: Card, network: BasicNetwork) -> tuple[str, str]:
         role, function = "Context", "delayed" if layer.is_plain_copy else function
     elif isinstance(layer, RadialBasisFunctionLayer):
         role, function = "Radial basis", layer.function
+    elif isinstance(layer, ProductLayer):
+        role = "Product"
     if isinstance(network.logic, SOMLogic) and network.structure.incoming(layer):
         function = "units"
     elif not network.structure.incoming(layer) or not isinstance(network.logic, FeedforwardLogic):
@@ -153,28 +157,45 @@ def _draw_dots(ax: Axes, x: float, ys: Array, size: float, **style: Any) -> None
     ax.add_collection(EllipseCollection(size, size, 0, **place, **style))  # type: ignore[arg-type]
 
 
+def _key_of(synapse: Synapse) -> str:
+    if synapse.type.value in _KEYS:
+        return synapse.type.value
+    return "with weights" if synapse.is_teachable else "without weights"
+
+
+def _connections(synapse: Synapse, source: Card, target: Card) -> Array:
+    """[source, target] for the neurons shown, with a last row for the sources that are not."""
+    shown = np.zeros((len(source.shown) + 1, len(target.shown)))
+    operation, weights = synapse.operation, synapse.weights
+    if operation.is_matrix_product and weights is not None:
+        shown[:-1] = np.nan_to_num(weights[np.ix_(source.shown, target.shown)])
+    elif synapse.weight_count or operation.fault(
+        synapse.from_neuron_count, synapse.to_neuron_count
+    ):
+        shown[:-1] = 1
+    else:
+        one_hot = source.shown[:, None] == np.arange(synapse.from_neuron_count)
+        shown[:-1] = synapse.compute(one_hot)[:, target.shown]
+        shown[-1] = ~shown.any(axis=0)
+    return shown
+
+
 def _draw_fan(ax: Axes, synapse: Synapse, source: Card, target: Card) -> set[str]:
     """A line for each connection between the neurons shown. Returns the keys that explain them."""
-    weights = synapse.weights
-    if weights is not None:
-        shown = np.nan_to_num(weights[np.ix_(source.shown, target.shown)])
-    elif synapse.operation == Copy():
-        shown = np.eye(len(source.shown))
-    else:
-        shown = np.ones((len(source.shown), len(target.shown)))
+    shown, starts = _connections(synapse, source, target), np.append(source.ys, source.ys.mean())
     is_blank = not shown.any()  # an empty memory, whose synapse must still show
-    first, second = np.nonzero(shown + is_blank)
+    first, second = np.nonzero(shown[:-1] == 0 if is_blank else shown)
     values = shown[first, second]
     along = np.linspace(0, 1, 17 if source is target else 2)[:, None]
     xs = np.broadcast_to(source.x + along * (target.x - source.x), (len(along), len(first)))
-    ys = source.ys[first] + along * (target.ys[second] - source.ys[first])
+    ys = starts[first] + along * (target.ys[second] - starts[first])
     if source is target:  # arcs: downwards on the right, and upwards on the left
-        bulge = np.sign(second - first) * np.sqrt(abs(second - first) / len(shown))
+        bulge = np.sign(second - first) * np.sqrt(abs(second - first) / len(source.shown))
         xs = xs + 0.5 * WIDTH * bulge * np.sqrt(1 - (2 * along - 1) ** 2)
     lines = LineCollection(list(np.stack([xs.T, ys.T], axis=-1)), zorder=2)
     ax.add_collection(lines)
-    if weights is None or is_blank:
-        key = "without weights" if weights is None else "zero weight"
+    if not synapse.operation.is_matrix_product or is_blank:
+        key = "zero weight" if is_blank else _key_of(synapse)
         lines.set(linewidth=0.8, **_KEYS[key])
         return {key}
     strengths = np.minimum(abs(values) / np.quantile(abs(values), 0.95), 1)

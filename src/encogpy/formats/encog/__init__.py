@@ -14,7 +14,12 @@ from encogpy.formats.text import MAX_BYTES, check_weight_count, read_text
 from encogpy.graph.context import ContextLayer
 from encogpy.graph.layers import BasicLayer
 from encogpy.graph.radial import RadialBasisFunctionLayer
-from encogpy.graph.synapses import PLAIN_SYNAPSES
+from encogpy.graph.synapses import (
+    DirectSynapse,
+    OneToOneSynapse,
+    WeightedSynapse,
+    WeightlessSynapse,
+)
 from encogpy.logic.art1 import ART1Logic
 from encogpy.logic.bam import BAMLogic
 from encogpy.logic.boltzmann import BoltzmannLogic
@@ -26,7 +31,8 @@ from encogpy.tables.table import quote
 
 __all__ = ["MAX_BYTES", "read", "write"]
 
-_PARTS = BasicLayer, ContextLayer, RadialBasisFunctionLayer, *PLAIN_SYNAPSES
+_LAYERS = BasicLayer, ContextLayer, RadialBasisFunctionLayer
+_SYNAPSES = WeightedSynapse, WeightlessSynapse, OneToOneSynapse, DirectSynapse
 _READERS = {
     "BasicNetwork": flat_reading.read_basic,
     "RBFNetwork": radial.read_radial,
@@ -78,7 +84,7 @@ def write(model: Saved, file: IO[bytes], name: str) -> None:
 
 def _content(network: BasicNetwork) -> Content:
     for part in (*network.structure.layers, *network.structure.synapses):
-        if not isinstance(part, _PARTS):
+        if not isinstance(part, _LAYERS + _SYNAPSES):
             raise ValueError(f"Encog has no {type(part).__name__}; save this network as .egz")
     if writer := _WRITERS.get(type(network.logic)):
         return writer(network)

@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 
 class PartitionedSource(DataSource):
-    """OverParts sum is a task for each partition, which runs the kernels on its rows in place."""
+    """Each sum is a task for each partition, which runs the kernels on its rows in place."""
 
     def __init__(
         self, engine: Engine, arrays: Sequence[Any], class_weights: ArrayLike | str | None = None

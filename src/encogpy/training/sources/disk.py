@@ -142,7 +142,7 @@ class StreamedSource(DataSource):
         return np.array([error])
 
     def _descend_rows(self, descent: Descent) -> Iterator[float]:
-        """OverParts window's share of the epoch's error, as its steps are taken."""
+        """Each window's share of the epoch's error, as its steps are taken."""
         assert self._batch_size
         size = max(1, self._window // self._batch_size) * self._batch_size
         for rows, order in disk.windows(self.rows, size, descent.rng):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -10,11 +10,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from encogpy.backends.engine import Engine
+from encogpy.backends.numpy.propagation.operations import Crossing
+from encogpy.backends.numpy.propagation.passes import row_shares
 from encogpy.base import chunks
 from encogpy.base.arrays import Array
 from encogpy.network import BasicNetwork
 from encogpy.plan.formula import formula_name
 from encogpy.plan.losses import SquaredError
+from encogpy.plan.plan import Link
 from encogpy.training.supervised.base import SupervisedTrainer
 
 if TYPE_CHECKING:
@@ -42,10 +45,13 @@ class LeastSquares(SupervisedTrainer):
             raise ValueError("least squares needs the squared error and no context layer")
         if formula_name(output.activation) != "linear":
             raise ValueError(f"least squares needs a linear output, got {output.activation}")
-        links = [link for link in output.links if link.operation.is_matrix_product]
+        links = [link for link in output.links if link.operation.is_linear_in_weights]
         sources = [link.sources[0].node for link in links]
         self._has_only_weights = len(links) == len(output.links)
-        self._features = [Engine(replace(plan, output=k), network.dtype) for k in sources]
+        self._features = [
+            partial(_features, Engine(replace(plan, output=k), network.dtype), link)
+            for k, link in zip(sources, links, strict=True)
+        ]
         places = np.arange(plan.weight_count)
         rows: list[Any] = [plan.matrix(places, link, output) for link in links]
         if output.has_thresholds:
@@ -57,8 +63,8 @@ class LeastSquares(SupervisedTrainer):
         self._least_sizes = np.ones(len(self._places))
         has_units = [
             not k or formula_name(plan.nodes[k].activation) in _IN_DATA_UNITS
-            for k in sources
-            for _ in range(plan.nodes[k].size)
+            for k, link in zip(sources, links, strict=True)
+            for _ in range(plan.matrix_rows(link))
         ]
         self._least_sizes[np.flatnonzero(has_units)] = np.finfo(network.dtype).tiny ** 0.5
 
@@ -111,8 +117,14 @@ def _lapack(function: Callable[..., Any], matrix: Array, *arguments: Any) -> Any
         executor.shutdown(wait=False)
 
 
+def _features(source: Engine, link: Link, weights: Array, inputs: Array) -> Array:
+    """A column for each row of the link's matrix: the source's values, or a look-up's shares."""
+    values = source.forward(weights, inputs)
+    return row_shares(Crossing(link.operation, [values], matrix=None, size=1))
+
+
 def _reduce(
-    features: list[Engine],
+    features: Sequence[Callable[[Array, Array], Array]],
     width: int,
     is_all: bool,
     weights: Array,
@@ -127,7 +139,7 @@ def _reduce(
     triangle = np.empty((0, width + engine.plan.output_count))
     inputs, ideals, row_weights, _ = block.arrays()
     for rows in chunks.slices(block.rows, _ROWS_AT_ONCE):
-        columns = [each.forward(weights, inputs[rows]) for each in features]
+        columns = [each(weights, inputs[rows]) for each in features]
         misses = ideals[rows] if is_all else ideals[rows] - engine.forward(weights, inputs[rows])
         ones = np.ones((len(misses), width - sum(each.shape[1] for each in columns)))
         table = np.empty((len(triangle) + len(misses), triangle.shape[1]), order="F")  # as LAPACK's

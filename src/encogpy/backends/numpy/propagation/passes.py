@@ -34,6 +34,11 @@ def bring(crossing: Crossing) -> Array:
     return twin("operations", crossing.operation.name).forward(crossing)
 
 
+def row_shares(crossing: Crossing) -> Array:
+    """For a link that is linear in its weights, what each row of its matrix is multiplied by."""
+    return twin("operations", crossing.operation.name).weight_slopes(crossing)[:, :, 0]
+
+
 def _links(plan: Plan, trace: Trace, index: int) -> Iterator[tuple[Link, Crossing, Any]]:
     """A node's links, each with its crossing and its operation's file."""
     for link, crossing in zip(plan.nodes[index].links, trace.crossings[index], strict=True):

@@ -30,7 +30,8 @@ def gradient(crossing: Crossing, delta: Array, out: Array) -> None:
 
 
 def weight_slopes(crossing: Crossing) -> Array:
-    slopes = np.zeros((len(crossing.source), len(crossing.matrix), 1), crossing.source.dtype)
+    shape = len(crossing.source), sum(crossing.operation.table_sizes), 1
+    slopes = np.zeros(shape, crossing.source.dtype)
     for _, rows, shares, _ in _neighbours(crossing):
         slopes[np.arange(len(rows)), rows, 0] += shares
     return slopes
