@@ -38,6 +38,12 @@ def test_equilateral_codes():
     np.testing.assert_allclose(distances, distances[0])
 
 
+@pytest.mark.parametrize("make", [OneHotEncoder, BinaryEncoder, OrdinalEncoder])
+def test_tens_of_thousands_of_categories(make):
+    encoder = make(range(30_000))
+    assert encoder.inverse(encoder.transform([29_999, 7])).tolist() == [29_999, 7]
+
+
 def test_one_hot_and_ordinal():
     assert OneHotEncoder().fit_transform(["p", "e"]).tolist() == [[0, 1], [1, 0]]
     assert OneHotEncoder("ep").inverse([[-5, -4], [9, 2]]).tolist() == ["p", "e"]
@@ -53,7 +59,7 @@ def test_one_hot_and_ordinal():
         (lambda: OneHotEncoder("ab").transform("abz"), "'z' in row 2"),
         (lambda: OneHotEncoder("aa"), "twice"),
         (lambda: OneHotEncoder().fit([1, np.nan]), "NaN"),
-        (lambda: OneHotEncoder().fit(range(1001)), "1,000 categories"),
+        (lambda: EquilateralEncoder().fit_transform(range(1001)), "1,000 categories"),
         (lambda: OneHotEncoder().transform("a"), "no categories"),
         (lambda: OneHotEncoder("ab").inverse([[1, 2, 3]]), "rows of 2 outputs"),
         (lambda: OneHotEncoder("ab").inverse([[1, np.nan]]), "NaN"),

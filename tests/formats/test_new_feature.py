@@ -132,3 +132,21 @@ def test_a_scaling_that_a_file_may_name_refuses_what_it_cannot_take():
     for outside in 0, -1:
         with pytest.raises(ValueError, match="column 'a' holds a number that its scaling cannot"):
             model.predict([outside, 3])
+
+
+@pytest.mark.parametrize("encoding", ["one-hot", "binary"])
+def test_the_exports_pool_labels_and_bound_numbers(encoding, session, library):
+    shops = ["x"] * 9 + ["y"] * 9 + [f"stall{i}" for i in range(22)]
+    table = {"a": [1e9, *np.sin(range(39))], "shop": shops, "answer": np.cos(range(40))}
+    model = eg.fit(table, hidden=3, encoding=encoding, validation_fraction=0, max_epochs=3, seed=0)
+    numbers, labels = [9.9e37, -9999, 0.5, 0.5, 0.5], ["x", "y", "stall0", "STALL9", "new"]
+    with pytest.warns(UserWarning, match="'new', in 1 row"):
+        expected = pytest.approx(model.predict({"a": numbers, "shop": labels}), abs=1e-9)
+    feeds = {"inputs": np.array([numbers]).T, "categories": np.array([labels]).T}
+    assert session(model).run(None, feeds)[0][:, 0] == expected
+    built, found = library(model), np.empty((5, 1))
+    built.net_category.restype = ctypes.c_double
+    for number, label, output in zip(numbers, labels, found, strict=True):
+        row = np.array([number, built.net_category(1, label.encode())])
+        built.net_predict(row.ctypes, output.ctypes)
+    assert found[:, 0] == expected

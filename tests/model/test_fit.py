@@ -141,33 +141,9 @@ def test_columns_that_cannot_help_are_left_out_unless_asked_for():
     ]  # fmt: skip
 
 
-def use_of(name, values, y):
-    noise = np.random.default_rng(1).normal(size=len(y))
-    data = {name: values, "noise": noise} if name else np.column_stack([values, noise])
-    return uses(eg.fit(data, y, hidden=[], max_epochs=1, seed=0))[name or "0"]
-
-
-def test_serial_numbers_are_left_out_but_quantities_are_not():
-    random = np.random.default_rng(0)
-    unrelated = random.normal(size=300)
-    issued = np.sort(random.integers(10**5, 10**7, (3, 100))).ravel()
-    shuffled = random.permutation(400)[:300]
-    assert use_of("sample", issued, unrelated) == use_of("", issued, unrelated) == "identifier"
-    assert use_of("ticket", shuffled, unrelated) == use_of("", shuffled, shuffled) == "identifier"
-    assert use_of("id", np.where(shuffled % 50, shuffled, np.nan), shuffled) == "identifier"
-    for name, values, y in [
-        ("population", issued, np.log(issued) + 0.5 * unrelated),
-        ("income", random.permutation(issued), unrelated),
-        ("position", shuffled, shuffled + 50 * unrelated),
-        ("time (s)", np.arange(300), unrelated),
-        ("", np.arange(0, 1500, 5), unrelated),
-    ]:
-        assert use_of(name, values, y) == "number"
-
-
-def test_the_sample_numbers_of_the_breast_cancer_table_are_left_out(shared_data):
-    model = eg.fit(shared_data / "uci" / "breast-cancer-wisconsin.data", test_fraction=0.25, seed=0)
-    assert list(uses(model).values()) == ["identifier", *["number"] * 9, "target"]
+def test_sample_numbers_without_a_name_do_little_harm(shared_data):
+    table = shared_data / "uci" / "breast-cancer-wisconsin.data"
+    assert eg.fit(table, hidden=8, test_fraction=0.25, seed=0).test.metrics["accuracy"] > 0.94
 
 
 @pytest.mark.parametrize(("fill", "value"), [("mean", 4), ("median", 2), ("zero", 0)])
@@ -199,7 +175,7 @@ def test_one_far_value_does_not_hide_the_rest(tmp_path):
     x = np.append(np.random.default_rng(0).normal(500, 1, 99), 1e12)
     model = eg.fit(x, x > 500, seed=0)
     assert model.predict([499.5, 500.5, 1e9]).tolist() == [False, True, True]
-    assert "havlog" in model.report.notes[0]
+    assert "far from all the rest" in model.report.notes[0]
     eg.save(model, tmp_path / "model.egz")
     np.testing.assert_array_equal(
         eg.load(tmp_path / "model.egz").predict_proba(x), model.predict_proba(x)
@@ -292,11 +268,6 @@ TABLE = {"x": [1.5, 2, 4, 3], "c": list("abab"), "same": [1] * 4}
 def test_errors_name_the_cause(options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         eg.fit(TABLE, **options)
-
-
-def test_too_many_categories_are_refused():
-    with pytest.raises(ValueError, match="1,001 categories, and the limit is 1,000"):
-        eg.fit({"c": [f"c{i}" for i in range(1001)] * 3}, np.arange(3003))
 
 
 @pytest.mark.parametrize("seed", range(10))

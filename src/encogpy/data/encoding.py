@@ -12,7 +12,7 @@ from encogpy.base import checks, chunks
 from encogpy.migrations import stored
 from encogpy.tables.cells import Floats
 
-MAX_CATEGORIES = 1_000
+MAX_CATEGORIES = 1_000  # wherever a table has a row and a column for each
 
 Encoding = Literal["one-hot", "binary", "equilateral", "ordinal"]
 
@@ -136,6 +136,11 @@ class EquilateralEncoder(Encoder):
 
     @staticmethod
     def _unit_codes(count: int) -> Floats:
+        if count > MAX_CATEGORIES:
+            raise ValueError(
+                f"equilateral codes take at most {MAX_CATEGORIES:,} categories, got {count:,}: "
+                "use binary codes"
+            )
         # Corner k lies on a new axis. The earlier ones step back 1/k along it, and shrink on the
         # earlier axes to stay on the unit sphere.
         k = np.arange(1, count)
@@ -171,8 +176,8 @@ def _listed(values: Iterable[Any]) -> list[Any]:
 
 
 def _checked(categories: list[Any]) -> list[Any]:
-    if not 0 < len(categories) <= MAX_CATEGORIES:
-        raise ValueError(f"expected 1 to {MAX_CATEGORIES:,} categories, got {len(categories):,}")
+    if not categories:
+        raise ValueError("expected at least one category")
     if len(set(categories)) < len(categories):
         raise ValueError("a category is declared twice")
     if any(category is None or category != category for category in categories):

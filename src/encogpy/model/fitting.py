@@ -15,7 +15,7 @@ from encogpy.base import checks
 from encogpy.base.wording import counted
 from encogpy.data.encoding import Encoding
 from encogpy.data.scaling import Scaling
-from encogpy.model.features.choosing import ColumnOptions, Fill, note_outliers
+from encogpy.model.features.choosing import ColumnOptions, Fill, note_choices
 from encogpy.model.features.columns import (
     Columns,
     choose_features,
@@ -265,11 +265,9 @@ def _encode(
         check_size(len(actual), target.decoding.width, "classes", "use fewer rows or classes")
     target.note_unknown(targets[0], held_out, notes)
     ideals = target.encode(actual).astype(dtype, copy=False)
-    features, decisions = choose_features(
-        table, targets, problem.ignored, split.train, options, ideals
-    )
-    note_outliers(features, options, notes)
+    features, decisions = choose_features(table, targets, problem.ignored, split.train, options)
     columns = [table[feature.name] for feature in features]
+    note_choices(features, columns, split.train, notes)
     encode_rows = partial(Preprocessor(features).encode, columns, dtype=dtype, notes=notes)
     return _Encoded(target, features, decisions, encode_rows, encode_rows(split.train), ideals)
 

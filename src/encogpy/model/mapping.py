@@ -14,7 +14,7 @@ from encogpy.base import checks
 from encogpy.base.wording import counted, option
 from encogpy.migrations import stored
 from encogpy.model.features import naming
-from encogpy.model.features.choosing import ColumnOptions, learn_feature
+from encogpy.model.features.choosing import ColumnOptions, learn_feature, reason_to_leave_out
 from encogpy.model.features.description import Feature
 from encogpy.model.features.inputs import Preprocessor
 from encogpy.model.features.kinds import NumberFeature
@@ -124,7 +124,8 @@ def _usual_shape(rows: int) -> tuple[int, int]:
 
 
 def _learn(column: Column, options: ColumnOptions) -> Feature | str:
-    feature = learn_feature(column, np.arange(len(column.values)), options)
+    rows = np.arange(len(column.values))
+    feature = reason_to_leave_out(column, rows, options) or learn_feature(column, rows, options)
     # A map leaves a missing number out of its distances, so it needs no mark.
     return replace(feature, marks_missing=False) if isinstance(feature, NumberFeature) else feature
 

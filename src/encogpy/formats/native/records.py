@@ -5,6 +5,7 @@ Each kind's record is derived from the signature of its `from_settings`, so noth
 
 from __future__ import annotations
 
+import inspect
 import operator
 from collections.abc import Callable, Mapping
 from functools import cache, reduce
@@ -63,7 +64,13 @@ class _Codec(NamedTuple):
 
 @cache
 def _record_class(tag: str, kind: type[Saveable]) -> Any:
-    fields = [(name, codec.stored_as) for name, codec in _codecs(kind).items()]
+    """A setting that has a default may be absent, as it is from files older than the setting."""
+    parameters = inspect.signature(kind.from_settings).parameters
+    fields: list[Any] = []
+    for name, codec in _codecs(kind).items():
+        default = parameters[name].default
+        is_required = default is inspect.Parameter.empty
+        fields.append((name, codec.stored_as, msgspec.NODEFAULT if is_required else default))
     return msgspec.defstruct(tag, fields, tag_field="kind", tag=tag, forbid_unknown_fields=True)
 
 

@@ -1,23 +1,21 @@
-"""Choosing each column's feature, from the training rows alone."""
+"""Whether a column is used, and its feature for a plain network, from the training rows alone."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from encogpy.base.wording import option
+from encogpy.base.wording import counted
 from encogpy.data.encoding import ENCODERS, MAX_CATEGORIES, Encoding
 from encogpy.data.scaling import SCALINGS, HavLogScaler, Scaler, ScalerChain, Scaling, ZScoreScaler
 from encogpy.model.features.description import Feature
-from encogpy.model.features.identifiers import is_identifier, mostly_distinct
-from encogpy.model.features.kinds import (
-    CategoryFeature,
-    DateFeature,
-    NumberFeature,
-)
+from encogpy.model.features.identifiers import labels_are_ids, mostly_distinct, numbers_are_ids
+from encogpy.model.features.kinds import Bounds, CategoryFeature, DateFeature, NumberFeature
 from encogpy.model.features.readings import label_indices
+from encogpy.model.features.spread import bounds, is_constant, quartiles, without_wild
 from encogpy.tables import cells
 from encogpy.tables.cells import Floats, Indices
 from encogpy.tables.frames import as_table
@@ -27,8 +25,8 @@ from encogpy.tables.table import Column, Kind, quote
 Fill = Literal["mean", "median", "zero"]
 
 _FILLS: dict[str, Any] = {"mean": np.mean, "median": np.median, "zero": lambda values: 0.0}
-_OUTLIER_RATIO = 30  # a deviation of so many interquartile ranges comes from outliers
-_QUARTILE_SAMPLE = 10_007  # the most values that are sorted to find the quartiles
+_LONG_TAIL = 30  # a deviation of so many interquartile ranges
+_MOST_CODES_IF_POOLED = 100  # each code is an input, which costs memory in every row
 _PERIODS = (365.2425, 7.0, 1.0)  # a year, a week and a day, in days
 
 
@@ -62,74 +60,131 @@ class ColumnOptions:
         return [labels[place] for place in places]
 
 
-def learn_feature(
-    column: Column, rows: Indices, options: ColumnOptions, ideals: NDArray[Any] | None = None
-) -> Feature | str:
-    """The column's feature, or the reason to leave it out. ``ideals`` are those of the rows."""
+def reason_to_leave_out(column: Column, rows: Indices, options: ColumnOptions) -> str | None:
+    """Why those rows of the column can teach nothing: "empty", "constant" or "identifier"."""
+    kind = options.kind(column)
+    if kind == "category":
+        if options.declared(column) is not None:
+            return None
+        counts = label_counts(column, rows, options)
+        if len(counts) == 1:
+            return "empty" if "" in counts else "constant"
+        counts.pop("", None)
+        are_ids = labels_are_ids(np.fromiter(counts.values(), np.intp))
+        return "identifier" if are_ids and column.name not in options.categories else None
+    present = present_values(column, rows, options)
+    if not len(present):
+        return "empty"
+    if np.ptp(present) == 0:
+        gaps_tell = kind == "number" and len(present) < len(rows)
+        return None if gaps_tell else "constant"
+    may_be_ids = kind == "number" and column.name not in options.numbers
+    return "identifier" if may_be_ids and numbers_are_ids(column.name, present) else None
+
+
+def present_values(column: Column, rows: Indices, options: ColumnOptions) -> Floats:
+    """The numbers or days in those rows, without gaps. Numbers that differ by rounding are one."""
+    is_date = options.kind(column) == "date"
+    values = column.dates(column.day_first(options.day_first)) if is_date else column.numbers()
+    values = values[rows]
+    present: Floats = values[~np.isnan(values)]
+    if len(present) and not is_date and is_constant(present):
+        present[:] = present[0]
+    return present
+
+
+def label_counts(column: Column, rows: Indices, options: ColumnOptions) -> dict[str, int]:
+    """How many of those rows have each label that occurs in them. The missing label is empty."""
+    places, labels = column.labels(options.match_case)
+    counts = np.bincount(places[rows], minlength=len(labels)).tolist()
+    return {label: count for label, count in zip(labels, counts, strict=True) if count}
+
+
+def learn_feature(column: Column, rows: Indices, options: ColumnOptions) -> Feature:
+    """The feature of a column that there is no reason to leave out."""
     kind = options.kind(column)
     if kind == "category":
         return _learn_category(column, rows, options)
-    day_first = column.day_first(options.day_first) if kind == "date" else None
-    values = (column.dates(day_first) if kind == "date" else column.numbers())[rows]
-    present = values[~np.isnan(values)]
-    if not len(present):
-        return "empty"
-    span = np.ptp(present)
-    if span == 0 and (kind == "date" or len(present) == len(values)):
-        return "constant"
+    present = present_values(column, rows, options)
     if kind == "date":
-        # A period is of use if the dates cover it more than once, and differ in their phase.
-        periods = [p for p in _PERIODS if span >= 1.5 * p and np.ptp(present % p) > 0]
-        return DateFeature(column.name, ZScoreScaler().fit(present), periods, day_first)
-    if column.name not in options.numbers and is_identifier(column.name, values, rows, ideals):
-        return "identifier"
-    marks_missing = bool(span == 0 or len(present) <= 0.95 * len(values))
-    scaler = (
-        SCALINGS[options.scaling]().fit(present) if options.scaling else _default_scaler(present)
+        return _learn_date(column, present, options)
+    marks_missing = bool(np.ptp(present) == 0 or len(present) <= 0.95 * len(rows))
+    if options.scaling:
+        scaler, fill = SCALINGS[options.scaling]().fit(present), _FILLS[options.fill](present)
+        return NumberFeature(column.name, scaler, marks_missing, float(fill))
+    tame = without_wild(present)
+    fill = float(_FILLS[options.fill](tame))
+    return NumberFeature(
+        column.name, _default_scaler(tame), marks_missing, fill, bounds(present, tame)
     )
-    return NumberFeature(column.name, scaler, marks_missing, float(_FILLS[options.fill](present)))
+
+
+def _learn_date(column: Column, days: Floats, options: ColumnOptions) -> DateFeature:
+    tame = without_wild(days)
+    # A period is of use if the dates cover it more than once, and differ in their phase.
+    periods = [p for p in _PERIODS if np.ptp(tame) >= 1.5 * p and np.ptp(tame % p) > 0]
+    scaler, day_first = ZScoreScaler().fit(tame), column.day_first(options.day_first)
+    return DateFeature(column.name, scaler, periods, day_first, bounds(days, tame))
 
 
 def _default_scaler(values: Floats) -> Scaler:
-    """A z-score, unless a few far values would squeeze the rest into a point: then havlog first."""
-    scaler = ZScoreScaler().fit(values)
-    sample = np.sort(values[:: 1 + len(values) // _QUARTILE_SAMPLE])
-    quartiles = np.interp((0.25, 0.5, 0.75), np.linspace(0, 1, len(sample)), sample)
-    if not 0 < _OUTLIER_RATIO * (quartiles[2] - quartiles[0]) < scaler.unit[0]:
+    """A z-score, unless a long tail would squeeze the rest into a point: then havlog first."""
+    scaler, middle = ZScoreScaler().fit(values), quartiles(values)
+    if not 0 < _LONG_TAIL * (middle[2] - middle[0]) < scaler.unit[0]:
         return scaler
-    steps = ZScoreScaler().fit(quartiles), HavLogScaler()
+    steps = ZScoreScaler().fit(middle), HavLogScaler()
     return ScalerChain(*steps, ZScoreScaler().fit(ScalerChain(*steps).transform(values)))
 
 
-def note_outliers(features: list[Feature], options: ColumnOptions, notes: Notes) -> None:
-    """Say which columns got havlog without the user asking for it."""
-    for feature in [] if options.scaling else features:
-        if isinstance(feature, NumberFeature) and isinstance(feature.scaler, ScalerChain):
-            name = quote(feature.name)
-            notes.add(f"column {name} has a few values that dwarf the rest, so havlog scales it")
-
-
-def _learn_category(column: Column, rows: Indices, options: ColumnOptions) -> CategoryFeature | str:
-    places, labels = column.labels(options.match_case)
-    counts = np.bincount(places[rows], minlength=len(labels))
-    match_case = bool(options.match_case)
-    categories = options.declared(column)
-    if categories is None:
-        seen = int(np.count_nonzero(counts))
-        if seen == 1:
-            return "constant" if labels[counts.argmax()] else "empty"
-        filled = counts[~cells.among(labels, [""])].sum()
-        if column.name not in options.categories and mostly_distinct(seen, filled):
-            return "identifier"
-        check_category_count(column, seen, f"leave it out with {option('ignore')}")
-        categories = sorted(labels[place] for place in np.flatnonzero(counts))
+def _learn_category(column: Column, rows: Indices, options: ColumnOptions) -> CategoryFeature:
+    counts, match_case = label_counts(column, rows, options), bool(options.match_case)
+    labels = options.declared(column)
+    if labels is None:
+        labels = sorted(counts)
     else:
-        check_declared(column, places, labels, categories, match_case)
-    encoder = ENCODERS[options.encoding](categories)
-    indices = label_indices(labels, categories, match_case)
-    known = indices >= 0
-    mean_code = counts[known] @ encoder.codes[indices[known]] / max(counts[known].sum(), 1)
-    return CategoryFeature(column.name, encoder, mean_code, match_case)
+        check_declared(column, *column.labels(options.match_case), labels, match_case)
+    indices = label_indices(list(counts), labels, match_case)
+    sizes = np.bincount(indices + 1, list(counts.values()), len(labels) + 1)[1:].astype(float)
+    was_asked_for = column.name in options.categories
+    are_thin = mostly_distinct(len(labels), int(sizes.sum())) and not was_asked_for
+    pooled: list[str] = []
+    if len(labels) > MAX_CATEGORIES or are_thin:
+        labels, pooled, sizes = _pool_rare(labels, sizes)
+    encoder = ENCODERS[options.encoding](labels)
+    mean_code = sizes @ encoder.codes / max(sizes.sum(), 1)
+    return CategoryFeature(column.name, encoder, mean_code, match_case, pooled)
+
+
+def _pool_rare(labels: list[str], sizes: Floats) -> tuple[list[str], list[str], Floats]:
+    """The labels with a code, the rare ones that share the last code, and each code's rows."""
+    is_common = np.zeros(len(labels), np.bool_)
+    is_common[np.argsort(-sizes, kind="stable")[:_MOST_CODES_IF_POOLED]] = True
+    is_common = (is_common & (sizes > 1)) | cells.among(labels, [""])
+    common, rare = (list(compress(labels, mask)) for mask in (is_common, ~is_common))
+    return common + rare[:1], rare[1:], np.append(sizes[is_common], sizes[~is_common].sum())
+
+
+def note_choices(
+    features: list[Feature], columns: list[Column], rows: Indices, notes: Notes
+) -> None:
+    """Say what was done to each feature's column, in those rows, without the user asking."""
+    for feature, column in zip(features, columns, strict=True):
+        start = f"column {quote(feature.name)} has"
+        if isinstance(feature, CategoryFeature) and feature.pooled:
+            common, rare = len(feature.encoder.categories) - 1, len(feature.pooled) + 1
+            notes.add(f"{start} {common + rare:,} categories: the {rare:,} rarest share one code")
+        if isinstance(feature, NumberFeature) and feature.bounds:
+            if isinstance(feature.scaler, ScalerChain):
+                notes.add(f"{start} a few values that dwarf the rest, so havlog scales it")
+            if len(wild := _outside(column.numbers()[rows], feature.bounds)):
+                notes.add(
+                    f"{start} {counted(len(wild), 'value')} far from all the rest, such as "
+                    f"{wild[0]:g}: read as just beyond their range"
+                )
+
+
+def _outside(values: Floats, bounds: Bounds) -> Floats:
+    return values[(values < bounds[0]) | (values > bounds[1])]
 
 
 def check_category_count(column: Column, count: int, advice: str) -> None:

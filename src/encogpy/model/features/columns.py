@@ -1,15 +1,14 @@
 """Finding the table in what the user gave, and the use of each of its columns."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from encogpy.base.wording import counted, option
-from encogpy.model.features.choosing import ColumnOptions, learn_feature
+from encogpy.model.features.choosing import ColumnOptions, learn_feature, reason_to_leave_out
 from encogpy.model.features.description import Feature
 from encogpy.model.report import ColumnDecision
 from encogpy.tables.cells import Indices
@@ -19,6 +18,7 @@ from encogpy.tables.readers.reading import read_table
 from encogpy.tables.table import Column, Table, column_names, quote
 
 Columns = str | int | Iterable[str | int]
+FeatureLearner = Callable[[Column, Indices, ColumnOptions], Feature]
 
 
 def load_table(data: Any, **reading: Any) -> Table:
@@ -73,17 +73,13 @@ def _same_columns(table: Table, given: Table, name: str) -> list[Column]:
     return own if same else []
 
 
-def choose_features(
-    table: Table,
-    targets: list[Column],
-    ignored: list[str],
-    rows: Indices,
-    options: ColumnOptions,
-    ideals: NDArray[Any] | None = None,
-) -> tuple[list[Feature], list[ColumnDecision]]:
-    """The features that those rows give, and what became of every column."""
-    unused = {*ignored, *(column.name for column in targets)}
-    candidates = [column for column in table.columns if column.name not in unused]
+def choose_columns(
+    table: Table, targets: list[Column], ignored: list[str], rows: Indices, options: ColumnOptions
+) -> tuple[list[Column], dict[str, str]]:
+    """The input columns, and by name the reason for each that those rows leave out."""
+    others = [column for column in table.columns if column not in targets]
+    reasons = dict.fromkeys(ignored, "as asked")
+    candidates = [column for column in others if column.name not in reasons]
     if not candidates:
         raise ValueError(
             f"there is no column to learn from besides the target, {quote(targets[0].name)}"
@@ -91,22 +87,46 @@ def choose_features(
     if len(candidates) == 1 and options.kind(candidates[0]) == "number":
         # A lone count is the x of a curve, not an identifier.
         options = replace(options, numbers=options.numbers | {candidates[0].name})
-    learned = {column.name: learn_feature(column, rows, options, ideals) for column in candidates}
-    features, decisions = [], []
-    for column in table.columns:
-        feature = learned.get(column.name, "as asked")
-        if column in targets:
-            decisions.append(ColumnDecision(column.name, "target"))
-        elif isinstance(feature, str):
-            decisions.append(ColumnDecision(column.name, "left out", reason=feature))
-        else:
-            features.append(feature)
-            missing = column.missing_count(feature.kind)
-            decisions.append(ColumnDecision(column.name, feature.kind, feature.width, missing))
-    if not features:
-        reasons = ", ".join(f"{quote(d.name)} ({d.reason})" for d in decisions[:10] if d.reason)
+    for column in candidates:
+        if reason := reason_to_leave_out(column, rows, options):
+            reasons[column.name] = reason
+    used = [column for column in candidates if column.name not in reasons]
+    if not used:
+        listed = ", ".join(f"{quote(c.name)} ({reasons[c.name]})" for c in others[:10])
         raise ValueError(
-            f"every input column was left out: {reasons}; "
+            f"every input column was left out: {listed}; "
             f"{option('numbers')} or {option('categories')} keeps one"
         )
-    return features, decisions
+    return used, reasons
+
+
+def column_decisions(
+    table: Table, targets: list[Column], features: list[Feature], reasons: dict[str, str]
+) -> list[ColumnDecision]:
+    """What became of every column, for the report."""
+    by_name = {feature.name: feature for feature in features}
+
+    def decision(column: Column) -> ColumnDecision:
+        if column in targets:
+            return ColumnDecision(column.name, "target")
+        if column.name in reasons:
+            return ColumnDecision(column.name, "left out", reason=reasons[column.name])
+        feature = by_name[column.name]
+        missing = column.missing_count(feature.kind)
+        return ColumnDecision(column.name, feature.kind, feature.width, missing)
+
+    return list(map(decision, table.columns))
+
+
+def choose_features(
+    table: Table,
+    targets: list[Column],
+    ignored: list[str],
+    rows: Indices,
+    options: ColumnOptions,
+    learn: FeatureLearner = learn_feature,
+) -> tuple[list[Feature], list[ColumnDecision]]:
+    """The feature that `learn` gives each input column, and what became of every column."""
+    used, reasons = choose_columns(table, targets, ignored, rows, options)
+    features = [learn(column, rows, options) for column in used]
+    return features, column_decisions(table, targets, features, reasons)

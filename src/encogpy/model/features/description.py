@@ -20,10 +20,15 @@ from encogpy.tables.table import Kind
 
 
 class Codes:
-    """A row of inputs for each known label, and a last one, at index -1, for any other."""
+    """A row of inputs for each known label, and a last one, at index -1, for any other.
 
-    def __init__(self, table: Floats) -> None:
-        self._rows = table
+    If there is a ``pool``, the labels from that index on all share its row.
+    """
+
+    pool: int | None = None
+
+    def __init__(self, table: Floats, pool: int | None = None) -> None:
+        self._rows, self.pool = table, pool
 
     def __len__(self) -> int:
         """The number of inputs."""
@@ -35,33 +40,36 @@ class Codes:
 
     def write(self, indices: Indices, inputs: NDArray[Any]) -> None:
         """Into rows of inputs that are zero."""
-        inputs[:] = self._rows.take(indices, axis=0)
+        inputs[:] = self._rows.take(self._rows_of(indices), axis=0)
 
     def write_one(self, index: int, inputs: Floats, start: int) -> None:
         """Into a row that is zero from `start` on."""
-        code = self._rows[index]
+        code = self._rows[index if self.pool is None else min(index, self.pool)]
         inputs[start : start + len(code)] = code
+
+    def _rows_of(self, indices: Indices) -> Indices:
+        return indices if self.pool is None else np.minimum(indices, self.pool)
 
 
 class OneHotCodes(Codes):
     """Codes that are a single 1. Only the row for an unknown label is stored."""
 
-    def __init__(self, unknown: Floats) -> None:
-        super().__init__(unknown[None])
+    def __init__(self, unknown: Floats, pool: int | None = None) -> None:
+        super().__init__(unknown[None], pool)
 
     @property
     def table(self) -> Floats:
         return np.vstack([np.eye(len(self)), self._rows])
 
     def write(self, indices: Indices, inputs: NDArray[Any]) -> None:
-        inputs[np.arange(len(indices)), indices] = 1
+        inputs[np.arange(len(indices)), self._rows_of(indices)] = 1
         inputs[indices < 0] = self._rows
 
     def write_one(self, index: int, inputs: Floats, start: int) -> None:
         if index < 0:
             super().write_one(index, inputs, start)
         else:
-            inputs[start + index] = 1
+            inputs[start + (index if self.pool is None else min(index, self.pool))] = 1
 
 
 @stored

@@ -1,66 +1,55 @@
-"""Telling columns that name the rows from columns that describe them."""
+"""Telling columns that name the rows from columns that describe them.
+
+Numbers alone cannot show it: a setting that is swept in steps of one looks like a row number, and
+a column by which the file is sorted like a serial number. So the name must agree. To keep an
+identifier costs a little accuracy, and to lose an input may cost all of it.
+"""
 
 import re
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from encogpy.tables.cells import Floats, Indices
 
-_ID_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|row|no\.?|nr\.?|#|unnamed: 0)|.*[a-z]I[dD]")
-_AXIS_NAME = re.compile(
-    r"(?i)[tx]|(.*[ _.-])?(time|second|minute|hour|day|week|month|year|step|period|cycle|age"
-    r"|rank|temp|temperature|angle|degree|frequency|wavelength|distance|position|depth|height"
-    r"|length|speed|voltage|pressure|dose)s?([ _.(-].*)?"
+_RECORD = (
+    "row|record|case|obs|observation|entry|sample|serial|order|ticket|invoice|account|transaction"
+    "|item|customer|client|user|member|employee|student|patient|subject|participant|passenger"
 )
-_BINS = 10
-_MOST_EXPLAINED = 0.1  # the share of the target's variance that a serial number may seem to explain
+_NUMBER = r"(no|nr|num|number|#)\.?"
+_ID_NAME = re.compile(
+    rf"(?i:(.*[ _.-])?id|({_RECORD})[ _.-]*(id|key|code|{_NUMBER})|#|unnamed: 0)|.*[a-z]I[dD]"
+)
+# These may also be a gas, a price index or the order of a harmonic.
+_COUNTER_NAME = re.compile(rf"(?i){_RECORD}|{_NUMBER}|.*[ _.-]n[or]\.?|s\.?no|n|i|index|idx|key")
+_UNNAMED_FIRST_COLUMN = "0"
+_FEWEST_IDS = 10
+_GOOD_SHARE = 0.25  # of the rows; people's names recur by chance in fewer
 
 
 def mostly_distinct(values: int, rows: int) -> bool:
-    """Whether so many values in so many rows name the rows rather than group them."""
-    return values >= 10 and 2 * values > rows
+    """Whether there are many values, and more than one for every two rows."""
+    return values >= _FEWEST_IDS and 2 * values > rows
 
 
-def is_identifier(name: str, values: Floats, rows: Indices, ideals: NDArray[Any] | None) -> bool:
-    """Whether the numbers in those rows are ids.
+def labels_are_ids(counts: Indices) -> bool:
+    """Whether labels that occur so many times each name the rows rather than group them."""
+    recurring_rows = counts[counts > 1].sum()
+    return bool(len(counts) >= _FEWEST_IDS and recurring_rows < _GOOD_SHARE * counts.sum())
 
-    Ids are whole and seldom recur. Beyond that, the name may say so, or they count the rows, or
-    they look handed out in series and say next to nothing about the ``ideals``.
-    """
-    known = ~np.isnan(values)
-    values, rows = values[known], rows[known]
-    if np.any(values != np.round(values)):
+
+def numbers_are_ids(name: str, values: Floats) -> bool:
+    """Whether they are whole numbers that seldom recur, under a name that ids have."""
+    is_unnamed = name == _UNNAMED_FIRST_COLUMN
+    is_named_id = _ID_NAME.fullmatch(name)
+    if not (is_named_id or is_unnamed or _COUNTER_NAME.fullmatch(name)):
         return False
     distinct = np.unique(values)
-    if not mostly_distinct(len(distinct), len(values)):
+    if np.any(distinct != np.round(distinct)) or not mostly_distinct(len(distinct), len(values)):
         return False
-    if _ID_NAME.fullmatch(name):
+    if is_named_id:
         return True
-    if _AXIS_NAME.fullmatch(name) or 1500 <= distinct[0] <= distinct[-1] <= 2200:
-        return False
-    # Row numbers start at 0, at 1 or high. A setting that is stepped from 20 to 80 does not.
-    first = values[0] - rows[0]
-    if np.ptp(values - rows) == 0 and (first in (0, 1) or first >= 100):
-        return True
-    # So many measurements in so narrow a range would have some ten ties by chance.
-    crowded = len(values) ** 2 >= 20 * np.ptp(values) and np.diff(distinct).min() == 1
-    never_recur = crowded and len(distinct) == len(values)
-    if never_recur and name.isdecimal():
-        return True
-    rising = distinct[0] >= 10_000 and np.mean(np.diff(values) < 0) <= 0.1
-    serial = never_recur or rising
-    return bool(
-        serial
-        and ideals is not None
-        and _explained_variance(values, ideals[known]) < _MOST_EXPLAINED
-    )
-
-
-def _explained_variance(values: Floats, ideals: NDArray[Any]) -> float:
-    """The most of any ideal's variance that the values' deciles explain, beyond chance."""
-    bins = np.array_split(ideals[np.argsort(values)], min(_BINS, len(values) // 4))
-    within = np.sum([len(part) * part.var(axis=0) for part in bins], 0) / (len(values) - len(bins))
-    total = ideals.var(axis=0, ddof=1)
-    return float(np.max(1 - within[total > 0] / total[total > 0], initial=0))
+    # So many measurements in so narrow a range would have ties by chance.
+    count, span = len(values), distinct[-1] - distinct[0]
+    is_crowded = span <= max(2 * count, count**2 / 20) and np.diff(distinct).min() == 1
+    starts_near_zero = 0 <= distinct[0] <= span / 4
+    return bool(is_crowded and len(distinct) == count and (starts_near_zero or not is_unnamed))

@@ -1,5 +1,6 @@
 """The kinds of feature. A new one is a class here, named in `FEATURES`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from encogpy.base import checks
 from encogpy.base.terms import Term, X, apply, if_missing
-from encogpy.data.encoding import Encoder, OneHotEncoder
+from encogpy.data.encoding import MAX_CATEGORIES, Encoder, OneHotEncoder
 from encogpy.data.scaling import Scaler
 from encogpy.migrations import stored
 from encogpy.model.features.description import Codes, Feature, OneHotCodes
@@ -15,15 +16,21 @@ from encogpy.model.features.readings import Dates, Labels, Numbers
 from encogpy.model.features.scalings import fitted_to, scaled
 from encogpy.tables.cells import Floats
 
+Bounds = tuple[float, float]
+
 
 @dataclass(frozen=True, eq=False)
 class NumberFeature(Feature):
-    """A scaled number. A missing one is ``fill``, and sets a second input if gaps are common."""
+    """A scaled number. A missing one is ``fill``, and sets a second input if gaps are common.
+
+    A number outside the ``bounds``, if there are any, is read as the nearer of them.
+    """
 
     name: str
     scaler: Scaler
     marks_missing: bool
     fill: float
+    bounds: Bounds | None = None
 
     @property
     def reading(self) -> Numbers:
@@ -31,7 +38,7 @@ class NumberFeature(Feature):
 
     @property
     def inputs(self) -> list[Term]:
-        value = scaled(if_missing(self.fill, X), self.scaler)
+        value = scaled(if_missing(self.fill, _within(self.bounds)), self.scaler)
         return [value, if_missing(1, 0)] if self.marks_missing else [value]
 
     @property
@@ -47,11 +54,20 @@ class NumberFeature(Feature):
             "scaling": self.scaler,
             "fill": self.fill,
             "marks_missing": self.marks_missing,
+            "bounds": self.bounds,
         }
 
     @classmethod
-    def from_settings(cls, name: str, scaling: Scaler, fill: float, marks_missing: bool) -> Self:
-        return cls(name, fitted_to(1, scaling), marks_missing, checks.number(fill, "fill"))
+    def from_settings(
+        cls,
+        name: str,
+        scaling: Scaler,
+        fill: float,
+        marks_missing: bool,
+        bounds: Bounds | None = None,
+    ) -> Self:
+        fill, bounds = checks.number(fill, "fill"), bounds and checks.interval(*bounds)
+        return cls(name, fitted_to(1, scaling), marks_missing, fill, bounds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +78,7 @@ class DateFeature(Feature):
     scaler: Scaler
     periods: list[float]
     day_first: bool | None
+    bounds: Bounds | None = None
 
     @property
     def reading(self) -> Dates:
@@ -71,7 +88,8 @@ class DateFeature(Feature):
     def inputs(self) -> list[Term]:
         angles = [X * (2 * np.pi) / period for period in self.periods]
         waves = [apply(wave, angle) for wave in ("sin", "cos") for angle in angles]
-        return [if_missing(0, term) for term in (scaled(X, self.scaler), *waves)]
+        time = scaled(_within(self.bounds), self.scaler)
+        return [if_missing(0, term) for term in (time, *waves)]
 
     def settings(self) -> dict[str, Any]:
         return {
@@ -79,36 +97,49 @@ class DateFeature(Feature):
             "scaling": self.scaler,
             "periods": self.periods,
             "day_first": self.day_first,
+            "bounds": self.bounds,
         }
 
     @classmethod
     def from_settings(
-        cls, name: str, scaling: Scaler, periods: list[float], day_first: bool | None
+        cls,
+        name: str,
+        scaling: Scaler,
+        periods: list[float],
+        day_first: bool | None,
+        bounds: Bounds | None = None,
     ) -> Self:
         periods = [checks.number(period, "a period", above=0) for period in periods]
-        return cls(name, fitted_to(1, scaling), periods, day_first)
+        return cls(
+            name, fitted_to(1, scaling), periods, day_first, bounds and checks.interval(*bounds)
+        )
 
 
 @stored
 @dataclass(frozen=True, eq=False)
 class CategoryFeature(Feature):
-    """A code for each label, the missing one included. An unseen label takes the mean code."""
+    """A code for each label, the missing one included. An unseen label takes the mean code.
+
+    The ``pooled`` labels share the code of the encoder's last category.
+    """
 
     name: str
     encoder: Encoder
     mean_code: Floats
     match_case: bool
+    pooled: Sequence[str] = ()
 
     @property
     def reading(self) -> Labels:
-        return Labels(self.encoder.categories, self.match_case)
+        return Labels([*self.encoder.categories, *self.pooled], self.match_case)
 
     @property
     def inputs(self) -> Codes:
         encoder = self.encoder
+        pool = len(encoder.categories) - 1 if self.pooled else None
         if isinstance(encoder, OneHotEncoder) and (encoder.low, encoder.high) == (0, 1):
-            return OneHotCodes(self.mean_code)
-        return Codes(np.vstack([encoder.codes, self.mean_code]))
+            return OneHotCodes(self.mean_code, pool)
+        return Codes(np.vstack([encoder.codes, self.mean_code]), pool)
 
     @property
     def expects_gaps(self) -> bool:
@@ -116,7 +147,9 @@ class CategoryFeature(Feature):
 
     def input_names(self, title: str) -> list[str]:
         if isinstance(self.encoder, OneHotEncoder):
-            return [f"{title}: {label or 'missing'}" for label in self.encoder.categories]
+            labels = self.encoder.categories
+            labels = [*labels[:-1], "rare"] if self.pooled else labels
+            return [f"{title}: {label or 'missing'}" for label in labels]
         return super().input_names(title)
 
     def settings(self) -> dict[str, Any]:
@@ -128,6 +161,7 @@ class CategoryFeature(Feature):
             "high": self.encoder.high,
             "unknown": self.mean_code,
             "match_case": self.match_case,
+            "pooled": tuple(self.pooled),
         }
 
     @classmethod
@@ -140,11 +174,20 @@ class CategoryFeature(Feature):
         high: float,
         unknown: Floats,
         match_case: bool,
+        pooled: tuple[str, ...] = (),
     ) -> Self:
+        if len(categories) > MAX_CATEGORIES:  # their table of codes may be square
+            raise ValueError(f"at most {MAX_CATEGORIES:,} categories have a code of their own")
+        if "" in pooled or len({*categories, *pooled}) < len(categories) + len(pooled):
+            raise ValueError("a category is declared twice, or the missing one is pooled")
         encoder = encoding(categories, low=low, high=high)
         if len(unknown) != encoder.width:
             raise ValueError(f"unknown must have a length of {encoder.width}, got {len(unknown)}")
-        return cls(name, encoder, unknown, match_case)
+        return cls(name, encoder, unknown, match_case, pooled)
+
+
+def _within(bounds: Bounds | None) -> Term:
+    return X if bounds is None else apply("clip", X, *bounds)
 
 
 # By their names in model files, which must never change.

@@ -97,9 +97,11 @@ def _encoding(source: Source, preprocessor: Preprocessor) -> list[str]:
     lookups = [each for each in preprocessor.lookups if len(each.codes)]
     for column, span, labels, codes in lookups:
         count, width = len(labels.known), len(codes)
-        missing = [*labels.known, ""].index("")
-        known = f"x >= 0 && x < {count} ? (long)x : {count}"
-        table = source.table(codes.table.astype(source.dtype))
+        rows = codes.table.astype(source.dtype)
+        missing = labels.known.index("") if "" in labels.known else len(rows) - 1
+        own = "(long)x" if codes.pool is None else f"(x < {codes.pool} ? (long)x : {codes.pool})"
+        known = f"x >= 0 && x < {count} ? {own} : {len(rows) - 1}"
+        table = source.table(rows)
         body = [
             f"double x = inputs[{column}];",
             f"long row = isnan(x) ? {missing} : {known};",

@@ -28,6 +28,8 @@ def encode(graph: Graph, model: Model) -> str:
     for source, (column, span, labels, codes) in enumerate(preprocessor.lookups):
         if len(codes):
             index = _label_index(graph, names[column], labels, graph.columns("categories", source))
+            if codes.pool is not None:
+                index = graph.node("Min", index, graph.whole(codes.pool))
             parts.append(graph.node("Gather", graph.constant(codes.table), index))
             places += range(span.start, span.stop)
     return graph.columns(graph.node("Concat", *parts, axis=1), np.argsort(places).tolist())
