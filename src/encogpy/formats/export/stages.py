@@ -38,8 +38,8 @@ def stages(network: BasicNetwork, target: str) -> tuple[Plan, dict[int, Stage]]:
     plan, weights = network.engine.plan, checks.finite(network.weights, "weights", network.dtype)
 
     def feed(link: Link, node: Node) -> Feed:
-        matrix = plan.matrix(weights, link, node)
-        return Feed(link.operation, link.sources, matrix, plan.source_size(link), node.size)
+        matrix, sizes = plan.matrix(weights, link, node), (plan.source_size(link), node.size)
+        return Feed(link.operation, link.sources, matrix, *sizes, network.dtype)
 
     def stage(node: Node) -> Stage:
         feeds = [feed(link, node) for link in node.links]

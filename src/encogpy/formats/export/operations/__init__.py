@@ -12,6 +12,8 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from encogpy.plan.plan import Source
 
 
@@ -23,6 +25,7 @@ class Feed(NamedTuple):
     matrix: Any  # None if it has none
     source_size: int
     size: int  # the target's units
+    dtype: np.dtype[Any]
 
     def writer(self, language: str) -> Callable[..., str]:
         return getattr(import_module(f"{__name__}.{self.operation.name}"), language)

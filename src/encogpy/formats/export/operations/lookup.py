@@ -35,7 +35,7 @@ def c(source: Source, feed: Feed, sums: str, x: str) -> str:
 
 
 def onnx(graph: Graph, feed: Feed, x: str) -> str:
-    node, dtype, axis = graph.node, feed.matrix.dtype, graph.whole([1])
+    node, dtype, axis = graph.node, feed.dtype, graph.whole([1])
     last = np.array(feed.operation.table_sizes) - 1
     is_positive = apply("less", 0, X)
     inside = graph.term(where(is_positive, where(apply("less", X, last), X, last), 0), x, dtype)
