@@ -111,7 +111,8 @@ def test_ordinary_columns_keep_their_z_score_and_a_given_scaling_is_obeyed(rando
     default, given = (eg.fit(x, x, scaling=scaling, **QUICK) for scaling in (None, "z-score"))
     np.testing.assert_array_equal(default.predict(x), given.predict(x))
     x[0] = 1e7
-    model = eg.fit(x, x, scaling="z-score", **QUICK)
+    y = np.r_[1.0, random.uniform(-1, 0, 99)]  # signed and tame, so that no row or answer is cut
+    model = eg.fit(x, y, scaling="z-score", **QUICK)
     assert model.features[0].scaler.unit == pytest.approx(x.std(ddof=1))
     assert np.diff(model.predict([0, 1e9, 2e9]), 2) == pytest.approx(0, abs=1)
 

@@ -250,7 +250,7 @@ TABLE = {"x": [1.5, 2, 4, 3], "c": list("abab"), "same": [1] * 4}
     [
         ({}, "'same', is always '1'"),
         ({"target": "c", "task": "regression"}, "needs numbers"),
-        ({"target": ["x", "c"], "task": "classification"}, "one target"),
+        ({"target": ["x", "c"]}, "needs numbers"),
         ({"target": "c", "ignore": "x"}, "every input column was left out"),
         ({"target": "x", "categories": {"c": ["a"]}}, "row 1 .*'b' is not among the categories"),
         ({"y": [1, 2]}, "4 rows, but y has 2"),

@@ -50,23 +50,28 @@ def evaluate(
         result = _evaluate(saved, file, reading)
     if plot:
         save_plot(plot, lambda plots: plots.evaluation(result))
-    task = "regression" if result.classes is None else "classification"
     if json:
-        each = {} if result.classes is None else {"classes": _class_scores(result)}
-        show_json(
-            {"task": task, "target": result.names, **result.to_dict(), **each, "notes": notes}
-        )
+        show_json({"task": result.task, "target": result.names, **_scores(result), "notes": notes})
         return
     show_fields(
         [
-            ("Task", f"{task} of {column_list(result.names)}"),
+            ("Task", f"{result.task} of {column_list(result.names)}"),
             ("Score", str(result)),
             *(("Note", note) for note in notes),
             *written(plot=plot),
         ]
     )
-    if result.confusion is not None:
-        _show_classes(_class_scores(result), result.confusion.tolist())
+    for part in result.parts or [result]:
+        if part.confusion is not None:
+            heading = column_list(part.names) if result.parts else "class"
+            _show_classes(heading, _class_scores(part), part.confusion.tolist())
+
+
+def _scores(result: Evaluation) -> dict[str, Any]:
+    if result.parts:
+        return result.metrics | {"targets": {part.names[0]: _scores(part) for part in result.parts}}
+    each = {} if result.classes is None else {"classes": _class_scores(result)}
+    return result.to_dict() | each
 
 
 def _evaluate(saved: Any, file: Path, reading: Reading) -> Evaluation:
@@ -96,14 +101,14 @@ def _class_scores(result: Evaluation) -> list[dict[str, Any]]:
     ]
 
 
-def _show_classes(classes: list[dict[str, Any]], confusion: list[list[int]]) -> None:
+def _show_classes(heading: str, classes: list[dict[str, Any]], confusion: list[list[int]]) -> None:
     def share(value: float | None) -> str:
         return "-" if value is None else f"{value:.1%}"
 
     labels = [str(each["label"]) for each in classes]
     print()
     show_table(
-        ["class", "rows", "recall", "precision"],
+        [heading, "rows", "recall", "precision"],
         (
             [label, f"{each['rows']:,}", share(each["recall"]), share(each["precision"])]
             for label, each in zip(labels, classes, strict=True)

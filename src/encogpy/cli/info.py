@@ -12,7 +12,7 @@ from encogpy.backends import available_backends, backend_info
 from encogpy.base import extras
 from encogpy.cli.options import Flag
 from encogpy.cli.outputs import check_outputs, save_plot, written
-from encogpy.cli.terminal import show_fields, show_json, show_table
+from encogpy.cli.terminal import class_list, show_fields, show_json, show_table
 from encogpy.formats import load
 from encogpy.graph.layers import Layer
 from encogpy.graph.radial import RadialBasisFunctionLayer
@@ -45,7 +45,7 @@ def info(model: Path | None = None, /, *, plot: Path | None = None, json: Flag =
         save_plot(plot, lambda plots: plots.network(saved))
     is_model = isinstance(saved, Model)
     network = _describe(saved.network if is_model else saved)
-    classes = saved.classes.tolist() if is_model and saved.task == "classification" else None
+    classes = class_list(saved) or None
     if json:
         fitted = {**asdict(saved.report), "classes": classes} if is_model else {}
         show_json({"kind": "model" if is_model else "network", **fitted, "network": network})

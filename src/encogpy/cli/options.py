@@ -1,9 +1,10 @@
 """Options that several commands share."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from cyclopts import Group, Parameter
 
@@ -14,6 +15,8 @@ from encogpy.tables.readers.reading import read_table
 from encogpy.tables.table import Table
 
 T = TypeVar("T")
+
+_LABEL_AND_WEIGHT = re.compile(r"(.+?)= *([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?) *(?:,|$)")
 
 Repeated = Annotated[tuple[str, ...], Parameter(show_default=False)]
 Flag = Annotated[bool, Parameter(negative=(), show_default=False)]
@@ -101,7 +104,41 @@ class ColumnUse:
     match_case: bool | None = None
 
 
-USUAL_READING, USUAL_USE = Reading(), ColumnUse()
+@Parameter(name="*", group=Group("Weighting the rows", sort_key=1.5))
+@dataclass(frozen=True, kw_only=True)
+class Weighting:
+    """How much each row counts in training.
+
+    Parameters
+    ----------
+    class_weights
+        balanced, or weights such as yes=5,no=1. A class that is not named has 1.
+    row_weights
+        The column that holds each row's weight.
+    """
+
+    class_weights: Repeated = ()
+    row_weights: str | None = None
+
+    def for_fit(self) -> dict[str, Any]:
+        text = ",".join(self.class_weights)
+        by_class = text if text == "balanced" else _weights_by_label(text)
+        return {
+            "class_weights": by_class if self.class_weights else None,
+            "row_weights": self.row_weights,
+        }
+
+
+def _weights_by_label(text: str) -> dict[str, float]:
+    """A label may itself hold a comma or an equals sign, as <=50K does."""
+    if _LABEL_AND_WEIGHT.sub("", text):
+        raise ValueError(
+            f"--class-weights takes balanced, or weights such as yes=5,no=1, not {text!r}"
+        )
+    return {label.strip(): float(weight) for label, weight in _LABEL_AND_WEIGHT.findall(text)}
+
+
+USUAL_READING, USUAL_USE, NO_WEIGHTING = Reading(), ColumnUse(), Weighting()
 
 
 def layer_size(text: str) -> int:

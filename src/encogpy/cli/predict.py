@@ -17,10 +17,11 @@ from encogpy.base.wording import already_trained, counted
 from encogpy.cli import networks
 from encogpy.cli.options import USUAL_READING, Flag, Reading
 from encogpy.cli.outputs import Columns, check_outputs, csv_file, write_csv, written
-from encogpy.cli.terminal import show_fields, show_table
+from encogpy.cli.terminal import class_list, show_fields, show_table
 from encogpy.formats import load
 from encogpy.logic.recurrent import SimpleRecurrentLogic
 from encogpy.logic.som import SOMLogic
+from encogpy.model.features.decodings import Values, each_column
 from encogpy.model.model import Model
 from encogpy.network import BasicNetwork
 from encogpy.tables.notes import Notes
@@ -62,7 +63,7 @@ def predict(
     if probabilities and getattr(saved, "task", None) != "classification":
         raise ValueError(f"--probabilities needs a model that classifies, and {model} does not")
     names = _names(saved)
-    classes = saved.classes.tolist() if getattr(saved, "task", None) == "classification" else []
+    classes = class_list(saved)
     headings = names + [f"p({label})" for label in classes if probabilities]
     count, shown = 0, []
     notes = Notes()
@@ -80,7 +81,7 @@ def predict(
                 row = count + np.argwhere(~np.isfinite(predicted))[0, 0]
                 raise ValueError(f"the prediction for data row {row + 1} is not a finite number")
             values = [
-                *predicted.reshape(len(predicted), -1).T,
+                *each_column(predicted.reshape(len(predicted), -1)),
                 *(outputs.T if probabilities else ()),
             ]
             if table:
@@ -116,13 +117,15 @@ def _unnamed(targets: list[str]) -> list[str]:
 def _batches(
     saved: Model | BasicNetwork, file: Path, reading: Reading, notes: Notes
 ) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
-    """The predictions and the network's outputs, for some rows at a time."""
+    """The predictions and any probabilities, for some rows at a time."""
     if isinstance(saved, Model):
         model = reading.applied_to(saved)
+        decoding = model.target.decoding
         for outputs in model.outputs_in_batches(
             file, notes, header=reading.header, sheet=reading.sheet
         ):
-            yield model.target.decode(outputs), outputs
+            chances = outputs if isinstance(decoding, Values) else decoding.probabilities(outputs)
+            yield decoding.decode(outputs), chances
         return
     compute: Callable[[Any], NDArray[Any]] = saved.compute
     if isinstance(saved.logic, SOMLogic):

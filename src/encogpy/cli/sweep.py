@@ -5,7 +5,16 @@ from pathlib import Path
 
 from encogpy.backends import backend_info
 from encogpy.base.wording import counted
-from encogpy.cli.options import USUAL_READING, USUAL_USE, ColumnUse, Flag, Reading, listed
+from encogpy.cli.options import (
+    NO_WEIGHTING,
+    USUAL_READING,
+    USUAL_USE,
+    ColumnUse,
+    Flag,
+    Reading,
+    Weighting,
+    listed,
+)
 from encogpy.cli.outputs import check_outputs, save_plot, written
 from encogpy.cli.terminal import column_list, show_fields, show_json, show_table
 from encogpy.data.encoding import Encoding
@@ -32,6 +41,7 @@ def sweep(
     plot: Path | None = None,
     json: Flag = False,
     use: ColumnUse = USUAL_USE,
+    weighting: Weighting = NO_WEIGHTING,
     reading: Reading = USUAL_READING,
 ) -> None:
     """Compare settings by their epochs to converge and their score on unseen rows.
@@ -88,6 +98,7 @@ def sweep(
         repeats=repeats,
         seed=seed,
         **asdict(use),
+        **weighting.for_fit(),
         **asdict(reading),
     )
     if plot:

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from encogpy.base.wording import column_title
+from encogpy.model.features.naming import output_names
+from encogpy.model.model import Model
 from encogpy.model.report import in_a_line, printable
 
 _MOST_CLASSES_IN_MATRIX = 12
@@ -43,13 +45,22 @@ def show_table(
     _console(width=10_000).print(table)
 
 
-def show_confusion(labels: Sequence[object], counts: Sequence[Sequence[int]]) -> None:
+def show_confusion(
+    labels: Sequence[object], counts: Sequence[Sequence[int]], name: str = "actual"
+) -> None:
     """The confusion matrix after a gap, unless it is too wide to read."""
     if len(labels) <= _MOST_CLASSES_IN_MATRIX:
         names = list(map(str, labels))
         rows = ([name, *map(str, row)] for name, row in zip(names, counts, strict=True))
         print()
-        show_table(["actual \\ predicted", *names], rows)
+        show_table([f"{name} \\ predicted", *names], rows)
+
+
+def class_list(saved: object) -> list[Any]:
+    """What a model has probabilities of: its labels, or for several columns such as rust=yes."""
+    if not isinstance(saved, Model) or saved.task != "classification":
+        return []
+    return output_names(saved.target) if len(saved.blocks) > 1 else list(saved.classes.tolist())
 
 
 def column_list(names: Sequence[str]) -> str:

@@ -12,11 +12,13 @@ from cyclopts import Group, Parameter
 from encogpy.backends import backend_info
 from encogpy.base.wording import column_title
 from encogpy.cli.options import (
+    NO_WEIGHTING,
     USUAL_READING,
     USUAL_USE,
     ColumnUse,
     Flag,
     Reading,
+    Weighting,
     layer_size,
     listed,
 )
@@ -115,6 +117,7 @@ def train(
     plot: Path | None = None,
     json: Flag = False,
     use: ColumnUse = USUAL_USE,
+    weighting: Weighting = NO_WEIGHTING,
     reading: Reading = USUAL_READING,
     overrides: Overrides = _NO_OVERRIDES,
 ) -> None:
@@ -147,7 +150,7 @@ def train(
     """
     check_outputs([file], model=out, plot=plot)
     started = perf_counter()
-    options = asdict(use) | overrides.for_fit()
+    options = asdict(use) | weighting.for_fit() | overrides.for_fit()
     options |= {"target": target, "task": task, "seed": seed, "day_first": reading.day_first}
     table = reading.read(file)
     validated = None if folds is None else cross_validate(table, folds=folds, **options)
@@ -187,5 +190,7 @@ def train(
 def _show(report: Report, seconds: float, more: list[tuple[str, str]]) -> None:
     time = "Time", f"{seconds:.2f} s on the {backend_info()['backend']} backend"
     show_fields([*report.summary(), time, *more], stressed="Test")
-    if confusion := (report.test or {}).get("confusion"):
-        show_confusion(**confusion)
+    test = report.test or {}
+    for name, scores in test.get("targets", {"actual": test}).items():
+        if confusion := scores.get("confusion"):
+            show_confusion(**confusion, name=column_title(name))

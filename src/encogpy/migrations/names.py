@@ -28,6 +28,8 @@ HOMES = {
     "DateFeature": "model.features.kinds.DateFeature",
     "CategoryFeature": "model.features.kinds.CategoryFeature",
     "Classes": "model.features.targets.Classes",
+    "OneHotClasses": "model.features.targets.OneHotClasses",
+    "SeveralClasses": "model.features.targets.SeveralClasses",
     "Quantities": "model.features.targets.Quantities",
     "Report": "model.report.Report",
     "ColumnDecision": "model.report.ColumnDecision",

@@ -5,6 +5,7 @@ next, and adds what the user should hear to the one list of notes.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, get_args
 
@@ -12,7 +13,6 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from encogpy.base import checks
-from encogpy.base.wording import counted
 from encogpy.data.encoding import Encoding
 from encogpy.data.scaling import Scaling
 from encogpy.model.features.choosing import ColumnOptions, Fill, note_choices
@@ -25,19 +25,19 @@ from encogpy.model.features.columns import (
 )
 from encogpy.model.features.description import Feature
 from encogpy.model.features.inputs import Preprocessor, check_size
-from encogpy.model.features.targets import Target, Task, note_missing_targets
-from encogpy.model.features.tasks import choose_task, learn_target, target_values
+from encogpy.model.features.targets import Target, Task
+from encogpy.model.features.tasks import learn_target
 from encogpy.model.model import Model
+from encogpy.model.problem import Problem, Split, describe, hold_out, weigh, without_wild_targets
 from encogpy.model.recipes.recipe import Recipe, Training, train_network
 from encogpy.model.report import ColumnDecision, Report
 from encogpy.model.scoring.evaluation import Evaluation
-from encogpy.model.scoring.splitting import split_rows
+from encogpy.model.weighting import ClassWeights, RowWeights, target_beside, weights_column
 from encogpy.network import BasicNetwork
 from encogpy.plan.activations import Activation
 from encogpy.tables.cells import DecimalMark, Indices
 from encogpy.tables.notes import Notes
-from encogpy.tables.pairing import check_indexes, index_of
-from encogpy.tables.table import Column, Table, quote
+from encogpy.tables.table import Table
 
 
 def fit(
@@ -61,6 +61,8 @@ def fit(
     numbers: Columns = (),
     dates: Columns = (),
     ignore: Columns = (),
+    class_weights: ClassWeights | None = None,
+    row_weights: RowWeights | None = None,
     test_fraction: float = 0.0,
     test_rows: ArrayLike | None = None,
     seed: int | None = None,
@@ -80,7 +82,7 @@ def fit(
     y
         The targets, if they are not in ``data``.
     target
-        The column to predict, by name or number, or several for a regression. By default, the last.
+        The column to predict, by name or number, or several. By default, the last.
     task
         "classification" or "regression".
     hidden
@@ -88,8 +90,8 @@ def fit(
     activation
         That of the hidden layers.
     trainer, trainer_options
-        A trainer's name, by default "lbfgs", and arguments for it, such as ``learning_rate``,
-        ``weight_decay`` or ``class_weights``.
+        A trainer's name, by default "lbfgs", and arguments for it, such as ``learning_rate``
+        or ``weight_decay``.
     max_epochs, target_error
         When training stops at the latest. The error is cross-entropy for classes, and the mean
         squared error of the scaled targets for numbers.
@@ -109,6 +111,10 @@ def fit(
         Columns to use as numbers or as dates, whatever they look like.
     ignore
         Columns to leave out.
+    class_weights
+        How much the rows of each class count: "balanced", or a dictionary from label to weight.
+    row_weights
+        How much each row counts: a column, which is then no input, or a number for each row.
     test_fraction, test_rows
         The share of rows to hold out at random and score in ``model.test``, or those rows' numbers
         from 0, or a mask of them.
@@ -141,7 +147,9 @@ def fit(
     dtype = checks.precision(dtype)
 
     table = load_table(data, header=header, decimal=decimal, sheet=sheet)
-    table, targets = with_targets(table, y, target)
+    if column := weights_column(table, row_weights):
+        row_weights = column.name  # a number from the end would change with y
+    table, targets = with_targets(table, y, target_beside(table, y, target, row_weights))
     notes = Notes(table.notes)
     options = ColumnOptions(
         encoding=encoding,
@@ -153,11 +161,14 @@ def fit(
         scaling=scaling,
         fill=fill,
     )
-    problem = _describe(table, targets, names_of(table, ignore), task, options, notes)
-    split = _split(problem, test_fraction, test_rows, random, notes)
+    problem = describe(table, targets, names_of(table, ignore), task, row_weights, options, notes)
+    split = hold_out(problem, test_fraction, test_rows, random, notes)
+    if problem.task == "regression" and target_scaling != "havlog":
+        split = without_wild_targets(problem, split, notes)
+    split = weigh(problem, split, class_weights, notes)
     encoded = _encode(problem, split, target_scaling, dtype, notes)
     network, training, history = train_network(
-        encoded.inputs, encoded.ideals, problem.task, recipe, random, notes
+        encoded.inputs, encoded.ideals, split.weights, encoded.target, recipe, random, notes
     )
     trained, tested = _score(network, problem, split, encoded)
     report = _report(problem, encoded, training, trained, tested, notes)
@@ -172,26 +183,6 @@ def fit(
         history=history,
         test=tested,
     )
-
-
-class _Problem(NamedTuple):
-    """What is to be learned. ``actual`` has a value for every row, but only ``usable`` count."""
-
-    table: Table
-    targets: list[Column]
-    ignored: list[str]
-    options: ColumnOptions
-    task: Task
-    task_reason: str
-    actual: NDArray[Any]
-    usable: Indices
-
-
-class _Split(NamedTuple):
-    """The numbers of the rows to train on, and of those to test on."""
-
-    train: Indices
-    test: Indices
 
 
 class _Encoded(NamedTuple):
@@ -212,60 +203,23 @@ def _declared_categories(table: Table, categories: Any) -> dict[str, Sequence[An
     return dict.fromkeys(names_of(table, categories)) | named
 
 
-def _describe(
-    table: Table,
-    targets: list[Column],
-    ignored: list[str],
-    task: Task | None,
-    options: ColumnOptions,
-    notes: Notes,
-) -> _Problem:
-    task, task_reason = (task, "as asked") if task else choose_task(targets, options)
-    actual, usable = target_values(targets, task, options)
-    note_missing_targets(targets[0], usable, notes)
-    if len(usable) < 2:
-        raise ValueError(
-            f"training needs at least 2 rows with a target, but column {quote(targets[0].name)} "
-            f"has {len(usable)}"
-        )
-    return _Problem(table, targets, ignored, options, task, task_reason, actual, usable)
-
-
-def _split(
-    problem: _Problem,
-    test_fraction: float,
-    test_rows: ArrayLike | None,
-    random: np.random.Generator,
-    notes: Notes,
-) -> _Split:
-    usable = problem.usable
-    if test_rows is None:
-        classes = problem.actual[usable] if problem.task == "classification" else None
-        train, test = (usable[r] for r in split_rows(len(usable), test_fraction, random, classes))
-    elif test_fraction:
-        raise TypeError("give either test_fraction or test_rows")
-    else:
-        held = _test_mask(test_rows, problem.table)[usable]
-        train, test = usable[~held], usable[held]
-        if len(train) < 2:
-            raise ValueError(f"test_rows leaves {counted(len(train), 'row')} to train on")
-    if test_fraction and not len(test):
-        notes.add("no rows could be held out for testing, since each is needed for its class")
-    return _Split(train, test)
-
-
 def _encode(
-    problem: _Problem, split: _Split, target_scaling: Scaling, dtype: DTypeLike, notes: Notes
+    problem: Problem, split: Split, target_scaling: Scaling, dtype: DTypeLike, notes: Notes
 ) -> _Encoded:
     table, targets, options = problem.table, problem.targets, problem.options
     actual, held_out = problem.actual[split.train], problem.actual[split.test]
     names = [column.name for column in targets]
-    target = learn_target(names, problem.task, actual, held_out, target_scaling)
+    target = learn_target(names, problem.task, actual, held_out, target_scaling, problem.one_hot)
     if problem.task == "classification":
         check_size(len(actual), target.decoding.width, "classes", "use fewer rows or classes")
-    target.note_unknown(targets[0], held_out, notes)
+    target.note_unknown(targets, held_out, notes)
     ideals = target.encode(actual).astype(dtype, copy=False)
-    features, decisions = choose_features(table, targets, problem.ignored, split.train, options)
+    features, decisions = choose_features(
+        table, targets, list(problem.ignored), split.train, options
+    )
+    decisions = [
+        replace(d, reason=d.reason and problem.ignored.get(d.name, d.reason)) for d in decisions
+    ]
     columns = [table[feature.name] for feature in features]
     note_choices(features, columns, split.train, notes)
     encode_rows = partial(Preprocessor(features).encode, columns, dtype=dtype, notes=notes)
@@ -273,20 +227,20 @@ def _encode(
 
 
 def _score(
-    network: BasicNetwork, problem: _Problem, split: _Split, encoded: _Encoded
+    network: BasicNetwork, problem: Problem, split: Split, encoded: _Encoded
 ) -> tuple[Evaluation, Evaluation | None]:
     """On the training rows, and on the test rows if there are any."""
 
     def evaluate(rows: Indices, inputs: NDArray[Any]) -> Evaluation:
         predicted = encoded.target.decode(network.compute(inputs))
-        return encoded.target.evaluate(problem.actual[rows], predicted, rows)
+        return encoded.target.evaluate(problem.actual[rows], predicted, problem.origins[rows])
 
     tested = evaluate(split.test, encoded.encode_rows(split.test)) if len(split.test) else None
     return evaluate(split.train, encoded.inputs), tested
 
 
 def _report(
-    problem: _Problem,
+    problem: Problem,
     encoded: _Encoded,
     training: Training,
     trained: Evaluation,
@@ -294,7 +248,7 @@ def _report(
     notes: Notes,
 ) -> Report:
     return Report(
-        rows=len(problem.table),
+        rows=len(problem.given),
         header=problem.table.has_header,
         task=problem.task,
         task_reason=problem.task_reason,
@@ -306,28 +260,8 @@ def _report(
         train=trained.to_dict(),
         test=None if tested is None else tested.to_dict(),
         notes=list(notes),
+        logarithms=encoded.target.logarithms,
     )
-
-
-def _test_mask(rows: ArrayLike, table: Table) -> NDArray[np.bool_]:
-    count, index = len(table), table.pandas_index
-    # The labels in frame.index[-100:] need not be the numbers of those rows.
-    are_labels = hasattr(rows, "get_loc") and index is not None
-    if np.asarray(rows).dtype == np.bool_:
-        check_indexes(index, index_of(rows), "the data and test_rows")
-    elif are_labels and not np.array_equal(index.get_indexer_for(rows), rows):
-        raise ValueError(
-            "test_rows takes rows' numbers from 0, and these are labels of a pandas index: "
-            "pass the mask frame.index.isin(labels)"
-        )
-    mask = np.zeros(count, np.bool_)
-    try:
-        mask[np.asarray(rows) if np.size(rows) else []] = True
-    except IndexError as error:
-        raise ValueError(f"test_rows must number or mask the {count:,} rows: {error}") from None
-    if np.asarray(rows).dtype != np.bool_ and mask.sum() < np.size(rows):
-        raise ValueError("test_rows gives a row's number twice; a mask must hold True and False")
-    return mask
 
 
 def _one_of(value: object, name: str, words: Any) -> Any:

@@ -15,14 +15,14 @@ from numpy.typing import NDArray
 from encogpy.base import checks
 from encogpy.base.progress import Progress
 from encogpy.base.wording import already_trained, counted
-from encogpy.data import metrics
 from encogpy.migrations import stored
+from encogpy.model.features.decodings import Choice, Choices, Decoding, Values
 from encogpy.model.features.description import Feature
 from encogpy.model.features.inputs import Preprocessor
 from encogpy.model.features.matching import match_columns
 from encogpy.model.features.readings import Rows
 from encogpy.model.features.shortcut import Decode, Shortcut
-from encogpy.model.features.targets import Choice, Target, Task, Values, note_missing_targets
+from encogpy.model.features.targets import Target, Task, note_missing_targets
 from encogpy.model.report import Report
 from encogpy.model.scoring.evaluation import Evaluation
 from encogpy.network import BasicNetwork
@@ -64,12 +64,15 @@ class Model:
     @property
     def classes(self) -> NDArray[Any]:
         """The labels, in the order of the columns of `predict_proba`."""
-        if not isinstance(self._decoding, Choice):
-            raise ValueError("this model is a regression, so it has no classes or probabilities")
-        return self._decoding.labels
+        return self._choices.labels
+
+    @property
+    def blocks(self) -> list[slice]:
+        """For each column of labels, its part of `classes` and of a row of `predict_proba`."""
+        return self.target.blocks
 
     def predict(self, rows: Any) -> NDArray[Any]:
-        """A label or a number for each row, or a row of numbers if there are several targets.
+        """A label or a number for each row, or a row of them if there are several targets.
 
         ``rows`` is a path or anything else that `fit` takes, or a single row. Columns are matched
         by name where both sides have names, and otherwise by position, with or without the target.
@@ -80,8 +83,7 @@ class Model:
 
     def predict_proba(self, rows: Any) -> NDArray[Any]:
         """The probability of each of `classes`, for each row."""
-        _ = self.classes
-        return self._answers(rows, np.asarray)
+        return self._answers(rows, self._choices.probabilities)
 
     def outputs_in_batches(
         self, path: Path, notes: Notes, *, header: bool | None = None, sheet: str | None = None
@@ -134,10 +136,7 @@ class Model:
         _warn(notes, stacklevel=3)
 
         def score() -> float:
-            predicted = self._decoding.decode(self.network.compute(inputs))
-            if self.task == "classification":
-                return metrics.accuracy(actual, predicted)
-            return metrics.r_squared(actual, predicted)
+            return self.target.score(actual, self._decoding.decode(self.network.compute(inputs)))
 
         if np.isnan(whole := score()) or len(usable) < 2:
             raise ValueError("importance needs several rows, among which the target varies")
@@ -220,7 +219,7 @@ class Model:
             raise ValueError(f"no row has a target in column {quote(columns[0].name)}")
         note_missing_targets(columns[0], usable, notes)
         actual = actual[usable]
-        self.target.note_unknown(columns[0], actual, notes)
+        self.target.note_unknown(columns, actual, notes)
         return actual, usable
 
     def _note_gaps(self, columns: list[Column], notes: Notes, *, is_whole: bool) -> None:
@@ -244,8 +243,14 @@ class Model:
         return Preprocessor(self.features)
 
     @cached_property
-    def _decoding(self) -> Choice | Values:
+    def _decoding(self) -> Decoding:
         return self.target.decoding
+
+    @cached_property
+    def _choices(self) -> Choice | Choices:
+        if isinstance(self._decoding, Values):
+            raise ValueError("this model is a regression, so it has no classes or probabilities")
+        return self._decoding
 
     @cached_property
     def _shortcut(self) -> Shortcut:

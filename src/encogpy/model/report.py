@@ -26,7 +26,10 @@ class ColumnDecision:
 @stored
 @dataclass(frozen=True)
 class Report:
-    """The decisions of one `fit`. ``train`` and ``test`` hold a row count and scores."""
+    """The decisions of one `fit`. ``train`` and ``test`` hold a row count and scores.
+
+    ``logarithms`` has those that were learned in place of their target columns.
+    """
 
     rows: int
     header: bool
@@ -40,6 +43,7 @@ class Report:
     train: dict[str, Any]
     test: dict[str, Any] | None
     notes: list[str]
+    logarithms: tuple[str, ...] = ()
 
     def summary(self) -> list[tuple[str, str]]:
         """The report as headings and lines. Users' text in them is printable."""
@@ -52,6 +56,8 @@ class Report:
             ("Table", f"{counted(self.rows, 'row')}, {len(self.columns)} columns, {header}"),
             ("Task", f"{self.task} of {target} ({self.task_reason})"),
         ]
+        if self.logarithms:
+            lines.append(("Learned as", in_a_line(self.logarithms)))
         uses = {"number": "Numbers", "date": "Dates", "category": "Categories"}
         ways = {"number": f" ({self.scaling})", "date": "", "category": f" ({self.encoding})"}
         for use, heading in uses.items():

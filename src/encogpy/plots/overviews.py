@@ -17,7 +17,7 @@ from encogpy.plots.curves import learning_curves
 from encogpy.plots.diagram import network
 from encogpy.plots.scores import confusion_matrix, confusion_side, predicted_vs_actual
 from encogpy.plots.style import new_figure, panels
-from encogpy.plots.text import PLAIN
+from encogpy.plots.text import PLAIN, short
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -28,13 +28,16 @@ MOST_TARGETS = 12
 
 
 def evaluation(result: Evaluation, *, axes: Any = None) -> Array:
-    """The confusion matrix, or predicted against actual for each target, up to the first 12."""
+    """For each target, up to the first 12, its confusion matrix or predicted against actual."""
     if not isinstance(result, Evaluation):
         raise TypeError(f"expected what Model.evaluate returns, got {type(result).__name__}")
     count, side = _room(result)
     places = panels(axes, count, min(count, 3), side, side)
-    if result.classes is not None and result.confusion is not None:
-        confusion_matrix(ConfusionMatrix(result.classes, result.confusion), ax=places[0])
+    if matrices := _matrices(result):
+        for ax, name, matrix in zip(places, result.names, matrices, strict=False):
+            confusion_matrix(matrix, ax=ax)
+            if result.parts:
+                ax.set_ylabel(f"Actual {short(column_title(name), 32)}", **PLAIN)
         return places
     actual, predicted = (a.reshape(len(a), -1).T for a in (result.actual, result.predicted))
     for ax, name, truth, guess in zip(places, result.names, actual, predicted, strict=False):
@@ -42,10 +45,19 @@ def evaluation(result: Evaluation, *, axes: Any = None) -> Array:
     return places
 
 
+def _matrices(result: Evaluation) -> list[ConfusionMatrix]:
+    return [
+        ConfusionMatrix(part.classes, part.confusion)
+        for part in (result.parts or [result])[:MOST_TARGETS]
+        if part.classes is not None and part.confusion is not None
+    ]
+
+
 def _room(result: Evaluation) -> tuple[int, float]:
     """How many panels it takes, and the inches of each side."""
-    side = 4.8 if result.classes is None else confusion_side(result.classes)
-    return min(len(result.names), MOST_TARGETS), side
+    if matrices := _matrices(result):
+        return len(matrices), max(confusion_side(matrix.labels) for matrix in matrices)
+    return min(len(result.names), MOST_TARGETS), 4.8
 
 
 def model_overview(model: Model) -> Array:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from encogpy.base.wording import column_title
 from encogpy.model.features.description import Feature
-from encogpy.model.features.targets import Choice, Target
+from encogpy.model.features.targets import Classes, OneHotClasses, SeveralClasses, Target
 
 
 def input_names(
@@ -16,6 +16,9 @@ def input_names(
 
 def output_names(target: Target) -> list[str]:
     """A name for each output."""
-    if isinstance(decoding := target.decoding, Choice):
-        return list(map(str, decoding.labels))
+    if isinstance(target, Classes | OneHotClasses):
+        return list(map(str, target.labels))
+    if isinstance(target, SeveralClasses):
+        columns = zip(map(column_title, target.names), target.labels, strict=True)
+        return [f"{name}={label}" for name, labels in columns for label in labels]
     return list(map(column_title, target.names))

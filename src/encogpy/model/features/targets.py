@@ -1,61 +1,46 @@
 """What a model predicts: classes or numbers, to and from the network's outputs."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from encogpy.base import checks
-from encogpy.base.terms import Term, X
-from encogpy.base.wording import counted
+from encogpy.base.wording import column_title, counted
+from encogpy.data import metrics
 from encogpy.data.encoding import OneHotEncoder
-from encogpy.data.scaling import Scaler
+from encogpy.data.scaling import SCALINGS, Scaler, Scaling
 from encogpy.model.features.choosing import check_category_count, check_declared
+from encogpy.model.features.decodings import (
+    Choice,
+    Choices,
+    Decoding,
+    Logarithms,
+    Values,
+    blocks_of,
+    each_column,
+    of_one_type,
+)
 from encogpy.model.features.description import Saveable
 from encogpy.model.features.readings import label_indices
-from encogpy.model.features.scalings import fitted_to, unscaled
+from encogpy.model.features.scalings import fitted_to
 from encogpy.model.scoring.evaluation import Evaluation
 from encogpy.tables import cells
 from encogpy.tables.cells import Floats, Indices
 from encogpy.tables.notes import Notes
-from encogpy.tables.table import Column, quote
+from encogpy.tables.table import MAX_COLUMNS, MAX_NUMBER, Column, quote
 
 Task = Literal["classification", "regression"]
 
 _NOT_THE_TARGET = "it cannot be this model's target"
 _MAX_LABEL_CHARACTERS = 2**26  # numpy gives every label the room of the longest
-
-
-class Choice(NamedTuple):
-    """The outputs are the probabilities of the labels, and the answer is the likeliest."""
-
-    labels: NDArray[Any]
-
-    @property
-    def width(self) -> int:
-        return len(self.labels)
-
-    def decode(self, outputs: NDArray[Any]) -> NDArray[Any]:
-        return self.labels[outputs.argmax(1)]
-
-
-class Values(NamedTuple):
-    """Each output is one target column, as the scaler left it."""
-
-    width: int
-    scaler: Scaler
-
-    @property
-    def term(self) -> Term:
-        """`decode`, for an export."""
-        return unscaled(X, self.scaler)
-
-    def decode(self, outputs: NDArray[Any]) -> NDArray[Any]:
-        values = self.scaler.inverse(outputs)
-        return values[:, 0] if self.width == 1 else values
+_KNEE = 2  # times the largest training value, up to which a logarithm is undone exactly
+_TRUTHS = {"true": 1, "false": 0}
 
 
 class Target(Saveable):
@@ -66,8 +51,17 @@ class Target(Saveable):
 
     @property
     @abstractmethod
-    def decoding(self) -> Choice | Values:
-        """What the outputs mean, which is all that prediction and the exports know of a target."""
+    def decoding(self) -> Decoding: ...
+
+    @property
+    def blocks(self) -> list[slice]:
+        """The outputs of each target column. One-hot columns are one class, and so one block."""
+        return [slice(0, self.decoding.width)]
+
+    @property
+    def logarithms(self) -> tuple[str, ...]:
+        """Those that the network learns in place of their columns, such as "log(visits + 1)"."""
+        return ()
 
     @abstractmethod
     def read(self, columns: Sequence[Column]) -> tuple[NDArray[Any], Indices]:
@@ -82,10 +76,14 @@ class Target(Saveable):
         self, actual: NDArray[Any], predicted: NDArray[Any], rows: Indices
     ) -> Evaluation: ...
 
+    @abstractmethod
+    def score(self, actual: NDArray[Any], predicted: NDArray[Any]) -> float:
+        """The accuracy, or R2."""
+
     def decode(self, outputs: NDArray[Any]) -> NDArray[Any]:
         return self.decoding.decode(outputs)
 
-    def note_unknown(self, column: Column, actual: NDArray[Any], notes: Notes) -> None:
+    def note_unknown(self, columns: Sequence[Column], actual: NDArray[Any], notes: Notes) -> None:
         """Say how many rows have a value that cannot be predicted, if any."""
 
 
@@ -102,16 +100,19 @@ class Classes(Target):
 
     @property
     def decoding(self) -> Choice:
-        return Choice(self.labels)
+        return Choice(self.labels, self.labels)
 
     def evaluate(self, actual: NDArray[Any], predicted: NDArray[Any], rows: Indices) -> Evaluation:
         return Evaluation.of_classes(self.names, rows, actual, predicted, self.labels)
 
-    def note_unknown(self, column: Column, actual: NDArray[Any], notes: Notes) -> None:
+    def score(self, actual: NDArray[Any], predicted: NDArray[Any]) -> float:
+        return metrics.accuracy(actual, predicted)
+
+    def note_unknown(self, columns: Sequence[Column], actual: NDArray[Any], notes: Notes) -> None:
         if not set(self.labels.tolist()).issuperset(listed := actual.tolist()):
             unknown = actual[~cells.among(listed, self.labels.tolist())]
             notes.add(
-                f"column {quote(column.name)} has a class not seen in training, such as "
+                f"column {quote(columns[0].name)} has a class not seen in training, such as "
                 f"{quote(str(unknown[0]))}, in {counted(len(unknown), 'row')}: counted as wrong"
             )
 
@@ -138,45 +139,262 @@ class Classes(Target):
     @classmethod
     def from_settings(cls, names: list[str], labels: list[str | bool | int | float]) -> Self:
         checks.whole_number(len(names), "the number of columns of classes", most=1)
-        if len(set(map(type, labels))) != 1 or len(set(labels)) < len(labels):
-            raise ValueError("the labels must be distinct, and of one type")
-        room = len(labels) * max(len(str(label)) for label in labels)
-        checks.whole_number(room, "the labels' total length", 0, _MAX_LABEL_CHARACTERS)
-        return cls(names, np.array(labels))
+        return cls(names, _checked_labels(labels))
+
+
+@dataclass(frozen=True, eq=False)
+class OneHotClasses(Target):
+    """A class that comes as a column for each label, with a 1 in one of them. So do the answers."""
+
+    task: ClassVar[Task] = "classification"
+    names: list[str]
+    labels: NDArray[Any]
+
+    def encode(self, values: NDArray[Any]) -> Floats:
+        return values.astype(np.float64)
+
+    @property
+    def decoding(self) -> Choice:
+        return Choice(self.labels, np.eye(len(self.labels), dtype=np.int64))
+
+    def evaluate(self, actual: NDArray[Any], predicted: NDArray[Any], rows: Indices) -> Evaluation:
+        places = actual.argmax(1), predicted.argmax(1), np.arange(len(self.labels))
+        by_place = Evaluation.of_classes(self.names, rows, *places)
+        return replace(by_place, actual=actual, predicted=predicted, classes=self.labels)
+
+    def score(self, actual: NDArray[Any], predicted: NDArray[Any]) -> float:
+        return metrics.accuracy(actual.argmax(1), predicted.argmax(1))
+
+    def read(self, columns: Sequence[Column]) -> tuple[NDArray[Any], Indices]:
+        """Each row's zeros and one, and the rows that have them all."""
+        values, rows, faulty = one_hot_rows(columns)
+        if len(faulty):
+            raise ValueError(
+                f"{columns[0].locate(int(faulty[0]))}: the target columns are one-hot, so one must "
+                "hold 1 and the others 0"
+            )
+        return values, rows
+
+    def settings(self) -> dict[str, Any]:
+        return {"names": self.names, "labels": self.labels.tolist()}
+
+    @classmethod
+    def from_settings(cls, names: list[str], labels: list[str | int]) -> Self:
+        checks.whole_number(len(names), "the number of one-hot columns", 2, MAX_COLUMNS)
+        _check_one_each(names, labels=labels)
+        return cls(names, _checked_labels(labels))
+
+
+@dataclass(frozen=True, eq=False)
+class SeveralClasses(Target):
+    """Several columns of labels. The outputs of their `Classes` lie side by side."""
+
+    task: ClassVar[Task] = "classification"
+    names: list[str]
+    labels: list[NDArray[Any]]
+
+    @property
+    def parts(self) -> list[Classes]:
+        return [Classes([name], each) for name, each in zip(self.names, self.labels, strict=True)]
+
+    @property
+    def blocks(self) -> list[slice]:
+        return blocks_of(list(map(len, self.labels)))
+
+    def encode(self, values: NDArray[Any]) -> Floats:
+        return np.hstack(list(map(Classes.encode, self.parts, each_column(values))))
+
+    @property
+    def decoding(self) -> Choices:
+        return Choices(np.concatenate(of_one_type(self.labels)), self.blocks)
+
+    def evaluate(self, actual: NDArray[Any], predicted: NDArray[Any], rows: Indices) -> Evaluation:
+        columns = zip(self.parts, each_column(actual), each_column(predicted), strict=True)
+        parts = [part.evaluate(truth, guess, rows) for part, truth, guess in columns]
+        return Evaluation.of_parts(parts, actual, predicted)
+
+    def score(self, actual: NDArray[Any], predicted: NDArray[Any]) -> float:
+        return float(np.mean(actual == predicted))
+
+    def note_unknown(self, columns: Sequence[Column], actual: NDArray[Any], notes: Notes) -> None:
+        for part, column, values in zip(self.parts, columns, each_column(actual), strict=True):
+            part.note_unknown([column], values, notes)
+
+    def read(self, columns: Sequence[Column]) -> tuple[NDArray[Any], Indices]:
+        """Each row's labels, and the rows that have them all."""
+        pairs = zip(self.parts, columns, strict=True)
+        return side_by_side([part.read([column]) for part, column in pairs])
+
+    def settings(self) -> dict[str, Any]:
+        return {"names": self.names, "labels": [each.tolist() for each in self.labels]}
+
+    @classmethod
+    def from_settings(cls, names: list[str], labels: list[list[str | bool | int | float]]) -> Self:
+        checks.whole_number(len(names), "the number of columns of labels", least=2)
+        _check_one_each(names, labels=labels)
+        _check_room([label for each in labels for label in each])
+        return cls(names, list(map(_checked_labels, labels)))
 
 
 @dataclass(frozen=True, eq=False)
 class Quantities(Target):
-    """One scaled output for each target column."""
+    """One scaled output for each target column.
+
+    The last three fields are empty, or have an entry for each column: whether it is never
+    predicted below zero, and the shift and the knee of its `Logarithms`, or None if it takes none.
+    """
 
     task: ClassVar[Task] = "regression"
     names: list[str]
     scaler: Scaler
+    never_negative: tuple[bool, ...] = ()
+    shifts: tuple[float | None, ...] = ()
+    knees: tuple[float | None, ...] = ()
+
+    @classmethod
+    def fitted(
+        cls,
+        names: list[str],
+        values: Floats,
+        scaling: Scaling = "z-score",
+        shifts: Sequence[float | None] = (),
+    ) -> Self:
+        """For those training rows. A column with a shift is learned as log(y + shift)."""
+        least, most = values.min(0).tolist(), values.max(0).tolist()
+        target = cls(names, SCALINGS[scaling]())
+        if max(least) >= 0:
+            target = replace(target, never_negative=tuple(low >= 0 for low in least))
+        if any(shift is not None for shift in shifts):
+            _check_one_each(names, shifts=shifts)
+            shifts = [None if shift is None else float(shift) for shift in shifts]
+            knees: list[float | None] = []
+            for name, shift, low, high in zip(names, shifts, least, most, strict=True):
+                if shift is not None:
+                    checks.number(shift, f"the shift of column {quote(name)}", above=-low)
+                knees.append(None if shift is None else math.log(_KNEE * (high + shift)))
+            target = replace(target, shifts=tuple(shifts), knees=tuple(knees))
+        target.scaler.fit(target._before_scaling(values))
+        return target
 
     def encode(self, values: NDArray[Any]) -> Floats:
-        return self.scaler.transform(values)
+        return self.scaler.transform(self._before_scaling(values))
+
+    def _before_scaling(self, values: Floats) -> Floats:
+        logarithms = self.decoding.logarithms
+        return values if logarithms is None else logarithms.take(values)
 
     @property
     def decoding(self) -> Values:
-        return Values(len(self.names), self.scaler)
+        logarithms, floors = None, None
+        if self.shifts:
+            shifts, knees = np.array([self.shifts, self.knees], np.float64)  # None becomes NaN
+            logarithms = Logarithms(~np.isnan(shifts), np.nan_to_num(shifts), np.nan_to_num(knees))
+        if self.never_negative:
+            floors = np.where(self.never_negative, 0, -np.inf)
+        return Values(len(self.names), self.scaler, logarithms, floors)
+
+    @property
+    def blocks(self) -> list[slice]:
+        return blocks_of([1] * len(self.names))
+
+    @property
+    def logarithms(self) -> tuple[str, ...]:
+        def describe(name: str, shift: float) -> str:
+            added = f" {'+' if shift > 0 else '-'} {abs(shift):g}" if shift else ""
+            return f"log({column_title(name)}{added})"
+
+        columns = zip(self.names, self.shifts, strict=False)
+        return tuple(describe(name, shift) for name, shift in columns if shift is not None)
 
     def evaluate(self, actual: NDArray[Any], predicted: NDArray[Any], rows: Indices) -> Evaluation:
         return Evaluation.of_numbers(self.names, rows, actual, predicted)
+
+    def score(self, actual: NDArray[Any], predicted: NDArray[Any]) -> float:
+        return metrics.r_squared(actual, predicted)
 
     def read(self, columns: Sequence[Column]) -> tuple[NDArray[Any], Indices]:
         """Each row's numbers, and the rows that have them all."""
         return quantities(columns)
 
     def settings(self) -> dict[str, Any]:
-        return {"names": self.names, "scaling": self.scaler}
+        return {
+            "names": self.names,
+            "scaling": self.scaler,
+            "never_negative": self.never_negative,
+            "shifts": self.shifts,
+            "knees": self.knees,
+        }
 
     @classmethod
-    def from_settings(cls, names: list[str], scaling: Scaler) -> Self:
-        return cls(names, fitted_to(len(names), scaling))
+    def from_settings(
+        cls,
+        names: list[str],
+        scaling: Scaler,
+        never_negative: tuple[bool, ...] = (),
+        shifts: tuple[float | None, ...] = (),
+        knees: tuple[float | None, ...] = (),
+    ) -> Self:
+        if never_negative:
+            _check_one_each(names, never_negative=never_negative)
+        if shifts or knees:
+            _check_one_each(names, shifts=shifts, knees=knees)
+        for shift, knee in zip(shifts, knees, strict=True):
+            if shift is not None or knee is not None:
+                checks.number(shift, "a shift")
+                checks.number(knee, "a knee", most=2 * math.log(MAX_NUMBER))
+        return cls(names, fitted_to(len(names), scaling), never_negative, shifts, knees)
 
 
 # By their names in model files, which must never change.
-TARGETS: dict[str, type[Target]] = {"classes": Classes, "quantities": Quantities}
+TARGETS: dict[str, type[Target]] = {
+    "classes": Classes,
+    "one_hot": OneHotClasses,
+    "several_classes": SeveralClasses,
+    "quantities": Quantities,
+}
+
+
+def _check_one_each(names: list[str], **settings: Sequence[Any]) -> None:
+    for name, values in settings.items():
+        if len(values) != len(names):
+            raise ValueError(f"{name} must have a length of {len(names)}, got {len(values)}")
+
+
+def _checked_labels(labels: Sequence[Any]) -> NDArray[Any]:
+    if len(set(map(type, labels))) != 1 or len(set(labels)) < len(labels):
+        raise ValueError("the labels must be distinct, and of one type")
+    _check_room(labels)
+    return np.array(labels)
+
+
+def _check_room(labels: Sequence[Any]) -> None:
+    room = len(labels) * max((len(str(label)) for label in labels), default=0)
+    checks.whole_number(room, "the labels' total length", 0, _MAX_LABEL_CHARACTERS)
+
+
+def side_by_side(columns: Sequence[tuple[NDArray[Any], Indices]]) -> tuple[NDArray[Any], Indices]:
+    """From each column's labels and the rows that have one, a table and the rows that have all."""
+    labels, rows = zip(*columns, strict=True)
+    return np.column_stack(of_one_type(labels)), reduce(np.intersect1d, rows)
+
+
+def one_hot_rows(columns: Sequence[Column]) -> tuple[NDArray[Any], Indices, Indices]:
+    """Where the columns hold 1, the rows without a gap, and those of them that are not one-hot."""
+    flags = np.column_stack(list(map(_as_flags, columns)))
+    complete, ones = ~np.isnan(flags).any(1), flags == 1
+    are_one_hot = (ones.sum(1) == 1) & (ones | (flags == 0)).all(1)
+    return ones.astype(np.int64), np.flatnonzero(complete), np.flatnonzero(complete & ~are_one_hot)
+
+
+def _as_flags(column: Column) -> Floats:
+    """Its numbers, with 1 for True, 0 for False and -1 for any other label."""
+    if column.texts is None:
+        return column.values
+    numbers = cells.parse_both_ways(column.texts)[0]
+    words = [_TRUTHS.get(key, -1) for key in cells.label_keys(column.texts)]
+    flags: Floats = np.where(np.isnan(numbers), words, numbers)
+    flags[cells.among(column.texts, cells.NO_QUANTITY)] = np.nan
+    return flags[column.values]
 
 
 def quantities(columns: Sequence[Column]) -> tuple[Floats, Indices]:

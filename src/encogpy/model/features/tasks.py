@@ -8,25 +8,40 @@ import numpy as np
 from numpy.typing import NDArray
 
 from encogpy.base.wording import counted, option
-from encogpy.data.scaling import SCALINGS, Scaling
+from encogpy.data.scaling import Scaling
 from encogpy.model.features.choosing import ColumnOptions, check_category_count, check_declared
+from encogpy.model.features.decodings import each_column
 from encogpy.model.features.identifiers import mostly_distinct
 from encogpy.model.features.targets import (
     Classes,
+    OneHotClasses,
     Quantities,
+    SeveralClasses,
     Target,
     Task,
     numeric_labels,
+    one_hot_rows,
     quantities,
+    side_by_side,
 )
+from encogpy.model.features.wild import are_wild
 from encogpy.tables import cells
 from encogpy.tables.cells import Indices
-from encogpy.tables.table import Column, quote
+from encogpy.tables.table import Column, Table, quote
+
+_FEW_CODES = 10
+_COMMON = 5  # rows of one value
+_SPARSEST_CODES = 3  # numbers for each one that is used
 
 
 def choose_task(columns: Sequence[Column], options: ColumnOptions) -> tuple[Task, str]:
     """The task that the target columns suggest, and why."""
     if len(columns) > 1:
+        if is_one_hot(columns):
+            return "classification", "the targets are one-hot"
+        holds_labels = any(options.kind(column) == "category" for column in columns)
+        if holds_labels and all(choose_task([c], options)[0] == "classification" for c in columns):
+            return "classification", "the targets hold labels"
         return "regression", "there are several targets"
     kind = options.kind(columns[0])
     if kind == "date":
@@ -43,18 +58,40 @@ def choose_task(columns: Sequence[Column], options: ColumnOptions) -> tuple[Task
             )
         return "classification", "the target holds labels"
     numbers, rows = columns[0].exact_numbers()
+    if len(rows):
+        rows = rows[~are_wild(columns[0].numbers()[rows])]
     values, counts = np.unique(numbers[rows], return_counts=True)
     if len(values) > 2 and np.any(values % 1):
         return "regression", "the target has fractions"
     values_recur = counts.sum() >= 2 * len(values)
     if len(values) <= 2 or (len(values) == 3 and values_recur):
         return "classification", f"the target takes only {len(values)} values"
-    # Class codes start at 0 or 1 and skip none. So do counts, but their highest values are rare.
-    are_consecutive = values[0] in (0, 1) and np.all(np.diff(values) == 1)
-    none_is_rare = counts.min() >= max(5, counts.max() / 10)
-    if are_consecutive and values_recur and (len(values) <= 10 or none_is_rare):
+    if values_recur and _are_codes(values, counts, cells.zero_padded(columns[0].texts or []).any()):
         return "classification", f"the target looks like codes, {values[0]:g} to {values[-1]:g}"
     return "regression", f"the target's {len(values):,} whole numbers do not look like class codes"
+
+
+def _are_codes(values: NDArray[Any], counts: Indices, are_padded: bool | np.bool_) -> bool:
+    """Whether those whole numbers, with so many rows each, only number some classes."""
+    steps = np.diff(values)
+    is_numbering = are_padded or (
+        values[0] in (0, 1) and values[-1] < _SPARSEST_CODES * len(values)
+    )
+    is_scale = np.gcd.reduce(list(map(int, steps))) > 1  # such as 0, 5, 10, 15
+    # A count skips a number only by chance, where its values have become rare.
+    after_gaps = counts[1:][steps > 1]
+    thins_out = len(after_gaps) > 0 and min(after_gaps.min(), counts[-1]) < _COMMON
+    none_is_rare = counts.min() >= max(_COMMON, counts.max() / 10)
+    is_plausible = none_is_rare or (len(values) <= _FEW_CODES and not thins_out)
+    return bool(is_numbering and is_plausible and not is_scale)
+
+
+def is_one_hot(columns: Sequence[Column]) -> bool:
+    """Whether there are several columns, and every row has a 1 in one and 0 in the others."""
+    if len(columns) < 2:
+        return False
+    _, rows, faulty = one_hot_rows(columns)
+    return len(rows) > 0 and not len(faulty)
 
 
 def target_values(
@@ -69,9 +106,13 @@ def target_values(
                     + ("dates" if options.kind(column) == "date" else "labels")
                 )
         return quantities(columns)
-    if len(columns) > 1:
-        raise ValueError(f"a classification takes one target column, not {len(columns)}")
-    column = columns[0]
+    if is_one_hot(columns):
+        return one_hot_rows(columns)[:2]
+    each = [_labels(column, options) for column in columns]
+    return each[0] if len(each) == 1 else side_by_side(each)
+
+
+def _labels(column: Column, options: ColumnOptions) -> tuple[NDArray[Any], Indices]:
     written_as_numbers = column.texts is None or options.kind(column) == "number"
     spelling_matters = column.holds_strings or cells.zero_padded(column.texts or []).any()
     if written_as_numbers and not spelling_matters and column.given_kind != "date":
@@ -104,17 +145,45 @@ def _pick_another() -> str:
     return f"pick another with {option('target')}"
 
 
+def one_hot_labels(table: Table, columns: Sequence[Column]) -> NDArray[Any]:
+    """The columns' names; or their places from 0, if the names are only those that we made up."""
+    names = [column.name for column in columns]
+    places = map(table.names.index, names)
+    made_up = (name in (str(k), "y", f"y ({k})") for name, k in zip(names, places, strict=True))
+    return np.arange(len(names)) if all(made_up) else np.array(names)
+
+
 def learn_target(
-    names: list[str], task: Task, values: NDArray[Any], held_out: NDArray[Any], scaling: Scaling
+    names: list[str],
+    task: Task,
+    values: NDArray[Any],
+    held_out: NDArray[Any],
+    scaling: Scaling,
+    one_hot: NDArray[Any] | None = None,
 ) -> Target:
-    """The target's encoding, from its values in the training rows."""
+    """The target's encoding, from its values in the training rows.
+
+    ``one_hot`` has the labels, if the columns are one-hot.
+    """
     if task == "regression":
-        return Quantities(names, SCALINGS[scaling]().fit(values))
+        return Quantities.fitted(names, values, scaling)
+    if one_hot is not None:
+        if np.count_nonzero(values.any(0)) < 2:
+            only = quote(names[values[0].argmax()])
+            raise ValueError(f"every training row is of class {only}: {_pick_another()}")
+        return OneHotClasses(names, one_hot)
+    if len(names) == 1:
+        return Classes(names, _classes(names[0], values, held_out))
+    labels = map(_classes, names, each_column(values), each_column(held_out))
+    return SeveralClasses(names, list(labels))
+
+
+def _classes(name: str, values: NDArray[Any], held_out: NDArray[Any]) -> NDArray[Any]:
     labels = np.array(sorted(set(values.tolist())))
     if len(labels) > 1:
-        return Classes(names, labels)
-    name, only = quote(names[0]), quote(str(labels[0]))
-    if others := held_out[held_out != labels[0]].tolist():
+        return labels
+    name, only = quote(name), quote(str(labels[0]))
+    if others := [label for label in held_out.tolist() if label != labels[0]]:
         raise ValueError(
             f"column {name} has {counted(others.count(others[0]), 'row')} of class "
             f"{quote(str(others[0]))}, and testing on that leaves only {only} to learn from: "

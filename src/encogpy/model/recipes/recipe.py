@@ -14,7 +14,7 @@ from encogpy.base.arrays import Array
 from encogpy.base.progress import Progress
 from encogpy.base.wording import option
 from encogpy.migrations import stored
-from encogpy.model.features.targets import Task
+from encogpy.model.features.targets import Target, Task
 from encogpy.model.recipes.tuning import (
     Fold,
     Lesson,
@@ -76,14 +76,17 @@ class Training:
 def train_network(
     inputs: Array,
     ideals: Array,
-    task: Task,
+    weights: Array | None,
+    target: Target,
     recipe: Recipe,
     random: np.random.Generator,
     notes: Notes,
 ) -> tuple[BasicNetwork, Training, History]:
     """Let validation choose L-BFGS's weight decay, or else the epochs; then train on all rows."""
     name = checks.one_of(recipe.trainer or "lbfgs", "trainer", *TRAINERS)
-    lesson = Lesson(inputs, ideals, task == "classification", _trainer_maker(name, task, recipe))
+    classify, blocks = target.task == "classification", target.blocks
+    make_trainer = _trainer_maker(name, target.task, recipe)
+    lesson = Lesson(inputs, ideals, classify, make_trainer, blocks, weights)
     width, outputs = inputs.shape[1], ideals.shape[1]
     hidden = [min(max(4 * (width + outputs), 32), 128)] if recipe.hidden is None else recipe.hidden
     pattern = FeedForwardPattern(
@@ -91,7 +94,7 @@ def train_network(
         hidden=list(hidden),
         output_count=outputs,
         activation=recipe.activation,
-        output_activation="softmax" if lesson.classify else "linear",
+        output_activation=("softmax" if len(blocks) == 1 else "sigmoid") if classify else "linear",
     )
     generate = partial(pattern.generate, seed=int(random.integers(2**32)))
     network = generate(dtype=inputs.dtype)
@@ -107,11 +110,11 @@ def train_network(
         scout = generate(dtype=np.float32 if np.abs(ideals).max() < 1e10 else inputs.dtype)
         history, decay = _train_with_best_decay(network, scout, lesson, folds, recipe, notes)
     else:
-        folds, (epochs, target) = folds[:1], recipe.limits
+        folds, (epochs, goal) = folds[:1], recipe.limits
         if folds:
-            epochs = choose_epochs(network.clone(), lesson, folds[0], epochs, target)
+            epochs = choose_epochs(network.clone(), lesson, folds[0], epochs, goal)
         decay = {"weight_decay": _SMALL_TABLE_STRENGTH / len(inputs)} if picks_decay else {}
-        history = lesson.make_trainer(network, inputs, ideals, **decay).run(epochs, target)
+        history = lesson.trainer(network, slice(None), **decay).run(epochs, goal)
     check_run(history)
     training = Training(
         trainer=name,
@@ -143,7 +146,7 @@ def _train_with_best_decay(
         if goes_on:
             learner.weights, epochs = found.weights, 2 * stage_epochs(rows, weights)
         decay = {"weight_decay": found.strength / rows}
-        history = lesson.make_trainer(learner, lesson.inputs, lesson.ideals, **decay).run(
+        history = lesson.trainer(learner, slice(None), **decay).run(
             epochs,
             target,
             callback=lambda run: bar.update(0.8 + 0.2 * run.epoch / epochs, "on all the rows"),
@@ -164,8 +167,10 @@ def _trainer_maker(name: str, task: Task, recipe: Recipe) -> Callable[..., Super
     entropy = task == "classification" and name not in _LEAST_SQUARES
     options = {"loss": "cross_entropy" if entropy else "squared_error", **_DEFAULTS.get(name, {})}
     options |= recipe.trainer_options
-    if by_row := options.keys() & {"row_weights", "validation"}:
-        raise ValueError(f"fit divides the rows itself, so it cannot pass on {min(by_row)}")
+    if "row_weights" in options:
+        raise ValueError("trainer_options cannot pass on row_weights: give them to fit itself")
+    if "validation" in options:
+        raise ValueError("fit divides the rows itself, so it cannot pass on validation")
     taken = {argument.name for argument in checks.arguments_of(TRAINERS[name])}
     if unknown := options.keys() - taken:
         known = {each.name for kind in TRAINERS.values() for each in checks.arguments_of(kind)}

@@ -15,6 +15,7 @@ import numpy as np
 
 from encogpy.base.arrays import Array
 from encogpy.base.progress import Progress
+from encogpy.model.features.decodings import normalised
 from encogpy.model.scoring.splitting import deal_folds
 from encogpy.network import BasicNetwork
 from encogpy.tables.cells import Indices
@@ -51,6 +52,8 @@ class Lesson:
     ideals: Array
     classify: bool
     make_trainer: Callable[..., SupervisedTrainer]
+    blocks: list[slice]
+    weights: Array | None
 
     def folds(self, fraction: float, weights: int, random: np.random.Generator) -> list[Fold]:
         """As many folds as are cheap, since on a small table one is too noisy to choose by."""
@@ -60,14 +63,29 @@ class Lesson:
         count = min(max(int(_FOLD_WORK / _work(len(rows), weights)), 1), _MOST_FOLDS)
         return [Fold(np.delete(rows, part), rows[part]) for part in parts[:count]]
 
-    def trainer(self, network: BasicNetwork, rows: Indices, **options: object) -> SupervisedTrainer:
-        return self.make_trainer(network, self.inputs[rows], self.ideals[rows], **options)
+    def trainer(
+        self, network: BasicNetwork, rows: Indices | slice, **options: object
+    ) -> SupervisedTrainer:
+        inputs, ideals = self.inputs[rows], self.ideals[rows]
+        return self.make_trainer(network, inputs, ideals, row_weights=self._of(rows), **options)
 
     def error(self, outputs: Array, rows: Indices) -> float:
-        ideals = self.ideals[rows].astype(np.float64)
+        ideals, weights = self.ideals[rows].astype(np.float64), self._of(rows)
         if self.classify:
-            return -float(np.mean(np.log(((outputs * ideals).sum(1) + _DOUBT) / (1 + _DOUBT))))
-        return float(np.mean((outputs - ideals) ** 2))
+            several = len(self.blocks) > 1
+            shares = normalised(outputs, self.blocks) if several else outputs
+            right = np.add.reduceat(shares * ideals, [block.start for block in self.blocks], 1)
+            errors = -np.log((right + _DOUBT) / (1 + _DOUBT))
+        else:
+            errors = (outputs - ideals) ** 2
+        return float(errors.mean() if weights is None else np.average(errors.mean(1), 0, weights))
+
+    def constant_error(self, fold: Fold) -> float:
+        """That of the best answer that ignores the inputs."""
+        return self.error(np.average(self.ideals[fold.kept], 0, self._of(fold.kept)), fold.held)
+
+    def _of(self, rows: Indices | slice) -> Array | None:
+        return None if self.weights is None else self.weights[rows]
 
 
 class Choice(NamedTuple):
@@ -95,7 +113,7 @@ def _work(rows: int, weights: int) -> int:
 
 def choose_decay(network: BasicNetwork, lesson: Lesson, folds: list[Fold], bar: Progress) -> Choice:
     """Weaken the decay stage by stage for as long as the validation error falls."""
-    constant = np.mean([lesson.error(lesson.ideals[kept].mean(0), held) for kept, held in folds])
+    constant = np.mean(list(map(lesson.constant_error, folds)))
     best, lowest, misses = None, math.inf, 0
     paths = [_path(network.clone(), lesson, fold, bar) for fold in folds]
     for strength, stage in zip(_STRENGTHS, zip(*paths, strict=True), strict=True):

@@ -23,13 +23,17 @@ class Evaluation:
     rows
         The numbers of the rows that were scored, from 0.
     actual, predicted
-        A label or a number for each row, or a row of numbers if there are several targets.
+        A label or a number for each row, or a row of them if there are several targets.
     metrics
         ``rows``, with ``accuracy`` (0 to 1), or with ``rmse``, ``mae`` and ``r2`` (None if the
-        target is constant). With several targets, ``targets`` holds those three for each.
+        target is constant). With several targets, ``targets`` holds those for each. For several
+        columns of labels, ``accuracy`` is the mean of theirs, and ``exact_match`` the share of
+        rows in which all are right.
     classes, confusion
         ``confusion[i, j]`` rows of ``classes[i]`` were predicted as ``classes[j]``. Both are None
-        for a regression.
+        for a regression, and for several columns of labels.
+    parts
+        For several columns of labels, an evaluation of each.
     """
 
     names: list[str]
@@ -39,6 +43,12 @@ class Evaluation:
     metrics: dict[str, Any]
     classes: NDArray[Any] | None = None
     confusion: NDArray[np.intp] | None = None
+    parts: tuple["Evaluation", ...] = ()
+
+    @property
+    def task(self) -> str:
+        """Either "classification" or "regression"."""
+        return "classification" if "accuracy" in self.metrics else "regression"
 
     @classmethod
     def of_classes(
@@ -58,6 +68,20 @@ class Evaluation:
         return cls(names, rows, actual, predicted, scores, classes, counts)
 
     @classmethod
+    def of_parts(
+        cls, parts: list["Evaluation"], actual: NDArray[Any], predicted: NDArray[Any]
+    ) -> Self:
+        """From an evaluation of each column of labels."""
+        names, right = [part.names[0] for part in parts], actual == predicted
+        scores = {
+            "rows": len(actual),
+            "accuracy": float(right.mean()),
+            "exact_match": float(right.all(1).mean()),
+            "targets": {part.names[0]: {"accuracy": part.metrics["accuracy"]} for part in parts},
+        }
+        return cls(names, parts[0].rows, actual, predicted, scores, parts=tuple(parts))
+
+    @classmethod
     def of_numbers(
         cls, names: list[str], rows: NDArray[np.intp], actual: NDArray[Any], predicted: NDArray[Any]
     ) -> Self:
@@ -69,6 +93,10 @@ class Evaluation:
 
     def to_dict(self) -> dict[str, Any]:
         """The metrics and any confusion matrix, as data that JSON can hold."""
+        if self.parts:
+            return self.metrics | {
+                "targets": {part.names[0]: part.to_dict() for part in self.parts}
+            }
         if self.classes is None or self.confusion is None:
             return dict(self.metrics)
         confusion = {"labels": self.classes.tolist(), "counts": self.confusion.tolist()}
@@ -81,15 +109,15 @@ class Evaluation:
 def describe_scores(scores: dict[str, Any]) -> str:
     """An evaluation's metrics in one line."""
     rows = counted(scores["rows"], "row")
-    if "accuracy" in scores:
-        return f"accuracy {scores['accuracy']:.2%} on {rows}"
     if "targets" in scores:
-        each = (f"{name!r}: {_describe_errors(one)}" for name, one in scores["targets"].items())
+        each = (f"{name!r}: {_describe_one(one)}" for name, one in scores["targets"].items())
         return f"{'; '.join(each)} on {rows}"
-    return f"{_describe_errors(scores)} on {rows}"
+    return f"{_describe_one(scores)} on {rows}"
 
 
-def _describe_errors(scores: dict[str, Any]) -> str:
+def _describe_one(scores: dict[str, Any]) -> str:
+    if "accuracy" in scores:
+        return f"accuracy {scores['accuracy']:.2%}"
     r2 = "" if scores["r2"] is None else f", R2 {scores['r2']:.3f}"
     return f"RMSE {scores['rmse']:.4g}, mean absolute error {scores['mae']:.4g}{r2}"
 

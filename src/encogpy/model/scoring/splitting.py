@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,19 @@ def split_rows(
     # A class that lost all its rows gets its first one back.
     held[order[np.searchsorted(groups[order], np.flatnonzero(kept == 0))]] = False
     return np.flatnonzero(~held), np.flatnonzero(held)
+
+
+def strata(labels: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """The groups that should each give their share of rows, for some columns of labels.
+
+    Among several columns most combinations are unique, so a row goes by its rarest label.
+    """
+    if len(labels) == 1:
+        return labels[0]
+    places = [cells.factorize(column.tolist())[0] for column in labels]
+    counts = np.array([np.bincount(each)[each] for each in places])
+    rarest = counts.argmin(0)
+    return np.asarray(np.array(places)[rarest, np.arange(len(rarest))] * len(labels) + rarest)
 
 
 def deal_folds(values: NDArray[Any], folds: int, random: np.random.Generator) -> list[Indices]:

@@ -6,8 +6,8 @@ import numpy as np
 
 from encogpy.formats.export.c.source import Source, loop
 from encogpy.formats.export.spellings import folds_for, forms_of
+from encogpy.model.features.decodings import LEAST_OUTPUT, Choice, Choices
 from encogpy.model.features.inputs import Lookup, Preprocessor
-from encogpy.model.features.targets import Choice
 from encogpy.model.model import Model
 from encogpy.plan.plan import Plan
 
@@ -68,7 +68,9 @@ def define_model(source: Source, model: Model, network: list[str], plan: Plan) -
     ]
     steps = _encoding(source, Preprocessor(model.features)) + network
     result, size = f"a{plan.output}", plan.output_count
+    returned, arrays = "void", "const double inputs[], double outputs[]"
     if isinstance(decoding, Choice):
+        returned = "int"
         source.strings("labels", map(str, decoding.labels.tolist()))
         source.guide.append(f"outputs gets the probabilities; the result indexes {name}_labels.")
         choose = f"if ({result}[j] > {result}[best]) best = (int)j;"
@@ -77,13 +79,41 @@ def define_model(source: Source, model: Model, network: list[str], plan: Plan) -
             loop(size, f"outputs[j] = {result}[j];", choose),
             "return best;",
         ]
+    elif isinstance(decoding, Choices):
+        arrays += ", int best[]"
+        steps += _choose_in_blocks(source, model.target.names, decoding, result)
     else:
         source.strings("targets", model.target.names)
         source.guide.append(f"outputs gets each of {name}_targets, in its own units.")
         value = source.term(decoding.term, np.float64)
         steps.append(loop(size, f"double x = {result}[j];", f"outputs[j] = {value};"))
-    returned = "int" if isinstance(decoding, Choice) else "void"
-    source.function(f"{returned} {name}_predict(const double inputs[], double outputs[])", steps)
+    source.function(f"{returned} {name}_predict({arrays})", steps)
+
+
+def _choose_in_blocks(
+    source: Source, names: list[str], decoding: Choices, result: str
+) -> list[str]:
+    """Statements that fill in each column's probabilities, and the index of its label."""
+    name = source.name
+    source.size("TARGETS", len(names))
+    source.strings("targets", names)
+    source.strings("labels", map(str, decoding.labels.tolist()))
+    source.guide += [
+        f"outputs gets the probability of each of {name}_labels, one target after another.",
+        f"For each of {name}_targets, best gets an index into {name}_labels.",
+    ]
+    ends = source.table(np.array([0, *(block.stop for block in decoding.blocks)]))
+    in_block = f"for (long j = {ends}[k]; j < {ends}[k + 1]; j++)"
+    body = [
+        "double sum = 0;",
+        f"best[k] = (int){ends}[k];",
+        f"{in_block} {{",
+        f"    sum += outputs[j] = (double){result}[j] + {LEAST_OUTPUT};",
+        f"    if ({result}[j] > {result}[best[k]]) best[k] = (int)j;",
+        "}",
+        f"{in_block} outputs[j] /= sum;",
+    ]
+    return [loop(len(names), *body, index="k")]
 
 
 def _encoding(source: Source, preprocessor: Preprocessor) -> list[str]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from encogpy.formats.export.onnx.graph import Graph
 from encogpy.formats.export.spellings import forms_of, pattern_of, usual_spellings
+from encogpy.model.features.decodings import LEAST_OUTPUT, Choice, Choices
 from encogpy.model.features.inputs import Preprocessor
 from encogpy.model.features.readings import Labels
-from encogpy.model.features.targets import Choice
 from encogpy.model.model import Model
 
 
@@ -65,12 +67,32 @@ def decode(graph: Graph, model: Model, outputs: str) -> None:
     """Give the graph its outputs, from those of the network."""
     dtype, decoding = model.network.dtype, model.target.decoding
     if isinstance(decoding, Choice):
-        labels = decoding.labels
+        answers = decoding.answers
         best = graph.node("ArgMax", outputs, axis=1, keepdims=0)
-        graph.output("label", graph.node("Gather", graph.constant(labels), best), labels.dtype)
+        answer = graph.node("Gather", graph.constant(answers), best)
+        graph.output("label", answer, answers.dtype, *answers.shape[1:])
         graph.output("probabilities", outputs, dtype, decoding.width)
-        graph.notes["labels"] = labels.tolist()
+        graph.notes["labels"] = decoding.labels.tolist()
+    elif isinstance(decoding, Choices):
+        _choose_in_blocks(graph, decoding, outputs, dtype)
+        graph.notes["labels"] = [decoding.labels[block].tolist() for block in decoding.blocks]
+        graph.notes["outputs"] = model.target.names
     else:
         unscaled = graph.term(decoding.term, graph.cast(outputs, np.float64))
         graph.output("outputs", unscaled, np.float64, decoding.width)
         graph.notes["outputs"] = model.target.names
+
+
+def _choose_in_blocks(graph: Graph, decoding: Choices, outputs: str, dtype: Any) -> None:
+    node, labels = graph.node, decoding.labels
+    if labels.dtype == object:  # a tensor has one type
+        labels = labels.astype(str)
+    best, shares = [], []
+    for block in decoding.blocks:
+        own = graph.columns(outputs, list(range(block.start, block.stop)))
+        best.append(node("Add", node("ArgMax", own, axis=1), graph.whole(block.start)))
+        own = node("Add", own, graph.constant(np.array(LEAST_OUTPUT, dtype)))
+        shares.append(node("Div", own, node("ReduceSum", own, graph.whole([1]))))
+    answers = node("Gather", graph.constant(labels), node("Concat", *best, axis=1))
+    graph.output("label", answers, labels.dtype, len(best))
+    graph.output("probabilities", node("Concat", *shares, axis=1), dtype, decoding.width)
