@@ -1,4 +1,5 @@
 import io
+import itertools
 import sys
 
 import numpy as np
@@ -6,7 +7,7 @@ import pytest
 
 import encogpy as eg
 from encogpy.base import progress
-from encogpy.model.recipes import tuning
+from encogpy.model.recipes.plain import rows
 from encogpy.model.scoring.splitting import deal_folds
 from encogpy.training.catalogue import TRAINERS
 
@@ -48,8 +49,92 @@ def test_noise_is_not_learned_and_the_report_says_so():
     assert "no pattern" in model.report.notes[0]
 
 
+@pytest.mark.parametrize("options", [{}, {"trainer": "rprop"}, {"trainer": "br"}])
+@pytest.mark.parametrize("count", [15, 100])
+def test_a_network_is_never_worse_than_a_constant_without_saying_so(options, count):
+    for seed in range(4):
+        noise = np.random.default_rng(seed).normal(size=(count + 300, 4))
+        model = eg.fit(noise, hidden=6, test_rows=range(300), seed=0, **options)
+        assert model.test.metrics["r2"] > -0.5 or "no pattern" in str(model)
+
+
+def test_a_weak_signal_among_many_categories():
+    linear_model = pytest.importorskip("sklearn.linear_model")
+    random = np.random.default_rng(1)
+    numbers, levels = random.normal(size=(24_000, 4)), random.integers(0, 10, (24_000, 10))
+    odds = -2.2 + 0.4 * numbers[:, 0] + random.normal(0, 0.12, 10)[levels].sum(axis=1)
+    y = (random.random(24_000) < 1 / (1 + np.exp(-odds))).astype(int)
+    table, dense = np.c_[numbers, levels], np.c_[numbers, np.eye(10)[levels].reshape(-1, 100)]
+    ours = eg.fit(table[:8000], y[:8000], categories=range(4, 14), hidden=64, seed=0)
+    linear = linear_model.LogisticRegression().fit(dense[:8000], y[:8000])
+    found, floor = (
+        -np.log(model.predict_proba(x[8000:])[np.arange(16_000), y[8000:]]).mean()
+        for model, x in ((ours, table), (linear, dense))
+    )
+    assert found < 1.01 * floor
+
+
+@pytest.mark.parametrize(
+    ("count", "width", "options"),
+    [
+        (19, 2, {"hidden": 8}),
+        (12, 2, {"hidden": 8}),
+        (15, 1, {"hidden": 8}),
+        (19, 2, {"trainer": "rprop"}),
+        (15, 2, {"trainer": "br", "hidden": 8}),
+        (60, 7, {"trainer": "br", "hidden": 12}),
+    ],
+)
+def test_a_few_noisy_rows(count, width, options):
+    scores = []
+    for seed in range(9):
+        random = np.random.default_rng(seed)
+        x = random.normal(size=(count + 300, width))
+        y = x[:, 0] + random.normal(0, 0.5, count + 300)
+        model = eg.fit(x, y, test_rows=range(count, count + 300), seed=0, **options)
+        scores.append(model.test.metrics["r2"])
+    assert np.median(scores) > 0.6  # the truth scores 0.8
+
+
+@pytest.mark.parametrize("trainer", ["lbfgs", "lm", "br"])
+@pytest.mark.parametrize("count", [12, 30])
+def test_a_few_points_of_a_smooth_curve(trainer, count):
+    x = np.linspace(-1, 1, count)
+    model = eg.fit(x, np.sin(5 * x), hidden=8, trainer=trainer, seed=0)
+    assert miss(model, lambda x: np.sin(5 * x)) < 0.03
+
+
+BITS = np.array(list(itertools.product([0, 1], repeat=4)))
+GRID = np.array(list(itertools.product(range(4), repeat=2)))
+
+
+@pytest.mark.parametrize(
+    ("x", "y"),
+    [
+        (BITS, BITS.sum(axis=1) % 2),
+        (BITS, BITS.all(axis=1)),
+        (BITS, BITS.sum(axis=1) > 2),
+        (GRID, GRID.sum(axis=1) % 2),
+        (GRID, GRID[:, 0] == GRID[:, 1]),
+    ],
+)
+def test_every_row_of_a_truth_table_is_learned(x, y):
+    np.testing.assert_array_equal(eg.fit(x, y, hidden=16, seed=0).predict(x), y)
+
+
+@pytest.mark.parametrize("limit", [None, 60])
+@pytest.mark.parametrize("trainer", ["lbfgs", "rprop", "br"])
+def test_the_learning_curve_has_validation_errors(trainer, limit):
+    y = X + np.random.default_rng(0).normal(0, 0.3, 100)
+    options = {"trainer": trainer, "hidden": 3, "max_epochs": limit, "seed": 0}
+    history = eg.fit(X, y, **options).history
+    assert 0 < len(history.validation_errors) <= history.epochs
+    assert history.validation_errors[-1] == pytest.approx(0.3**2 / y.var(), rel=0.6)
+    assert not len(eg.fit(X, y, validation_fraction=0, **options).history.validation_errors)
+
+
 def test_a_large_table_is_validated_on_a_sample_and_learned_whole(monkeypatch):
-    monkeypatch.setattr(tuning, "_MOST_ROWS", 40)
+    monkeypatch.setattr(rows, "_MOST_ROWS", 40)
     model = eg.fit(X, X**2, seed=0)
     assert model.report.training.validation_rows == 40
     assert model.history.errors[-1] == pytest.approx(1 - model.report.train["r2"], rel=0.02)

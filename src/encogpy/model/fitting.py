@@ -29,7 +29,8 @@ from encogpy.model.features.targets import Target, Task
 from encogpy.model.features.tasks import learn_target
 from encogpy.model.model import Model
 from encogpy.model.problem import Problem, Split, describe, hold_out, weigh, without_wild_targets
-from encogpy.model.recipes.recipe import Recipe, Training, train_network
+from encogpy.model.recipes.plain.training import train_network
+from encogpy.model.recipes.recipe import Recipe, Training
 from encogpy.model.report import ColumnDecision, Report
 from encogpy.model.scoring.evaluation import Evaluation
 from encogpy.model.weighting import ClassWeights, RowWeights, target_beside, weights_column

@@ -17,7 +17,7 @@ from encogpy.base.wording import option
 from encogpy.model.features.columns import load_table
 from encogpy.model.fitting import fit
 from encogpy.model.model import Model
-from encogpy.model.recipes.tuning import DivergedError
+from encogpy.model.recipes.recipe import DivergedError
 from encogpy.model.scoring.trials import FACTORS, Setting, Sweep, Trial
 from encogpy.patterns.feedforward import FeedForwardPattern
 from encogpy.plan.activations import ACTIVATIONS

@@ -1,0 +1,1 @@
+"""One plain network, which `fit` trains when an option shapes it."""
