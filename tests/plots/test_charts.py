@@ -96,7 +96,7 @@ def test_many_rows_are_all_counted_in_the_density():
 def test_overviews_of_a_model():
     options = {"test_fraction": 0.2, "seed": 0, "max_epochs": 20}
     texts = drawn_texts(plots.model_overview(eg.fit(IRIS, **options)))
-    assert {"Learning curve", "petal_width_cm", "setosa", "Actual"} <= set(texts)
+    assert {"Learning curves", "petal_width_cm", "setosa", "Actual"} <= set(texts)
     model = eg.fit(IRIS, target=[0, 3], **options)
     first, second = plots.evaluation(model.test)
     assert (first.get_xlabel(), second.get_xlabel()) == (

@@ -113,7 +113,8 @@ class _Strategies:
     def train(self, notes: Notes) -> _Result:
         if not self.folds:
             return self._without_validation()
-        if len(self.data) < _FEW_ROWS and self.data.is_grid():
+        has_few_rows = len(self.data) < _FEW_ROWS
+        if has_few_rows and self.data.is_grid():
             # Each point of a short curve or a small grid may be needed to see its shape.
             if not self._beats_a_constant(self._best_stage.error, self.folds):
                 notes.add(
@@ -129,7 +130,9 @@ class _Strategies:
             result = self._with_evidence()
         else:
             result = self._with_early_stopping()
-        if not self._beats_a_constant(result.error * margin_for_luck(result.folds), result.folds):
+        # On few rows, the best of hundreds of epochs is too often a fluke to be believed alone.
+        error = max(result.error, self._best_stage.error) if has_few_rows else result.error
+        if not self._beats_a_constant(error * margin_for_luck(result.folds), result.folds):
             notes.add(
                 "no pattern in the inputs held on the validation rows, so the predictions say "
                 f"little; {option('validation_fraction', 0)} fits the training rows regardless"
