@@ -17,6 +17,7 @@ from .formats import FormatError, load, read_encog_data, save
 from .graph.context import ContextLayer
 from .graph.dropout import DropoutSynapse
 from .graph.layers import BasicLayer, Layer
+from .graph.locate import LocateSynapse
 from .graph.lookup import LookupSynapse
 from .graph.product import ProductLayer
 from .graph.radial import RadialBasisFunctionLayer
@@ -173,6 +174,7 @@ __all__ = [
     "LeastSquares",
     "LevenbergMarquardt",
     "LinearScaler",
+    "LocateSynapse",
     "LogScaler",
     "LookupSynapse",
     "ManhattanPropagation",

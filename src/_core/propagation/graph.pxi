@@ -38,6 +38,7 @@ cdef struct Node:
     Py_ssize_t own, own_rows
     Py_ssize_t sums, values, deltas, own_deltas  # first slots
     Py_ssize_t state  # where it starts in the state that links time steps, or -1
+    bint is_fixed  # no weight has any effect on it, so training needs none of its deltas
     int first_link, last_link  # incoming: a range of Graph.links
     int first_exit, last_exit  # outgoing: a range of Graph.exits
 

@@ -31,6 +31,7 @@ cdef int lay_out_node(Graph* graph, int n, object node, Py_ssize_t lanes) except
     laid.size = node.size
     laid.room = round_up(laid.size, lanes)
     laid.thresholds = laid.state = -1
+    laid.is_fixed = n == 0 or (n != graph.output and not node.own_rows)  # its links may yet say no
     if n == 0:  # the input's values are the examples
         return 0
     laid.activation = read_activation(node.activation.kernel())
@@ -64,6 +65,8 @@ cdef list lay_out_links(Graph* graph, object plan, Py_ssize_t lanes):
                 read = &graph.nodes[<int>source.node]
                 laid.sources[operand] = Source(source.node, source.delayed, read.size, read.values)
                 exits[source.node].append((k, operand))
+                if source.delayed or not read.is_fixed or plan.matrix_rows(link):
+                    graph.nodes[n].is_fixed = False
             settings.append(read_operation(laid, link.operation, lanes))
             laid.scratch = graph.slot_count
             graph.slot_count += scratch_slots(laid, lanes)

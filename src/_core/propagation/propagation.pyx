@@ -208,10 +208,11 @@ cdef class Program:
         if not by_rows or not 0 < batch_size <= block.rows:
             raise ValueError("expected a block made by_rows, with at least a batch of them")
         orders = np.array(orders, np.intp, order="C")  # a copy, that no other thread can change
-        cdef Matrix listed = matrix_of(orders, cnp.NPY_INTP, ANY, block.rows)
+        cdef Matrix listed = matrix_of(orders, cnp.NPY_INTP, ANY, ANY)
         if orders.view(np.uintp).max() >= block.rows:
             raise ValueError(f"expected row numbers below {block.rows}")
         self.gather(&batch, batch_size)
+        batch.listed = listed.columns
         cdef void* flat = self.vector(weights, True)
         batch.weights = flat
         cdef Memory gradient = Memory(self.graph.weight_count * batch.item)

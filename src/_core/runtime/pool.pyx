@@ -56,6 +56,15 @@ def set_threads(int count):
     thread_limit = max(1, min(count, MAX_WORKERS))
 
 
+def reserve():
+    """Keep the helpers idle until `release`, if this returns True: every job then runs alone."""
+    return not pool.taken.exchange(1)
+
+
+def release():
+    pool.taken.store(0)
+
+
 def _start_afresh():
     """A forked child has none of its parent's threads, and may see the pool in mid-job."""
     global pool

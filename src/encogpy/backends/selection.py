@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import time
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -95,6 +97,18 @@ def set_num_threads(count: int | None) -> None:
     _thread_count = min(checks.whole_number(count, "the number of threads"), MAX_THREADS)
     if len(_backends()) > 1:
         import_module(f"{_CORE}.pool").set_threads(_thread_count)
+
+
+@contextmanager
+def borrowed_threads() -> Iterator[int]:
+    """The number of threads, for a caller that runs its own. The kernels meanwhile start none."""
+    pool = import_module(f"{_CORE}.pool") if len(_backends()) > 1 else None
+    is_reserved = pool is not None and pool.reserve()
+    try:
+        yield _thread_count
+    finally:
+        if pool is not None and is_reserved:
+            pool.release()
 
 
 def backend_info() -> dict[str, Any]:

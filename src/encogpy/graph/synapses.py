@@ -34,6 +34,7 @@ class SynapseType(Enum):
     DIRECT = "direct"
     SLICE = "slice"
     LOOKUP = "lookup"
+    LOCATE = "locate"
     DROPOUT = "dropout"
 
 

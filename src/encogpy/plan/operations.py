@@ -6,13 +6,16 @@ Each has a file of its name in both backends, and is listed in `OPERATIONS`.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from encogpy.base.arrays import Array
 from encogpy.migrations import stored
 from encogpy.plan.limits import MAX_TABLE_ROWS
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
 
 
 @stored
@@ -140,6 +143,35 @@ class Lookup(Operation):
 
 
 @dataclass(frozen=True)
+class Locate(Operation):
+    """Unit j gets the position of source unit `units[j]` among `knots[j]`, for a look-up to read.
+
+    That is i at knot i, linear in between, and level beyond the ends. Without knots it gets the
+    source unit's value as it is.
+    """
+
+    name = "locate"
+    units: tuple[int, ...]
+    knots: tuple[tuple[float, ...], ...]
+
+    @property
+    def ramp_count(self) -> int:
+        return sum(max(len(each) - 1, 0) for each in self.knots)
+
+    def ramps(self, unit: int, dtype: DTypeLike) -> tuple[Array, Array]:
+        """Where each ramp between two of its knots starts, and its slope."""
+        knots = np.array(self.knots[unit], np.float64)
+        return knots[:-1].astype(dtype), (1 / np.diff(knots)).astype(dtype)
+
+    def fault(self, source_size: int, target_size: int) -> str | None:
+        if not len(self.units) == len(self.knots) == target_size:
+            return f"a target of {len(self.units)} neurons, each with its knots"
+        if not 0 <= min(self.units) <= max(self.units) < source_size:
+            return f"a source of at least {max(self.units) + 1} neurons"
+        return None
+
+
+@dataclass(frozen=True)
 class Dropout(_UnitByUnit):
     """A copy, except that a training step zeroes each unit with the probability `rate`.
 
@@ -160,4 +192,4 @@ class Dropout(_UnitByUnit):
         return int(self.rate * 2**32) - 2**31
 
 
-OPERATIONS = Dense, Sum, Copy, Distance, Slice, Product, Lookup, Dropout
+OPERATIONS = Dense, Sum, Copy, Distance, Slice, Product, Lookup, Locate, Dropout

@@ -11,6 +11,7 @@ import numpy as np
 from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.migrations import stored
+from encogpy.plan.basis import TableBasis
 from encogpy.plan.plan import Objective
 from encogpy.plan.rules import Rule, cell
 
@@ -51,6 +52,7 @@ class Optimizer:
     schedule: CosineSchedule | None = None
     steps_per_epoch: int = 1
     average: Average | None = None
+    basis: TableBasis | None = None  # with one, a step also writes on the gradient
     steps: Array = field(default_factory=cell)  # taken so far
 
     @classmethod

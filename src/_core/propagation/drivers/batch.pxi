@@ -29,6 +29,7 @@ cdef struct Batch:
     const Matrix* pieces  # the inputs, ideals and row weights, where the user has them
     Matrix table  # one row after another
     const Py_ssize_t* order  # in which the table's rows are taken, or NULL for their own
+    Py_ssize_t listed  # the rows in the order of a whole epoch
     Py_ssize_t rows, width, panels
     const Py_ssize_t* lengths  # `width` for each bundle of sequences; NULL for independent rows
     Py_ssize_t bundles, truncation

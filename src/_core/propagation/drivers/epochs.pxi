@@ -42,7 +42,7 @@ cdef double batch_epoch(
     Batch* batch, real* weights, Optimizer* optimizer, const Py_ssize_t* order, double scale,
     Py_ssize_t batch_size, double* penalties,
 ) noexcept nogil:
-    cdef Py_ssize_t index, rows = batch.table.rows, count = batch.graph.weight_count
+    cdef Py_ssize_t index, rows = batch.listed, count = batch.graph.weight_count
     cdef double weight, error, errors = 0
     optimizer.is_shared = sharers(batch, 2) > 1
     for index in range(ceil_div(rows, batch_size)):

@@ -133,7 +133,7 @@ cdef double online_epoch(
     cdef const real* table = <const real*>batch.table.data
     cdef real* weights = <real*>padded.weights
     cdef Panel panel = Panel(1, NULL, batch.scratch, NULL, NULL, True, NULL)
-    cdef Py_ssize_t i, rows = batch.table.rows
+    cdef Py_ssize_t i, rows = batch.listed
     cdef real rate = optimizer.rate * batch.scale * rows
     cdef real momentum = online_momentum(&optimizer.rule)
     cdef bint has_velocity = optimizer.state_rows > 0

@@ -66,6 +66,8 @@ cdef inline double backward_at(
     cdef int n
     for n in range(graph.node_count - 1, 0, -1):
         node = &graph.nodes[n]
+        if node.is_fixed:
+            continue
         pulled = pull_deltas(slots + node.deltas * width, graph, n, weights, panel, width)
         if n == graph.output:
             error = score(graph, loss, weights, panel, pulled)

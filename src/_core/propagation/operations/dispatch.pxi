@@ -3,7 +3,7 @@
 
 # The plan asks for each by this name in lower case.
 cpdef enum _OperationCode:
-    DENSE, SUM, COPY, DISTANCE, SLICE, PRODUCT, LOOKUP, DROPOUT
+    DENSE, SUM, COPY, DISTANCE, SLICE, PRODUCT, LOOKUP, LOCATE, DROPOUT
 
 include "dense.pxi"
 include "sum.pxi"
@@ -12,6 +12,7 @@ include "distance.pxi"
 include "slice.pxi"
 include "product.pxi"
 include "lookup.pxi"
+include "locate.pxi"
 include "dropout.pxi"
 
 cdef dict operation_codes = codes_by_name(_OperationCode)
@@ -25,6 +26,8 @@ cdef Memory read_operation(Link* link, object operation, Py_ssize_t lanes):
         return read_slice(link, operation)
     if link.code == LOOKUP:
         return read_lookup(link, operation)
+    if link.code == LOCATE:
+        return read_locate(link, operation, lanes)
     if link.code == DROPOUT:
         return read_dropout(link, operation, lanes)
     return None
@@ -73,6 +76,8 @@ cdef inline void link_forward(
         product_forward(link, sums, panel, scratch, add)
     elif link.code == LOOKUP:
         lookup_forward(link, sums, source, matrix, scratch, width, add)
+    elif link.code == LOCATE:
+        locate_forward(link, sums, source, width, add)
     elif link.code == DROPOUT:
         dropout_forward(link, sums, source, panel, scratch, add)
 
@@ -105,6 +110,8 @@ cdef inline void link_backward(
         product_backward(link, operand, out, deltas, scratch, width, add)
     elif link.code == LOOKUP:
         lookup_backward(link, out, deltas, values, matrix, scratch, width, add)
+    elif link.code == LOCATE:
+        locate_backward(link, out, deltas, values, width, add)
     elif link.code == DROPOUT:
         dropout_backward(link, out, deltas, panel, scratch, add)
 

@@ -76,34 +76,87 @@ cdef inline void add_picked(
         store(out + v * lanes, sums[v])
 
 
+cdef inline void add_share(
+    real* row, real share, const vec[real]* deltas, int count, int last
+) noexcept nogil:
+    cdef Py_ssize_t lanes = lanes_of(row)
+    cdef int v, used
+    for v in range(count):
+        used = last if v == count - 1 else lanes
+        store_up_to(row, fma(splat(share), deltas[v], load_up_to(row, used)), used)
+        row += lanes
+
+
+cdef inline void spread_picked(
+    real* gradient, const real* row_deltas, const real* pick, const Link* link, Py_ssize_t width,
+    int count, int last,
+) noexcept nogil:
+    """The reverse of `add_picked`."""
+    cdef Py_ssize_t _unit, size = link.size, lanes = lanes_of(gradient)
+    cdef vec[real] deltas[LOOKUP_VECTORS]
+    cdef real* row
+    cdef real upper
+    cdef int v
+    for v in range(count):
+        deltas[v] = load(row_deltas + v * lanes)
+    for _unit in range(link.sources[0].size):
+        row, upper = gradient + <Py_ssize_t>pick[0] * size, pick[2 * width]
+        add_share(row, pick[width], &deltas[0], count, last)
+        if upper != 0:
+            add_share(row + size, upper, &deltas[0], count, last)
+        pick += 3 * width
+
+
+cdef inline void visit_picked(
+    bint is_forward, real* units, real* matrix, const real* pick, const Link* link,
+    Py_ssize_t width, int count, int last,
+) noexcept nogil:
+    if is_forward:
+        add_picked(units, matrix, pick, link, width, count, last)
+    else:
+        spread_picked(matrix, units, pick, link, width, count, last)
+
+
+cdef inline void visit_rows(
+    bint is_forward, real* by_row, Py_ssize_t step, real* matrix, const real* picks,
+    const Link* link, Py_ssize_t width,
+) noexcept nogil:
+    """For each row of data, add the matrix's picked rows to its units, or its units to them."""
+    cdef Py_ssize_t row, at = 0, left, lanes = lanes_of(by_row)
+    cdef real* units
+    cdef int count
+    while (left := link.size - at) > 0:
+        count = LOOKUP_VECTORS
+        while count > 1 and count * lanes > left:
+            count //= 2
+        for row in range(width):
+            units = by_row + row * step + at
+            if count == 8:
+                visit_picked(is_forward, units, matrix + at, picks + row, link, width, 8, lanes)
+            elif count == 4:
+                visit_picked(is_forward, units, matrix + at, picks + row, link, width, 4, lanes)
+            elif count == 2:
+                visit_picked(is_forward, units, matrix + at, picks + row, link, width, 2, lanes)
+            else:
+                visit_picked(
+                    is_forward, units, matrix + at, picks + row, link, width, 1, min(left, lanes)
+                )
+        at += count * lanes
+
+
 cdef void lookup_forward(
     const Link* link, real* sums, const real* source, const real* matrix, real* scratch,
     Py_ssize_t width, bint add,
 ) noexcept nogil:
-    cdef Py_ssize_t row, at, left, size = link.size, lanes = lanes_of(sums)
+    cdef Py_ssize_t size = link.size, lanes = lanes_of(sums)
     cdef Py_ssize_t room = round_up(size, lanes)
     cdef real* by_row = sums if width == 1 else scratch + pick_slots(link, lanes) * width
-    cdef real* out
     pick_rows(link, scratch, source, width)
     if not add:
         fill(by_row, <real>0, room * width)
     elif width > 1:
         copy_transposed(by_row, room, sums, width, 1, size, width)
-    for row in range(width):
-        at, out = 0, by_row + row * room
-        while (left := size - at) > 0:
-            if left >= LOOKUP_VECTORS * lanes:
-                add_picked(out + at, matrix + at, scratch + row, link, width, LOOKUP_VECTORS, lanes)
-                at += LOOKUP_VECTORS * lanes
-            elif left >= 4 * lanes:
-                add_picked(out + at, matrix + at, scratch + row, link, width, 4, lanes)
-                at += 4 * lanes
-            elif left >= 2 * lanes:
-                add_picked(out + at, matrix + at, scratch + row, link, width, 2, lanes)
-                at += 2 * lanes
-            else:
-                add_picked(out + at, matrix + at, scratch + row, link, width, 1, min(left, lanes))
-                at += lanes
+    visit_rows(True, by_row, room, <real*>matrix, scratch, link, width)
     if width > 1:
         copy_transposed(sums, width, by_row, room, 1, width, size)
 
@@ -135,37 +188,14 @@ cdef void lookup_backward(
             out[unit * width + row] = out[unit * width + row] + slope if add else slope
 
 
-cdef inline void add_scaled(
-    real* out, real factor, const real* values, Py_ssize_t count
-) noexcept nogil:
-    cdef Py_ssize_t v, at, lanes = lanes_of(out), left = count % lanes
-    for v in range(count // lanes):
-        at = v * lanes
-        store(out + at, fma(splat(factor), load(values + at), load(out + at)))
-    if left:
-        out, values = out + count - left, values + count - left
-        store_first(out, fma(splat(factor), load_first(values, left), load_first(out, left)), left)
-
-
 cdef void lookup_gradient(
     const Link* link, real* out, const real* deltas, const real* scratch, const Run* run,
     real* strip,
 ) noexcept nogil:
-    cdef Py_ssize_t _panel, row, unit, size = link.size, width = run.width
-    cdef Py_ssize_t step = odd_stride(size, lanes_of(out))
-    cdef const real* pick
-    cdef real* lower
-    for _panel in range(run.panels):
-        copy_transposed(strip, step, deltas, width, 1, size, width)
-        for unit in range(link.sources[0].size):
-            for row in range(width):
-                pick = scratch + 3 * unit * width + row
-                lower = out + <Py_ssize_t>pick[0] * size
-                add_scaled(lower, pick[width], strip + row * step, size)
-                if pick[2 * width] != 0:
-                    add_scaled(lower + size, pick[2 * width], strip + row * step, size)
-        deltas += run.slot_step
-        scratch += run.slot_step
+    cdef Py_ssize_t panel, step = odd_stride(link.size, lanes_of(out)), width = run.width
+    for panel in range(run.panels):
+        copy_transposed(strip, step, deltas + panel * run.slot_step, width, 1, link.size, width)
+        visit_rows(False, strip, step, out, scratch + panel * run.slot_step, link, width)
 
 
 cdef inline vec[real] lookup_weight_slope(

@@ -4,6 +4,7 @@ include "dispatch.pxi"
 include "decay.pxi"
 include "schedule.pxi"
 include "average.pxi"
+include "basis.pxi"
 
 cdef struct Optimizer:
     Rule rule
@@ -14,6 +15,7 @@ cdef struct Optimizer:
     Decay decay
     Schedule schedule
     Average average
+    TableBasis basis
     bint is_shared  # whether threads found the gradient, and so have its parts in their caches
 
 cdef struct Step:
@@ -33,13 +35,14 @@ cdef int read_optimizer(Optimizer* out, object optimizer, int kind, Py_ssize_t c
     out.decay = read_decay(optimizer, kind, count)
     out.schedule = read_schedule(optimizer.schedule, optimizer.steps_per_epoch)
     out.average = read_average(optimizer.average, kind, count)
+    out.basis = read_basis(optimizer.basis, kind, count)
     return 0
 
 
 cdef inline bint is_bare(const Optimizer* optimizer) noexcept nogil:
     """Whether it is just its rule."""
     cdef bint has_extras = optimizer.decay.rates != NULL or optimizer.average.weights != NULL
-    return not has_extras and not optimizer.schedule.steps
+    return not has_extras and not optimizer.schedule.steps and not optimizer.basis.rows
 
 
 cdef inline void move_vector(
@@ -86,7 +89,7 @@ cdef void move_task(void* job, Py_ssize_t stretch, int _worker) noexcept nogil:
 
 
 cdef void take_step(
-    Optimizer* optimizer, real* weights, const real* gradient, Py_ssize_t count, double error
+    Optimizer* optimizer, real* weights, real* gradient, Py_ssize_t count, double error
 ) noexcept nogil:
     cdef Step step = Step(optimizer, weights, gradient, count, sizeof(real))
     cdef Py_ssize_t stretches = ceil_div(count, STEP_STRETCH)
@@ -96,7 +99,11 @@ cdef void take_step(
         error += penalty(weights, count, &optimizer.decay)
     begin_rule(&optimizer.rule, error)
     begin_average(&optimizer.average)
-    if not optimizer.is_shared or stretches < 2:
+    if optimizer.basis.rows:
+        pull_back(&optimizer.basis, weights, gradient)
+        move_span(weights, &step, optimizer.basis.rows * optimizer.basis.width, count)
+        expand_tables(&optimizer.basis, weights)
+    elif not optimizer.is_shared or stretches < 2:
         move_span(weights, &step, 0, count)
     else:
         pool.run(move_task, &step, stretches, pool.workers_for(stretches))
@@ -106,7 +113,7 @@ def step(optimizer, weights, gradient, double error):
     cdef int kind = real_kind(weights.dtype)
     cdef void* moved = vector_data(weights, kind, ANY, True)
     cdef Py_ssize_t count = cnp.PyArray_DIM(<cnp.ndarray>weights, 0)
-    cdef void* slopes = vector_data(gradient, kind, count, False)
+    cdef void* slopes = vector_data(gradient, kind, count, optimizer.basis is not None)
     cdef Optimizer checked
     read_optimizer(&checked, optimizer, kind, count)
     if kind == cnp.NPY_FLOAT:

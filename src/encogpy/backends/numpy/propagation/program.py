@@ -176,18 +176,18 @@ class Program:
         Returns the mean of the errors seen in each epoch. A mean outside the `bounds` ends the
         descent, and so does an error that is not finite, before its step.
 
-        A batch stands for the whole block, unless there are `penalties`, one for each epoch. Then
-        it stands for itself: its error and the decay are both divided by its rows' total
-        weight, and the mean of the decay's penalties is added there. A batch of no weight is
-        passed over.
+        A batch stands for all the listed rows, unless there are `penalties`, one for each epoch.
+        Then it stands for itself: its error and the decay are both divided by its rows' total
+        weight, and the mean of the decay's penalties is added there. A batch of no weight is passed
+        over.
         """
         inputs, ideals, row_weights, _ = block.arrays()
         gradient = np.empty_like(weights)
         errors = []
         for epoch, order in enumerate(orders):
             errors.append(0.0)
-            for rows in (order[each] for each in chunks.slices(block.rows, batch_size)):
-                share = len(rows) / block.rows
+            for rows in (order[each] for each in chunks.slices(len(order), batch_size)):
+                share = len(rows) / len(order)
                 batch = Block(inputs[rows], ideals[rows], row_weights[rows])
                 divisor, mover = share, optimizer
                 if penalties is not None:
