@@ -224,6 +224,11 @@ def _add(*parts: T) -> T:
     return reduce(operator.add, parts)
 
 
+def check_client(client: Any) -> None:
+    if client is not None and not hasattr(client, "scatter"):
+        raise TypeError(f"client must be a dask.distributed.Client, got {type(client).__name__}")
+
+
 def run_each(
     client: Any, function: Callable[[Any, Any], T], shared: Any, items: Iterable[Any]
 ) -> Iterator[T]:
@@ -234,8 +239,7 @@ def run_each(
     if client is None:
         yield from (function(shared, item) for item in items)
         return
-    if not hasattr(client, "scatter"):
-        raise TypeError(f"client must be a dask.distributed.Client, got {type(client).__name__}")
+    check_client(client)
     # As a task and not scattered, so that Dask can make it again if its workers are lost.
     held = client.submit(_itself, sealed(shared), pure=False)
     futures = [client.submit(_run, sealed((function, item)), held, pure=False) for item in items]

@@ -4,41 +4,41 @@ Its steps are to read, describe, split, encode, train and score. Each hands its 
 next, and adds what the user should hear to the one list of notes.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
-from typing import Any, NamedTuple, get_args
+from collections.abc import Mapping, Sequence
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from encogpy.base import checks
+from encogpy.base import checks, cluster
+from encogpy.base.wording import option
 from encogpy.data.encoding import Encoding
 from encogpy.data.scaling import Scaling
-from encogpy.model.features.choosing import ColumnOptions, Fill, note_choices
+from encogpy.model.features.choosing import ColumnOptions, Fill, learn_feature, note_choices
 from encogpy.model.features.columns import (
     Columns,
-    choose_features,
+    choose_columns,
+    column_decisions,
     load_table,
     names_of,
     with_targets,
 )
-from encogpy.model.features.description import Feature
 from encogpy.model.features.inputs import Preprocessor, check_size
 from encogpy.model.features.targets import Target, Task
 from encogpy.model.features.tasks import learn_target
 from encogpy.model.model import Model
 from encogpy.model.problem import Problem, Split, describe, hold_out, weigh, without_wild_targets
+from encogpy.model.recipes.blend.effort import EffortName
+from encogpy.model.recipes.blend.recipe import FEWEST_ROWS, BlendRecipe
 from encogpy.model.recipes.plain.training import train_network
-from encogpy.model.recipes.recipe import Recipe, Training
-from encogpy.model.report import ColumnDecision, Report
+from encogpy.model.recipes.recipe import Fitted, Recipe
+from encogpy.model.report import Report
 from encogpy.model.scoring.evaluation import Evaluation
 from encogpy.model.weighting import ClassWeights, RowWeights, target_beside, weights_column
-from encogpy.network import BasicNetwork
 from encogpy.plan.activations import Activation
 from encogpy.tables.cells import DecimalMark, Indices
 from encogpy.tables.notes import Notes
-from encogpy.tables.table import Table
+from encogpy.tables.table import Column, Table
 
 
 def fit(
@@ -47,17 +47,19 @@ def fit(
     *,
     target: Columns | None = None,
     task: Task | None = None,
+    effort: EffortName | None = None,
+    client: Any = None,
     hidden: int | Sequence[int] | None = None,
-    activation: str | Activation = "tanh",
+    activation: str | Activation | None = None,
     trainer: str | None = None,
     trainer_options: Mapping[str, Any] | None = None,
     max_epochs: int | None = None,
     target_error: float | None = None,
-    validation_fraction: float = 0.2,
+    validation_fraction: float | None = None,
     scaling: Scaling | None = None,
-    target_scaling: Scaling = "z-score",
+    target_scaling: Scaling | None = None,
     fill: Fill = "mean",
-    encoding: Encoding = "one-hot",
+    encoding: Encoding | None = None,
     categories: Columns | Mapping[Any, Sequence[Any] | None] = (),
     numbers: Columns = (),
     dates: Columns = (),
@@ -74,7 +76,10 @@ def fit(
     day_first: bool | None = None,
     match_case: bool | None = None,
 ) -> Model:
-    """Train a network on a table, deciding whatever is not given. Print the model to see what.
+    """Train a model on a table, deciding whatever is not given. Print the model to see what.
+
+    The model is a blend of many networks. Any option from ``hidden`` to ``encoding``, apart from
+    ``fill``, makes it one plain network instead.
 
     Parameters
     ----------
@@ -86,10 +91,14 @@ def fit(
         The column to predict, by name or number, or several. By default, the last.
     task
         "classification" or "regression".
+    effort
+        How much a blend may cost: "quick", "normal" (the default) or "thorough".
+    client
+        A Dask client, on whose workers the members of a blend train.
     hidden
         The sizes of the hidden layers.
     activation
-        That of the hidden layers.
+        That of the hidden layers, by default "tanh".
     trainer, trainer_options
         A trainer's name, by default "lbfgs", and arguments for it, such as ``learning_rate``
         or ``weight_decay``.
@@ -97,15 +106,15 @@ def fit(
         When training stops at the latest. The error is cross-entropy for classes, and the mean
         squared error of the scaled targets for numbers.
     validation_fraction
-        The share of the training rows in a validation fold, rounded to one part in so many. With 0,
-        the network simply trains until ``max_epochs`` or ``target_error``.
+        The share of the training rows in a validation fold, rounded to one part in so many; by
+        default 0.2. With 0, the network trains until ``max_epochs`` or ``target_error``.
     scaling, target_scaling
         How numbers are scaled: "z-score", "linear" (to -1..1), "havlog" (then z-score) or "none".
         By default an input is z-scored, after havlog if a few of its values dwarf the rest.
     fill
         What a missing number becomes: "mean", "median" or "zero".
     encoding
-        How categories become inputs: "one-hot", "binary", "equilateral" or "ordinal".
+        How categories become inputs: "one-hot" (the default), "binary", "equilateral" or "ordinal".
     categories
         Columns to use as categories, or a dictionary from each to its categories in order.
     numbers, dates
@@ -130,18 +139,33 @@ def fit(
     match_case
         Whether labels that differ only in case are different labels.
     """
+    shaping = {
+        "hidden": hidden,
+        "activation": activation,
+        "trainer": trainer,
+        "trainer_options": trainer_options or None,
+        "max_epochs": max_epochs,
+        "target_error": target_error,
+        "validation_fraction": validation_fraction,
+        "scaling": scaling,
+        "target_scaling": target_scaling,
+        "encoding": encoding,
+    }
+    effort = _blend_effort(effort, client, shaping)
     task = task and _one_of(task, "task", Task)
-    encoding, fill = _one_of(encoding, "encoding", Encoding), _one_of(fill, "fill", Fill)
-    scaling = scaling and _one_of(scaling, "scaling", Scaling)
+    encoding = _one_of("one-hot" if encoding is None else encoding, "encoding", Encoding)
+    fill, scaling = _one_of(fill, "fill", Fill), scaling and _one_of(scaling, "scaling", Scaling)
+    target_scaling = "z-score" if target_scaling is None else target_scaling
     target_scaling = _one_of(target_scaling, "target_scaling", Scaling)
+    fraction = 0.2 if validation_fraction is None else validation_fraction
     recipe = Recipe(
         None if hidden is None else list(np.atleast_1d(hidden).tolist()),
-        activation,
+        "tanh" if activation is None else activation,
         trainer,
         trainer_options or {},
         None if max_epochs is None else checks.whole_number(max_epochs, "max_epochs"),
         None if target_error is None else checks.number(target_error, "the target error", least=0),
-        checks.number(validation_fraction, "the validation fraction", least=0, most=0.5),
+        checks.number(fraction, "the validation fraction", least=0, most=0.5),
     )
     checks.number(test_fraction, "the test fraction", least=0, below=1)
     random = np.random.default_rng(seed and checks.whole_number(seed, "seed", least=0))
@@ -167,34 +191,46 @@ def fit(
     if problem.task == "regression" and target_scaling != "havlog":
         split = without_wild_targets(problem, split, notes)
     split = weigh(problem, split, class_weights, notes)
-    encoded = _encode(problem, split, target_scaling, dtype, notes)
-    network, training, history = train_network(
-        encoded.inputs, encoded.ideals, split.weights, encoded.target, recipe, random, notes
+    output = _learn_target(problem, split, target_scaling, notes)
+    columns, reasons = choose_columns(
+        problem.table, problem.targets, list(problem.ignored), split.train, options
     )
-    trained, tested = _score(network, problem, split, encoded)
-    report = _report(problem, encoded, training, trained, tested, notes)
+    if effort is None or len(split.train) < FEWEST_ROWS:
+        fitted = _train_plain(problem, split, columns, output, recipe, dtype, random, notes)
+    else:
+        fitted = BlendRecipe(problem, columns, effort, client, random).train(
+            split, output, dtype, notes
+        )
+    note_choices(fitted.features, columns, split.train, notes)
+    trained = _score(fitted, problem, split.train, notes)
+    tested = _score(fitted, problem, split.test, notes) if len(split.test) else None
+    validated, out_of_fold = _out_of_fold(fitted, problem, split)
     return Model(
-        network=network,
-        features=encoded.features,
-        target=encoded.target,
+        network=fitted.network,
+        features=fitted.features,
+        target=fitted.target,
         column_names=table.names,
         has_header=table.has_header,
         decimal=decimal,
-        report=report,
-        history=history,
+        report=_report(problem, fitted, reasons, (trained, validated, tested), notes),
+        history=fitted.history,
         test=tested,
+        out_of_fold=out_of_fold,
     )
 
 
-class _Encoded(NamedTuple):
-    """The encodings that the training rows gave, and those rows as the network sees them."""
-
-    target: Target
-    features: list[Feature]
-    decisions: list[ColumnDecision]
-    encode_rows: Callable[[Indices], NDArray[Any]]
-    inputs: NDArray[Any]
-    ideals: NDArray[Any]
+def _blend_effort(effort: str | None, client: Any, shaping: dict[str, Any]) -> Any:
+    """None if some option asks for a plain network."""
+    given = [name for name, value in shaping.items() if value is not None]
+    if not given:
+        cluster.check_client(client)
+        return _one_of("normal" if effort is None else effort, "effort", EffortName)
+    if effort is not None or client is not None:
+        raise TypeError(
+            f"{option('client' if effort is None else 'effort')} is for a blend, but "
+            f"{option(given[0])} asks for one plain network: leave one of them out"
+        )
+    return None
 
 
 def _declared_categories(table: Table, categories: Any) -> dict[str, Sequence[Any] | None]:
@@ -204,64 +240,80 @@ def _declared_categories(table: Table, categories: Any) -> dict[str, Sequence[An
     return dict.fromkeys(names_of(table, categories)) | named
 
 
-def _encode(
-    problem: Problem, split: Split, target_scaling: Scaling, dtype: DTypeLike, notes: Notes
-) -> _Encoded:
-    table, targets, options = problem.table, problem.targets, problem.options
+def _learn_target(problem: Problem, split: Split, scaling: Scaling, notes: Notes) -> Target:
     actual, held_out = problem.actual[split.train], problem.actual[split.test]
-    names = [column.name for column in targets]
-    target = learn_target(names, problem.task, actual, held_out, target_scaling, problem.one_hot)
+    names = [column.name for column in problem.targets]
+    target = learn_target(names, problem.task, actual, held_out, scaling, problem.one_hot)
     if problem.task == "classification":
         check_size(len(actual), target.decoding.width, "classes", "use fewer rows or classes")
-    target.note_unknown(targets, held_out, notes)
-    ideals = target.encode(actual).astype(dtype, copy=False)
-    features, decisions = choose_features(
-        table, targets, list(problem.ignored), split.train, options
+    target.note_unknown(problem.targets, held_out, notes)
+    return target
+
+
+def _train_plain(
+    problem: Problem,
+    split: Split,
+    columns: list[Column],
+    target: Target,
+    recipe: Recipe,
+    dtype: DTypeLike,
+    random: np.random.Generator,
+    notes: Notes,
+) -> Fitted:
+    ideals = target.encode(problem.actual[split.train]).astype(dtype, copy=False)
+    features = [learn_feature(column, split.train, problem.options) for column in columns]
+    inputs = Preprocessor(features).encode(columns, split.train, dtype, notes)
+    network, training, history = train_network(
+        inputs, ideals, split.weights, target, recipe, random, notes
     )
-    decisions = [
-        replace(d, reason=d.reason and problem.ignored.get(d.name, d.reason)) for d in decisions
-    ]
-    columns = [table[feature.name] for feature in features]
-    note_choices(features, columns, split.train, notes)
-    encode_rows = partial(Preprocessor(features).encode, columns, dtype=dtype, notes=notes)
-    return _Encoded(target, features, decisions, encode_rows, encode_rows(split.train), ideals)
+    return Fitted(network, features, target, training, history)
 
 
-def _score(
-    network: BasicNetwork, problem: Problem, split: Split, encoded: _Encoded
-) -> tuple[Evaluation, Evaluation | None]:
-    """On the training rows, and on the test rows if there are any."""
+def _score(fitted: Fitted, problem: Problem, rows: Indices, notes: Notes) -> Evaluation:
+    network, target = fitted.network, fitted.target
+    columns = [problem.table[feature.name] for feature in fitted.features]
+    blocks = Preprocessor(fitted.features).encode_in_blocks(columns, rows, network.dtype, notes)
+    predicted = np.concatenate([target.decode(network.compute(block)) for block in blocks])
+    return target.evaluate(problem.actual[rows], predicted, problem.origins[rows])
 
-    def evaluate(rows: Indices, inputs: NDArray[Any]) -> Evaluation:
-        predicted = encoded.target.decode(network.compute(inputs))
-        return encoded.target.evaluate(problem.actual[rows], predicted, problem.origins[rows])
 
-    tested = evaluate(split.test, encoded.encode_rows(split.test)) if len(split.test) else None
-    return evaluate(split.train, encoded.inputs), tested
+def _out_of_fold(
+    fitted: Fitted, problem: Problem, split: Split
+) -> tuple[Evaluation | None, NDArray[Any] | None]:
+    """Their scores, and the probabilities or numbers themselves for each row that was given."""
+    if (outputs := fitted.out_of_fold) is None:
+        return None, None
+    predicted, origins = fitted.target.decode(outputs), problem.origins[split.train]
+    kept = outputs if problem.task == "classification" else predicted
+    by_row = np.full((len(problem.given), *kept.shape[1:]), np.nan)
+    by_row[origins] = kept
+    return fitted.target.evaluate(problem.actual[split.train], predicted, origins), by_row
 
 
 def _report(
     problem: Problem,
-    encoded: _Encoded,
-    training: Training,
-    trained: Evaluation,
-    tested: Evaluation | None,
+    fitted: Fitted,
+    reasons: dict[str, str],
+    scores: Sequence[Evaluation | None],
     notes: Notes,
 ) -> Report:
+    train, validation, test = (None if each is None else each.to_dict() for each in scores)
+    reasons = reasons | problem.ignored
     return Report(
         rows=len(problem.given),
         header=problem.table.has_header,
         task=problem.task,
         task_reason=problem.task_reason,
-        target=encoded.target.names,
-        encoding=problem.options.encoding,
+        target=fitted.target.names,
+        encoding="look-up" if fitted.training.families else problem.options.encoding,
         scaling=problem.options.scaling or "z-score",
-        columns=encoded.decisions,
-        training=training,
-        train=trained.to_dict(),
-        test=None if tested is None else tested.to_dict(),
+        columns=column_decisions(problem.table, problem.targets, fitted.features, reasons),
+        training=fitted.training,
+        train=train or {},
+        test=test,
         notes=list(notes),
-        logarithms=encoded.target.logarithms,
+        logarithms=fitted.target.logarithms,
+        validation=validation,
     )
 
 

@@ -43,7 +43,9 @@ class Model:
 
     ``report`` says what was decided, and printing the model shows it. ``history`` is that of the
     run that gave the weights. ``test`` is the evaluation on the rows that `fit` held out, if any;
-    it holds their values, so `save` leaves it out.
+    it holds their values, so `save` leaves it out. It also leaves out ``out_of_fold``, in which a
+    blend keeps each row's probabilities or numbers from the members that did not learn from it,
+    with NaN for a row that was not trained on.
     """
 
     network: BasicNetwork
@@ -55,6 +57,7 @@ class Model:
     report: Report
     history: History
     test: Evaluation | None = None
+    out_of_fold: NDArray[Any] | None = None
 
     @property
     def task(self) -> Task:

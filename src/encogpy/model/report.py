@@ -28,7 +28,8 @@ class ColumnDecision:
 class Report:
     """The decisions of one `fit`. ``train`` and ``test`` hold a row count and scores.
 
-    ``logarithms`` has those that were learned in place of their target columns.
+    ``logarithms`` has those that were learned in place of their target columns, and
+    ``validation`` has a blend's scores on the training rows, each predicted out of its fold.
     """
 
     rows: int
@@ -44,6 +45,7 @@ class Report:
     test: dict[str, Any] | None
     notes: list[str]
     logarithms: tuple[str, ...] = ()
+    validation: dict[str, Any] | None = None
 
     def summary(self) -> list[tuple[str, str]]:
         """The report as headings and lines. Users' text in them is printable."""
@@ -67,18 +69,10 @@ class Report:
             lines.append(("Left out", in_a_line(left_out)))
         if gaps := [f"{c.name} ({counted(c.missing, 'cell')})" for c in self.columns if c.missing]:
             lines.append(("Missing", in_a_line(gaps)))
-        training = self.training
-        run = f"{training.trainer}, {counted(training.epochs, 'epoch')}"
-        if training.weight_decay:
-            run += f", weight decay {training.weight_decay:.2g}"
-        basis = "not validated"
-        if training.validation_rows:
-            basis = f"validated on {counted(training.validation_rows, 'row')}"
-        lines += [
-            ("Network", f"{'-'.join(map(str, training.layers))}, {training.activation}"),
-            ("Training", f"{run} ({basis})"),
-            ("Train", describe_scores(self.train)),
-        ]
+        lines += (_blend_lines if self.training.families else _network_lines)(self.training)
+        lines.append(("Train", describe_scores(self.train)))
+        if self.validation:
+            lines.append(("Out of fold", describe_scores(self.validation)))
         if self.test:
             lines.append(("Test", describe_scores(self.test)))
         lines += (("Note", note) for note in self.notes)
@@ -86,6 +80,30 @@ class Report:
 
     def __str__(self) -> str:
         return "\n".join(f"{heading:<11} {line}" for heading, line in self.summary())
+
+
+def _network_lines(training: Training) -> list[tuple[str, str]]:
+    run = f"{training.trainer}, {counted(training.epochs, 'epoch')}"
+    if training.weight_decay:
+        run += f", weight decay {training.weight_decay:.2g}"
+    basis = "not validated"
+    if training.validation_rows:
+        basis = f"validated on {counted(training.validation_rows, 'row')}"
+    shape = f"{'-'.join(map(str, training.layers))}, {training.activation}"
+    return [("Network", shape), ("Training", f"{run} ({basis})")]
+
+
+def _blend_lines(training: Training) -> list[tuple[str, str]]:
+    def describe(family: dict[str, Any]) -> str:
+        hidden = f" ({'-'.join(map(str, family['hidden']))} units)" if family["hidden"] else ""
+        return f"{family['share']:.0%} from {family['members']} {family['name']}{hidden}"
+
+    networks = counted(sum(family["members"] for family in training.families), "network")
+    size = counted(training.weight_count or 0, "weight")
+    return [
+        ("Blend", ", ".join(map(describe, training.families))),
+        ("Training", f"{networks} on folds, at {training.effort} effort; {size} in all"),
+    ]
 
 
 def printable(text: str) -> str:

@@ -12,6 +12,7 @@ from encogpy.data.encoding import MAX_CATEGORIES, Encoder, OneHotEncoder
 from encogpy.data.scaling import Scaler
 from encogpy.migrations import stored
 from encogpy.model.features.description import Codes, Feature, OneHotCodes
+from encogpy.model.features.labels import LabelFeature
 from encogpy.model.features.readings import Dates, Labels, Numbers
 from encogpy.model.features.scalings import fitted_to, scaled
 from encogpy.tables.cells import Floats
@@ -195,4 +196,5 @@ FEATURES: dict[str, type[Feature]] = {
     "number": NumberFeature,
     "date": DateFeature,
     "category": CategoryFeature,
+    "label": LabelFeature,
 }

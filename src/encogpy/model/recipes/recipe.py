@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
+from encogpy.base.arrays import Array
 from encogpy.migrations import stored
+from encogpy.model.features.description import Feature
+from encogpy.model.features.targets import Target
+from encogpy.network import BasicNetwork
 from encogpy.plan.activations import Activation
 from encogpy.training.history import History, StopReason
 
@@ -41,7 +45,11 @@ class Recipe:
 @stored
 @dataclass(frozen=True)
 class Training:
-    """What the training did. ``epochs`` counts those that led to the final weights."""
+    """What the training did. ``epochs`` counts those that led to the final weights.
+
+    A blend has the trainer "blend", and the last three. Each of its ``families`` has a "name", a
+    number of "members", their "hidden" sizes and a "share"; ``layers`` has only the two ends.
+    """
 
     trainer: str
     layers: list[int]
@@ -50,6 +58,23 @@ class Training:
     epochs: int
     stop_reason: str
     validation_rows: int
+    effort: str | None = None
+    weight_count: int | None = None
+    families: Sequence[dict[str, Any]] = ()
+
+
+class Fitted(NamedTuple):
+    """What a recipe hands back.
+
+    A blend has ``out_of_fold``: each training row's outputs, from members that did not learn it.
+    """
+
+    network: BasicNetwork
+    features: list[Feature]
+    target: Target
+    training: Training
+    history: History
+    out_of_fold: Array | None = None
 
 
 class DivergedError(ValueError):

@@ -1,0 +1,110 @@
+"""The features of a blend, and its training rows as they give them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from encogpy.base.arrays import Array
+from encogpy.model.features.choosing import (
+    ColumnOptions,
+    check_declared,
+    learn_feature,
+    present_values,
+)
+from encogpy.model.features.description import Feature
+from encogpy.model.features.inputs import Preprocessor
+from encogpy.model.features.kinds import NumberFeature
+from encogpy.model.features.labels import LabelFeature
+from encogpy.tables.cells import Floats, Indices
+from encogpy.tables.notes import Notes
+from encogpy.tables.table import Column
+
+_FEW_LABELS = 12  # that a look-up learns well enough without their statistics
+_MOST_LEVELS = 64  # rows of a look-up for one column; the rarest labels share the last
+_MOST_MEANS = 8  # of the ideals, for each column
+_PRIOR_ROWS = 5.0  # at the overall mean, that every label is given beside its own
+_PARTS = 10
+_FEWEST_GAPS = 3  # for a column to be given an input that marks them
+
+
+class BlendEncoder:
+    """Learns the features from the training rows and their ideals."""
+
+    def __init__(
+        self, ideals: Array, weights: Array, classify: bool, random: np.random.Generator
+    ) -> None:
+        is_binary = classify and ideals.shape[1] == 2
+        widest = np.argsort(-ideals.var(axis=0), kind="stable")[: 1 if is_binary else _MOST_MEANS]
+        self._ideals, self._weights = [ideals[:, place] for place in np.sort(widest)], weights
+        self._parts = random.integers(_PARTS, size=len(ideals), dtype=np.int8)
+
+    def learn(self, column: Column, rows: Indices, options: ColumnOptions) -> Feature:
+        if options.kind(column) == "category":
+            return self._learn_labels(column, rows, options)
+        feature = learn_feature(column, rows, options)
+        if isinstance(feature, NumberFeature) and not feature.marks_missing:
+            gaps = len(rows) - len(present_values(column, rows, options))
+            return replace(feature, marks_missing=gaps >= _FEWEST_GAPS)
+        return feature
+
+    def _learn_labels(self, column: Column, rows: Indices, options: ColumnOptions) -> LabelFeature:
+        places, found = column.labels(options.match_case)
+        match_case = bool(options.match_case)
+        if (declared := options.declared(column)) is not None:
+            check_declared(column, places, found, declared, match_case)
+        counts = np.bincount(places[rows], minlength=len(found)).tolist()
+        order = sorted(np.flatnonzero(counts).tolist(), key=lambda k: (-counts[k], found[k]))
+        ranks = np.zeros(len(found), np.intp)
+        ranks[order] = np.arange(len(order))
+        statistics = np.empty((len(order) + 1, 0))
+        if len(order) > _FEW_LABELS:
+            statistics = self._statistics(ranks[places[rows]], len(order))[0]
+        labels = [found[place] for place in order]
+        levels = min(len(labels), _MOST_LEVELS)
+        return LabelFeature(column.name, labels, levels, statistics, match_case)
+
+    def _statistics(self, indices: Indices, count: int) -> tuple[Floats, list[Array]]:
+        """Scaled, for each label and for an unseen one; and for each training row.
+
+        A training row must look as a new row would, so its own target is no part of its mean,
+        which comes from the other parts of the rows.
+        """
+        sizes = np.bincount(indices, minlength=count + 1)
+        pairs = [(np.log1p(sizes), np.log(sizes[indices]))]
+        cells = indices * _PARTS + self._parts
+
+        def sums(values: Array) -> tuple[Floats, Floats]:
+            by_part = np.bincount(cells, values, (count + 1) * _PARTS).reshape(-1, _PARTS)
+            whole = by_part.sum(axis=1)
+            return whole, (whole[:, None] - by_part).ravel()[cells]
+
+        masses = sums(self._weights)
+        for ideals in self._ideals:
+            misses = (ideals - np.average(ideals, weights=self._weights)) * self._weights
+            by_label, by_row = (
+                a / (b + _PRIOR_ROWS) for a, b in zip(sums(misses), masses, strict=True)
+            )
+            pairs.append((by_label, by_row))
+        scaled = [
+            [(each - own.mean()) / (own.std() or 1) for each in (table, own)]
+            for table, own in pairs
+        ]
+        return np.column_stack([table for table, _ in scaled]), [own for _, own in scaled]
+
+    def encode(
+        self, features: list[Feature], columns: list[Column], rows: Indices, notes: Notes
+    ) -> tuple[Array, Array]:
+        """The training rows' inputs, and the number of labels that each input indexes, or 0."""
+        preprocessor = Preprocessor(features)
+        inputs = preprocessor.encode(columns, rows, np.float32, notes)
+        levels = np.zeros(preprocessor.width, np.intp)
+        for feature, column, span in zip(features, columns, preprocessor.spans, strict=True):
+            if isinstance(feature, LabelFeature):
+                levels[span.start] = feature.levels
+                if feature.width > 1:
+                    indices = feature.reading.read(column, rows, feature.name, notes)
+                    _, own = self._statistics(indices, len(feature.labels))
+                    inputs[:, span.start + 1 : span.stop] = np.column_stack(own)
+        return inputs, levels

@@ -1,0 +1,129 @@
+"""The rows that a blend learns from, dealt into folds, and the scores of predictions for them."""
+
+from __future__ import annotations
+
+import math
+import threading
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from encogpy.backends.engine import Engine
+from encogpy.base.arrays import Array
+from encogpy.model.recipes.blend.inputs import Inputs
+from encogpy.plan.losses import CrossEntropy, Loss, SquaredError
+from encogpy.tables.cells import Indices
+
+_WATCHED_ROWS = 20_000  # over all the folds
+_SHARPNESS_PRIOR = 1.0  # in rows, which keeps the logits finite where no row is wrong
+
+
+class Fold(NamedTuple):
+    """``watched`` are those of the held rows on which training is judged as it goes."""
+
+    kept: Indices
+    held: Indices
+    watched: Indices
+    random: np.random.Generator
+
+
+@dataclass(eq=False)
+class Folds:
+    """``rows`` and ``ideals`` are float32. ``piles`` deals the rows into ``pile_count`` piles."""
+
+    inputs: Inputs
+    rows: Array
+    ideals: Array
+    weights: Array
+    classify: bool
+    piles: Array  # for each row
+    pile_count: int
+    seed: int
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+    _blocks: dict[Any, Any] = field(default_factory=dict)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Folds, tuple(vars(self).values())[:8]
+
+    @property
+    def loss(self) -> Loss:
+        return CrossEntropy() if self.classify else SquaredError()
+
+    @property
+    def output_activation(self) -> str:
+        return "softmax" if self.classify else "linear"
+
+    @property
+    def prior(self) -> Array:
+        """The scores of the best constant."""
+        means = self.weights @ self.ideals / self.weights.sum()
+        return np.log(np.maximum(means, 1e-6)) if self.classify else means
+
+    def fold(self, index: int, count: int) -> Fold:
+        """One of `count`, each made of neighbouring piles, with random numbers of its own."""
+        random = np.random.default_rng([self.seed, index, count])
+        is_held = self.piles.astype(np.int16) * count // self.pile_count == index
+        held = np.flatnonzero(is_held)
+        watched = held[:: 1 + len(held) * count // _WATCHED_ROWS]
+        return Fold(np.flatnonzero(~is_held), held, watched, random)
+
+    def block(self, engine: Engine) -> Any:
+        """All the rows in the kernels' layout, which every member shares."""
+        with self._lock:
+            if (kernels := engine.kernels) not in self._blocks:
+                self._blocks[kernels] = kernels.Block(
+                    self.rows, self.ideals, self.weights, by_rows=True
+                )
+            return self._blocks[kernels]
+
+    def check_cancelled(self) -> None:
+        if self.cancelled.is_set():
+            raise CancelledError
+
+    def outputs(self, scores: Array) -> Array:
+        if not self.classify:
+            return scores
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    def losses(self, outputs: Array, rows: Indices) -> Array:
+        """Each row's log loss or squared error, times its share of their weight."""
+        ideals, weights = self.ideals[rows], self.weights[rows].astype(np.float64)
+        if self.classify:
+            losses = -np.log(np.maximum(np.einsum("ij,ij->i", outputs, ideals), 1e-7))
+        else:
+            losses = np.square(outputs - ideals, dtype=np.float64).mean(axis=1)
+        return losses * weights / weights.sum()
+
+    def calibrated(self, scores: Array, rows: Indices) -> tuple[float, float]:
+        """The error on those rows, and the factor on the logits that makes it least.
+
+        Judged so, a network may go on sorting the rows better after it has grown too sure of itself
+        (Berta et al., 2025).
+        """
+        if not np.isfinite(scores).all():
+            return math.inf, 1.0
+        if not self.classify:
+            return float(self.losses(scores, rows).sum()), 1.0
+        # The classes lie along the first axis, so that every sum runs over whole rows of memory.
+        logits = np.ascontiguousarray(scores.T, np.float64)
+        logits -= logits.max(axis=0)
+        right = (logits * self.ideals[rows].T).sum(axis=0)
+        shares, prior = self.weights[rows] / self.weights[rows].sum(), _SHARPNESS_PRIOR / len(rows)
+        exponent = step = 0.0
+        for _ in range(8):  # Newton's method, on the factor's logarithm
+            factor = math.exp(exponent := exponent - step)
+            odds = np.exp(logits * factor)
+            total = odds.sum(axis=0)
+            odds *= logits
+            mean = odds.sum(axis=0) / total
+            variance = (odds * logits).sum(axis=0) / total - mean * mean
+            slope = factor * (shares * (mean - right)).sum() + 2 * prior * exponent
+            step = slope / (factor**2 * (shares * variance).sum() + max(slope, 0) + 2 * prior)
+            if abs(step := min(max(step, -0.7), 0.7)) < 0.02:
+                break
+        error = (shares * (np.log(total) - factor * right)).sum() + prior * exponent**2
+        return float(error), factor

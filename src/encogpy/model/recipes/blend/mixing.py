@@ -1,0 +1,146 @@
+"""Trains the families of one blend, and finds each one's share."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from encogpy.base.arrays import Array
+from encogpy.model.recipes.blend.effort import Effort
+from encogpy.model.recipes.blend.families import Choice, Family, Path, at, choose_checkpoint
+from encogpy.model.recipes.blend.folds import Folds
+from encogpy.model.recipes.blend.members import Member, Wiring
+from encogpy.model.recipes.blend.workers import Job, train_each
+from encogpy.tables.cells import Indices
+
+_PILOTS = 2
+_PORTIONS = 20  # of a blend, given out one at a time
+_PILOT_SHARE = 0.2  # of the work, for the progress bar
+
+
+class Team(NamedTuple):
+    """A family's trained members, and the share of the blend that they have together."""
+
+    family: Family
+    members: list[Member]
+    share: float
+    curve: Array  # a row for each checkpoint: its epoch, training error and validation error
+    best: int
+
+
+class Blend(NamedTuple):
+    teams: list[Team]
+    out_of_fold: Array  # for each row, the outputs of the members that did not learn from it
+    beats_constant: bool
+
+
+class _Trained(NamedTuple):
+    """A family's paths, and their outputs for the watched rows at the chosen checkpoint."""
+
+    family: Family
+    paths: list[Path]
+    choice: Choice
+    rows: Indices
+    outputs: Array
+
+    @classmethod
+    def of(cls, folds: Folds, family: Family, paths: list[Path]) -> _Trained:
+        choice = choose_checkpoint(folds, paths)
+        scores = np.concatenate([at(path, choice.best).scores for path in paths])
+        rows = np.concatenate([path.watched for path in paths])
+        return cls(family, paths, choice, rows, folds.outputs(scores * choice.sharpness))
+
+
+def train_blend(
+    folds: Folds, effort: Effort, client: Any, report: Callable[[float], None]
+) -> Blend:
+    """`report` hears what share of the work is done."""
+
+    def train(jobs: list[Job], start: float, end: float) -> dict[Family, list[Path]]:
+        paths: dict[Family, list[Path]] = {job.family: [] for job in jobs}
+        with closing(train_each(folds, jobs, client)) as results:  # type: ignore[type-var]
+            for done, (job, path) in enumerate(zip(jobs, results, strict=True), 1):
+                paths[job.family].append(path)
+                report(start + (end - start) * done / len(jobs))
+        return paths
+
+    jobs = [Job(family, fold, True) for family in effort.families(folds) for fold in range(_PILOTS)]
+    pilots = [_Trained.of(folds, *each) for each in train(jobs, 0, _PILOT_SHARE).items()]
+    going_on = dict(
+        each.family.after_pilots(each.paths, each.choice.best)
+        for each in _promising(folds, pilots, effort.margin)
+    )
+    del pilots
+    jobs = [
+        Job(family, fold, False)
+        for family, done in going_on.items()
+        for fold in range(len(done), family.fold_count)
+    ]
+    rest = train(jobs, _PILOT_SHARE, 1)
+    trained = [_Trained.of(folds, key, done + rest.get(key, [])) for key, done in going_on.items()]
+    shares = _shares(folds, *_side_by_side(trained))
+    teams = [_team(each, share) for each, share in zip(trained, shares, strict=True) if share]
+    outputs, rows = _out_of_fold(folds, teams), trained[0].rows
+    constant = folds.outputs(np.tile(folds.prior, (len(rows), 1)))
+    errors = [folds.losses(each, rows).sum() for each in (outputs[rows], constant)]
+    return Blend(teams, outputs, bool(errors[0] < 0.99 * errors[1]))
+
+
+def _side_by_side(trained: Sequence[_Trained]) -> tuple[list[Array], Indices]:
+    """Each family's outputs for the rows that all of them have watched, and those rows."""
+    rows = reduce(np.intersect1d, (each.rows for each in trained), np.sort(trained[0].rows))
+    outputs = []
+    for each in trained:
+        order = np.argsort(each.rows)
+        outputs.append(each.outputs[order[each.rows[order].searchsorted(rows)]])
+    return outputs, rows
+
+
+def _promising(folds: Folds, pilots: list[_Trained], margin: float) -> list[_Trained]:
+    """Those that may yet earn a share: close behind the best, or not surely behind it."""
+    outputs, rows = _side_by_side(pilots)
+    losses = [folds.losses(each, rows) for each in outputs]
+    leader = min(losses, key=lambda each: np.nan_to_num(each.sum(), nan=math.inf))
+
+    def is_close(own: Array) -> bool:
+        chance = np.std(own - leader) * math.sqrt(len(rows))  # the standard error of their gap
+        return bool(own.sum() - leader.sum() <= margin * (leader.sum() + 10 * chance))
+
+    return [each for each, own in zip(pilots, losses, strict=True) if is_close(own)]
+
+
+def _shares(folds: Folds, outputs: list[Array], rows: Indices) -> list[float]:
+    """Each portion goes to the family that most improves the mean (Caruana et al., 2004)."""
+    portions, total = [0] * len(outputs), np.zeros_like(outputs[0])
+    for count in range(1, _PORTIONS + 1 if len(outputs) > 1 else 2):
+        errors = [folds.losses((total + each) / count, rows).sum() for each in outputs]
+        winner = int(np.nanargmin(errors))
+        portions[winner] += 1
+        total += outputs[winner]
+    return [each / sum(portions) for each in portions]
+
+
+def _team(trained: _Trained, share: float) -> Team:
+    paths, (best, sharpness, errors) = trained.paths, trained.choice
+    members = [at(path, best).member.sharpened(sharpness) for path in paths]
+    # The last path is no pilot's, so its epochs are those of the whole family.
+    curve = [
+        (at(paths[-1], place).epoch, np.mean([at(path, place).error for path in paths]), error)
+        for place, error in enumerate(errors)
+    ]
+    return Team(trained.family, members, share, np.array(curve), best)
+
+
+def _out_of_fold(folds: Folds, teams: list[Team]) -> Array:
+    outputs = np.zeros(folds.ideals.shape, np.float32)
+    for team in teams:
+        for index, member in enumerate(team.members):
+            wiring, held = Wiring(folds.inputs), folds.fold(index, len(team.members)).held
+            network = wiring.network(wiring.add(member, folds.output_activation)[-1], np.float32)
+            outputs[held] += team.share * network.compute(folds.rows[held])
+    return outputs

@@ -1,0 +1,108 @@
+"""Smooth and linear members: a tanh layer or none, trained under a weight decay that weakens.
+
+The smooth ones find laws and spectra, and the linear one is the floor that a blend stands on.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+
+from encogpy.backends.engine import Engine
+from encogpy.model.recipes.blend.families import Checkpoint, Family, Path, at
+from encogpy.model.recipes.blend.folds import Fold, Folds
+from encogpy.model.recipes.blend.inputs import View
+from encogpy.model.recipes.blend.members import Member, Wiring
+from encogpy.plan.activations import ACTIVATIONS
+from encogpy.plan.plan import Plan
+from encogpy.training.supervised.lbfgs import LBFGS
+from encogpy.training.supervised.levenberg import LevenbergMarquardt
+
+_REVIVAL = 0.3  # of the starting weights, added to restore units that a stronger decay had zeroed
+_BETTER, _WORSE = 0.995, 1.05  # validation errors, as multiples of the best so far
+_CERTAIN = 1e-3  # a log loss with nothing left to gain
+_VIEWS: tuple[View, ...] = "numbers", "labels"
+
+
+@dataclass(frozen=True)
+class Smooth(Family):
+    """A strength is the weight decay times the number of rows, so it suits any table."""
+
+    name = "smooth"
+    hidden: tuple[int, ...]
+    strengths: tuple[float, ...]
+    epochs: int  # at each strength
+    most_rows: int
+    by_curvature: bool = False  # Levenberg-Marquardt, and not L-BFGS
+
+    def train(self, folds: Folds, fold: Fold, is_pilot: bool) -> Path:
+        member, wiring = self._start(folds, fold.random), Wiring(folds.inputs)
+        layers = wiring.add(member, folds.output_activation)
+        network = wiring.network(layers[-1], np.float32)
+        scorer = Engine(_without_output_activation(network.engine.plan), network.dtype)
+        start, kept = network.weights.copy(), fold.kept
+        if len(kept) > self.most_rows:
+            kept = np.sort(fold.random.choice(kept, self.most_rows, replace=False))
+        kind: Any = LevenbergMarquardt if self.by_curvature else LBFGS
+        data = network, folds.rows[kept], folds.ideals[kept]
+        make_trainer = partial(kind, *data, loss=folds.loss, row_weights=folds.weights[kept])
+        watched, path = folds.rows[fold.watched], Path(fold.watched, [])
+        constant = folds.calibrated(np.tile(folds.prior, (len(watched), 1)), fold.watched)[0]
+        lowest, misses, epochs = math.inf, 0, 0
+        for stage, strength in enumerate(self.strengths):
+            folds.check_cancelled()
+            if stage and self.hidden:
+                network.weights += min(1, 100 * strength) * _REVIVAL * start
+            trainer = make_trainer(weight_decay=strength / len(kept))
+            epochs += trainer.run(self.epochs, progress=False).epochs
+            scores, now = scorer.forward(network.weights, watched), trainer.error
+            reached = wiring.read_back(network, layers, member)
+            path.checkpoints.append(Checkpoint(reached, epochs, now, scores))
+            if is_pilot:
+                error = folds.calibrated(scores, fold.watched)[0]
+                # Until something is learned, the decay may only have flattened the network.
+                is_flat = bool(self.hidden) and 0.98 * constant < error < 1.02 * constant
+                misses = 0 if error < _BETTER * lowest or is_flat else misses + 1
+                lowest = min(lowest, error)
+                is_sure = len(watched) >= 200 and error > _WORSE * lowest
+                if misses >= 2 - is_sure or (folds.classify and error < _CERTAIN):
+                    break
+        return path
+
+    def after_pilots(self, pilots: list[Path], best: int) -> tuple[Self, list[Path]]:
+        """Only the strengths around the pilots' best, and a run-up to them."""
+        unsure = 1 if len(pilots[0].watched) >= 200 else 2
+        stages = range(max(0, best - 1 - unsure), min(best + 1 + unsure, len(self.strengths)))
+        paths = [Path(each.watched, [at(each, stage) for stage in stages]) for each in pilots]
+        return replace(self, strengths=self.strengths[stages.start : stages.stop]), paths
+
+    def _start(self, folds: Folds, random: np.random.Generator) -> Member:
+        sizes = [*self.hidden, folds.ideals.shape[1]]
+        rows = {view: count for view in _VIEWS if (count := folds.inputs.matrix_rows(view))}
+
+        def draw(fan_in: int, *shape: int) -> Any:
+            bound = math.sqrt(6 / (fan_in + shape[-1])) if self.hidden else 0
+            return random.uniform(-bound, bound, shape).astype(np.float32)
+
+        fan = len(folds.inputs.levels)
+        return Member(
+            {view: draw(fan, count, sizes[0]) for view, count in rows.items()},
+            [draw(sources, sources, targets) for sources, targets in pairwise(sizes)],
+            [*(draw(fan, size) for size in self.hidden), folds.prior],
+            "tanh",
+        )
+
+
+@dataclass(frozen=True)
+class Linear(Smooth):
+    name = "linear"
+
+
+def _without_output_activation(plan: Plan) -> Plan:
+    *nodes, output = plan.nodes
+    return replace(plan, nodes=(*nodes, replace(output, activation=ACTIVATIONS["linear"])))
