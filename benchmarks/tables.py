@@ -18,8 +18,8 @@ from rich.console import Console
 from rich.table import Table
 
 import encogpy as eg
+from encogpy.base.arrays import Indices
 from encogpy.model.scoring.splitting import split_rows
-from encogpy.tables.cells import Indices
 
 NAME = "tables"
 PEER = "scikit-learn"

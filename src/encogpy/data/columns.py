@@ -8,7 +8,7 @@ import numpy as np
 
 from encogpy.backends import selection
 from encogpy.base import checks, chunks
-from encogpy.tables.cells import Floats
+from encogpy.base.arrays import Floats
 
 T = TypeVar("T")
 

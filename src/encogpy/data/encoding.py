@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from encogpy.base import checks, chunks
+from encogpy.base.arrays import Floats
 from encogpy.migrations import stored
-from encogpy.tables.cells import Floats
 
 MAX_CATEGORIES = 1_000  # wherever a table has a row and a column for each
 

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from encogpy.base import checks
+from encogpy.base.arrays import Floats
 from encogpy.migrations import stored
-from encogpy.tables.cells import Floats, factorize
+from encogpy.tables.cells import factorize
 from encogpy.tables.pairing import check_indexes, index_of
 
 __all__ = [

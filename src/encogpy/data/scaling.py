@@ -18,9 +18,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from encogpy.backends import selection
 from encogpy.base import checks, cluster
+from encogpy.base.arrays import Floats
 from encogpy.data.columns import DomainError, Summary, over_blocks
 from encogpy.migrations import stored
-from encogpy.tables.cells import Floats
 
 T = TypeVar("T")
 Step = Callable[[Floats, Floats], object]

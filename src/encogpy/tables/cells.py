@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from encogpy.base import chunks
+from encogpy.base.arrays import Floats as Floats
+from encogpy.base.arrays import Indices as Indices
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
 DecimalMark = Literal[".", ","]
 Value = TypeVar("Value", bound=Hashable)
 

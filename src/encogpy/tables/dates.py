@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from encogpy.tables.cells import Floats, captures, shapes
+from encogpy.base.arrays import Floats
+from encogpy.tables.cells import captures, shapes
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _WORDS = {name: number for number, name in enumerate(_MONTHS, 1)}

@@ -9,10 +9,11 @@ from typing import Any, Literal, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
+from encogpy.base.arrays import Floats, Indices
 from encogpy.base.wording import either, in_training, option
 from encogpy.migrations import stored
 from encogpy.tables import cells
-from encogpy.tables.cells import DecimalMark, Floats, Indices
+from encogpy.tables.cells import DecimalMark
 from encogpy.tables.dates import are_packed_dates, parse_dates, spell_dates
 
 Kind = Literal["number", "date", "category"]

@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from encogpy.base.arrays import Floats
 from encogpy.tables import cells
-from encogpy.tables.cells import DecimalMark, Floats
+from encogpy.tables.cells import DecimalMark
 from encogpy.tables.table import Column
 
 _MISSING = frozenset(cells.MISSING)
