@@ -15,6 +15,7 @@ import encogpy as eg
 from encogpy.backends import selection
 from encogpy.logic import competition
 from encogpy.plan.maps import Metric
+from encogpy.plan.optimizer import Bounds
 
 RNG = np.random.default_rng(0)
 
@@ -47,8 +48,8 @@ def small_batches(batch_size):
     engine, rows = network.engine, 10**6
     block = engine.kernels.Block(np.zeros((rows, 1)), np.ones((rows, 1)), np.ones(rows), None, True)
     objective = trainer._objective._replace(scale=1 / rows)
-    arguments = network.weights, block, objective, trainer._rule, np.arange(rows)[None]
-    return network, partial(engine.program.descend_batches, *arguments, batch_size, -1)
+    arguments = network.weights, block, objective, trainer._optimizer, np.arange(rows)[None]
+    return network, partial(engine.program.descend_batches, *arguments, batch_size, Bounds())
 
 
 def curvature():
