@@ -1,4 +1,4 @@
-"""A file for each loss, whose `score` gives each output's loss and its derivative."""
+"""A file for each loss, whose `score` gives each row's total loss and each output's derivative."""
 
 from __future__ import annotations
 
@@ -21,5 +21,5 @@ def score(loss: Loss, outputs: Outputs, ideals: Array) -> tuple[Array, Array]:
     losses, slopes = twin("losses", loss.name).score(loss, outputs, ideals)
     if loss.averages_outputs:
         count = ideals.shape[1]
-        return losses.sum(axis=1) / count, slopes * (1 / count)
-    return losses.sum(axis=1), slopes
+        return losses / count, slopes * (1 / count)
+    return losses, slopes

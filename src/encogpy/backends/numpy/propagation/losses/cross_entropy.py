@@ -15,7 +15,8 @@ def score(loss: CrossEntropy, outputs: Outputs, ideals: Array) -> tuple[Array, A
     cap = loss.cap(z.dtype)
     if formula.name == "softmax":
         logs = z - z.max(axis=1, keepdims=True) + np.log(a.max(axis=1, keepdims=True))
-        return ideals * np.minimum(-logs, cap), a * ideals.sum(axis=1, keepdims=True) - ideals
+        losses = ideals * np.minimum(-logs, cap)
+        return losses.sum(axis=1), a * ideals.sum(axis=1, keepdims=True) - ideals
     z = np.clip(formula.slope * z, -cap, cap)
     losses = np.maximum(z, 0) - ideals * z - np.log(np.maximum(a, 1 - a))
-    return losses, formula.slope * (a - ideals)
+    return losses.sum(axis=1), formula.slope * (a - ideals)

@@ -10,4 +10,4 @@ from encogpy.plan.losses import HuberLoss
 def score(loss: HuberLoss, outputs: Outputs, ideals: Array) -> tuple[Array, Array]:
     miss = outputs.values - ideals
     slopes = miss.clip(-loss.delta, loss.delta)
-    return slopes * (miss - slopes / 2), slopes
+    return (slopes * (miss - slopes / 2)).sum(axis=1), slopes

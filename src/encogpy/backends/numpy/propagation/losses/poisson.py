@@ -11,4 +11,4 @@ from encogpy.plan.losses import Loss
 
 def score(loss: Loss, outputs: Outputs, ideals: Array) -> tuple[Array, Array]:
     ratio = np.log(np.where(ideals > 0, ideals, 1)) - outputs.sums
-    return ideals * ratio + outputs.values - ideals, outputs.values - ideals
+    return (ideals * ratio + outputs.values - ideals).sum(axis=1), outputs.values - ideals

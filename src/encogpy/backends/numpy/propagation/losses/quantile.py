@@ -10,4 +10,4 @@ from encogpy.plan.losses import QuantileLoss
 def score(loss: QuantileLoss, outputs: Outputs, ideals: Array) -> tuple[Array, Array]:
     miss = outputs.values - ideals
     slopes = ((miss > 0) * (1 - loss.quantile) - (miss < 0) * loss.quantile).astype(miss.dtype)
-    return slopes * miss, slopes
+    return (slopes * miss).sum(axis=1), slopes
