@@ -6,6 +6,7 @@ from networks import assert_close, finite_differences, layered, random_rows
 from operation_cases import between
 
 import encogpy as eg
+from encogpy.base import chunks
 from encogpy.plan.losses import SquaredError
 from encogpy.plan.plan import Objective
 
@@ -137,3 +138,35 @@ def test_each_step_and_each_seed_has_masks_of_its_own(batch_size, backend):
 
     assert errors(0).tolist() == errors(0).tolist()
     assert np.diff(np.sort([*errors(0), *errors(1)])).min() > 1e-7
+
+
+def test_it_is_refused_without_a_hidden_layer():
+    with pytest.raises(ValueError, match="dropout needs a hidden layer"):
+        eg.Adam(layered(3, 2), np.zeros((4, 3)), np.zeros((4, 2)), dropout=0.1)
+
+
+def mapped(array, path):
+    np.save(path, array)
+    return np.load(path, mmap_mode="r")
+
+
+@pytest.mark.parametrize("is_mapped", [False, True])
+def test_masks_do_not_depend_on_how_a_step_is_cut(is_mapped, backend, monkeypatch, tmp_path):
+    whole, cut = deep(), deep()
+    x, y = random_rows(np.random.default_rng(0), whole, 50)
+    eg.Backpropagation(whole, x, y, dropout=0.5).run(3)
+    monkeypatch.setattr(chunks, "CALL_VALUES", 60)
+    trainer = eg.Backpropagation(
+        cut, mapped(x, tmp_path / "x.npy") if is_mapped else x, y, dropout=0.5
+    )
+    assert len(trainer._source.engine.calls(50)) == 5
+    trainer.run(3)
+    assert_close(cut.weights, whole.weights, "float64")
+
+
+def test_batches_of_sequences_have_the_same_masks_in_a_file(backend, tmp_path):
+    rng, networks = np.random.default_rng(0), (elman(), elman())
+    x, y = rng.normal(size=(6, 4, 3)), rng.random((6, 4, 2))
+    for network, inputs in zip(networks, (x, mapped(x, tmp_path / "x.npy")), strict=True):
+        eg.Adam(network, inputs, y, batch_size=2, dropout=0.5).run(3)
+    assert_close(networks[0].weights, networks[1].weights, "float64")

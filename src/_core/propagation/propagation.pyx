@@ -139,7 +139,7 @@ cdef class Program:
         if block.lengths is not None:
             batch.lengths = <Py_ssize_t*>vector_data(block.bundles, cnp.NPY_INTP, ANY, False)
             batch.bundles = len(block.bundles) // block.width
-        loss, batch.scale, frozen, batch.truncation, seed = objective
+        loss, batch.scale, frozen, batch.truncation, seed, batch.first_row = objective
         read_loss(&batch.loss, loss, output, self.kind)
         batch.is_noisy, batch.seed = seed is not None, 0 if seed is None else seed & 0xFFFFFFFF
         batch.frozen = <unsigned char*>vector_data(frozen, cnp.NPY_BOOL, graph.weight_count, False)

@@ -60,6 +60,11 @@ class Objective(NamedTuple):
     frozen: Array  # true where the gradient is to be zero
     truncation: int = 0  # time steps in the stretches that no gradient leaves; 0 for no limit
     seed: int | None = None  # of the random operations, which without one do nothing random
+    first_row: int = 0  # of the block among a step's rows, so that each row has noise of its own
+
+    def skipping(self, rows: int) -> Objective:
+        """The objective for a block that starts so many rows further on."""
+        return self if self.seed is None else self._replace(first_row=self.first_row + rows)
 
 
 class Boundary(NamedTuple):
@@ -108,6 +113,9 @@ class Plan:
                 link = Link(Dropout(rate), (Source(len(nodes) - 1),))
                 dropped[index] = len(nodes)
                 nodes.append(Node(node.size, ActivationLinear(), (link,)))
+
+        if len(nodes) == len(self.nodes):
+            raise ValueError("dropout needs a hidden layer with incoming weights; there is none")
 
         def moved(link: Link) -> Link:
             sources = (

@@ -35,8 +35,9 @@ cdef struct Batch:
     Py_ssize_t bundles, truncation
     const Boundary* boundary  # NULL if the sequences are whole
     Loss loss
-    bint is_noisy  # whether random operations act,
-    unsigned seed  # and from what
+    bint is_noisy  # whether random operations act
+    unsigned seed
+    Py_ssize_t first_row  # among the rows of a step that takes several batches
     double scale
     void* gradient  # NULL if only the error is wanted
     const unsigned char* frozen  # NULL if no weight is
@@ -147,7 +148,7 @@ cdef double pass_rows(
         examples = examples_of(batch, start, run.panels, slots + batch.run.panels * run.slot_step)
         for index in range(run.panels):
             panel.examples = examples + index * run.example_step
-            noise.first_row = (start + index) * run.width
+            noise.first_row = batch.first_row + (start + index) * run.width
             ahead = <const char*>panel.examples + 2 * half
             prefetch_bytes(ahead, half)
             if gradient == NULL:

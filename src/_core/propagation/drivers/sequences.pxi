@@ -50,7 +50,7 @@ cdef double pass_bundle(
     cdef real* after = steps + segment * step
     cdef real* checkpoints = after + step
     cdef double error = 0, work = (graph.work + 1000) * run.width
-    cdef Noise counters = Noise(batch.seed, lane, 0)
+    cdef Noise counters = Noise(batch.seed, batch.first_row + lane, 0)
     cdef const Noise* noise = noise_of(batch, &counters)
     cdef Panel panel = Panel(run.width, NULL, steps, slots, NULL, True, noise)
 

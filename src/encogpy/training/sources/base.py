@@ -11,6 +11,7 @@ import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from functools import partial, reduce
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -168,7 +169,13 @@ class ArraySource(DataSource):
         evaluate, blocks = self.engine.program.evaluate, self._present_blocks()
         if len(blocks) == 1:
             return evaluate(weights, blocks[0], objective, gradient)
-        return add_up(lambda block, out: evaluate(weights, block, objective, out), blocks, gradient)
+
+        def evaluate_block(placed: tuple[Any, int], out: Array | None) -> float:
+            block, first_row = placed
+            return evaluate(weights, block, objective.skipping(first_row), out)
+
+        first_rows = accumulate((block.rows for block in blocks), initial=0)
+        return add_up(evaluate_block, zip(blocks, first_rows, strict=False), gradient)
 
     def descend(self, descent: Descent) -> Array:
         if len(blocks := self._present_blocks()) > 1:

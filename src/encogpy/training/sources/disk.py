@@ -85,6 +85,7 @@ class StreamedSource(DataSource):
         self, weights: Array, objective: Objective, cut: Cut, gradient: Array | None
     ) -> float:
         rows, lengths = cut
+        objective = objective.skipping(self._examples.first_row + rows.start)
         if lengths is not None and rows.stop - rows.start > self._window:
             return self._evaluate_stretches(weights, objective, rows.start, lengths, gradient)
         block = self._block(self._examples.part(*cut))
@@ -164,7 +165,8 @@ class StreamedSource(DataSource):
             batch = lengths[index * size :][:size]
             mean = descent.mean_over(share := int(batch.sum()) / self.rows)
             mean = descent.optimizer.next_objective(mean)
-            cuts = self._cuts(int(starts[index]), batch)
+            cuts = self._cuts(start := int(starts[index]), batch)
+            mean = mean.skipping(-start)  # as in memory, a batch's rows count from its own first
             error = add_up(partial(self._evaluate_cut, weights, mean), cuts, gradient)
             if error < math.inf:
                 self.engine.kernels.step(descent.optimizer, weights, gradient, error)

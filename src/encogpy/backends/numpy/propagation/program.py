@@ -117,8 +117,9 @@ class Program:
         for group, steps in self._walks(block.rows, lengths):
             history: list[tuple[Trace, Array]] = []
             values = self._by_memory(boundary.before[group]) if boundary else {}
+            first_row = objective.first_row + group.start
             for time, rows in enumerate(steps, start):
-                x, noise = inputs[rows], None if seed is None else Noise(seed, group.start, time)
+                x, noise = inputs[rows], None if seed is None else Noise(seed, first_row, time)
                 trace = forward(plan, weights, x, self._recall(values, len(x)), noise)
                 values = trace.values
                 outputs = Outputs(trace.sums[plan.output], values[plan.output], formula)
