@@ -8,6 +8,7 @@ cdef enum:
     RUN_BYTES = 400_000  # at most, so that a run stays in the second-level cache
     SEGMENT_BYTES = 16_000_000  # of time steps held at once; earlier ones are computed again
     PART_ROWS = 256  # at least, to spread the cost of clearing and adding a part's gradient
+    PART_WORK = 32  # likewise, operations for each weight, where a row reads few of the weights
     MAX_PARTS = 64
     CACHED_BYTES = 2_100_000  # of examples, that stay in the second-level cache between epochs
     PREFETCH_BYTES = 8192  # that can wait in the first-level cache
@@ -62,7 +63,7 @@ cdef Py_ssize_t plan_batch(Batch* batch) noexcept nogil:
     """Choose the runs and the parts. Returns the bytes of scratch needed."""
     cdef const Graph* graph = batch.graph
     cdef Py_ssize_t width = batch.width, lanes = BYTES // batch.item, rows = batch.panels * width
-    cdef Py_ssize_t held, longest, pieces = batch.panels
+    cdef Py_ssize_t held, longest, part_rows, pieces = batch.panels
     cdef Run* run = &batch.run
     run.width = width
     run.slot_step = graph.slot_count * width
@@ -77,8 +78,9 @@ cdef Py_ssize_t plan_batch(Batch* batch) noexcept nogil:
         pieces = batch.bundles
     # A batch takes three passes. It follows close on the last one and finds the threads awake, so
     # parts of a quarter of the usual size pay.
+    part_rows = max(PART_ROWS, <Py_ssize_t>(PART_WORK * graph.weight_count / graph.work))
     batch.parts = pool.parts_for(
-        4 * 3 * graph.work * rows / lanes, min(pieces, max(2, rows // PART_ROWS))
+        4 * 3 * graph.work * rows / lanes, min(pieces, max(2, rows // part_rows))
     )
     batch.workers = pool.workers_for(batch.parts)
     held *= run.slot_step + (run.example_step if batch.examples == NULL else 0)
