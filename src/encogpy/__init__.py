@@ -2,8 +2,8 @@
 
 import lazy_loader
 
-# The first chooses the kernels, and warns if none were built. The second lets old pickles load.
-from encogpy import backends, migrations  # noqa: F401
+from encogpy import migrations  # noqa: F401  (lets old pickles load)
+from encogpy.backends import selection as _  # noqa: F401  (warns if no kernels were built)
 
 __version__ = "0.2.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -62,6 +62,12 @@ cdef int real_kind(object dtype) except -1:
     return kind
 
 
+cdef inline int kind_of(object array) except -1:
+    """`real_kind(array.dtype)`, without the look-ups that a call for one row would notice."""
+    cdef int kind = cnp.PyArray_TYPE(<cnp.ndarray>array) if cnp.PyArray_Check(array) else ANY
+    return kind if kind == cnp.NPY_FLOAT or kind == cnp.NPY_DOUBLE else real_kind(array.dtype)
+
+
 cdef object new_matrix(int kind, Py_ssize_t rows, Py_ssize_t columns):
     cdef cnp.npy_intp[2] shape = [rows, columns]
     return cnp.PyArray_EMPTY(2, shape, kind, False)

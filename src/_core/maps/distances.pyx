@@ -144,7 +144,7 @@ cdef int run(DistanceJob* job, object codebook, int kind, object metric) except 
 
 def measure(codebook, rows, metric):
     cdef DistanceJob job
-    cdef int kind = real_kind(codebook.dtype)
+    cdef int kind = kind_of(codebook)
     rows = np.ascontiguousarray(rows)
     job.rows = matrix_of(rows, kind, ANY, ANY)
     codebook = codebook.view()  # so that no other thread can change its shape
@@ -157,7 +157,7 @@ def measure(codebook, rows, metric):
 
 def closest(codebook, rows, metric):
     cdef DistanceJob job
-    cdef int kind = real_kind(codebook.dtype)
+    cdef int kind = kind_of(codebook)
     rows = np.ascontiguousarray(rows)
     job.rows = matrix_of(rows, kind, ANY, ANY)
     winners = np.empty(job.rows.rows, np.intp)
@@ -169,7 +169,7 @@ def closest(codebook, rows, metric):
 def closest_to_row(codebook, row, metric):
     cdef DistanceJob job
     cdef cnp.npy_intp winner = -1
-    cdef int kind = real_kind(codebook.dtype)
+    cdef int kind = kind_of(codebook)
     cdef Py_ssize_t inputs = matrix_of(codebook, kind, ANY, ANY).columns
     if is_plain_row(row, kind, inputs):
         job.rows = Matrix(cnp.PyArray_DATA(<cnp.ndarray>row), 1, inputs, inputs, 1)

@@ -233,7 +233,7 @@ def adapt(
     *, bint by_columns=False, forced=None, tie_breaker=None, bint distortion=False,
 ):
     cdef Training job
-    cdef int kind = real_kind(codebook.dtype)
+    cdef int kind = kind_of(codebook)
     job.codebook = writable(codebook, kind)
     job.rows = matrix_of(rows, kind, ANY, job.codebook.columns)
     owned = np.array(order)  # so that no other thread can change it once it is checked
@@ -299,7 +299,7 @@ def pull(
     bint by_columns,
 ):
     cdef Lattice grid
-    cdef int kind = real_kind(codebook.dtype)
+    cdef int kind = kind_of(codebook)
     cdef Matrix book = writable(codebook, kind)
     if not cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>codebook):
         raise ValueError("expected a contiguous codebook")

@@ -113,7 +113,7 @@ cdef inline double work_for_input(const BatchUpdate* job) noexcept nogil:
 
 def average(codebook, sums, counts, down, across):
     cdef BatchUpdate job
-    cdef int kind = real_kind(codebook.dtype)
+    cdef int kind = kind_of(codebook)
     job.codebook, job.single = writable(codebook, kind), kind == cnp.NPY_FLOAT
     cdef Py_ssize_t units = job.codebook.rows, inputs = job.codebook.columns
     job.sums = matrix_of(sums, cnp.NPY_DOUBLE, units, inputs)

@@ -33,7 +33,7 @@ cdef object describe_lattice(
     Lattice* grid, object codebook, object down, object across, object form, bint by_columns
 ):
     """Fill in `grid`. Returns the arrays that it points into, which the caller must keep."""
-    cdef int kind = real_kind(codebook.dtype)
+    cdef int kind = kind_of(codebook)
     down = np.ascontiguousarray(down, codebook.dtype)
     across = np.ascontiguousarray(across, codebook.dtype)
     cdef Matrix table = matrix_of(across, kind, 3, ANY)

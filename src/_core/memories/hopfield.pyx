@@ -123,7 +123,7 @@ cdef class Couplings:
 
     def __cinit__(self, weights, offsets):
         cdef IntegerWeights* net = &self.net
-        cdef int kind = real_kind(weights.dtype)
+        cdef int kind = kind_of(weights)
         weights, offsets = np.ascontiguousarray(weights), np.array(offsets, np.float64)
         self.held = weights, offsets
         cdef Matrix checked = matrix_of(weights, kind, ANY, ANY)

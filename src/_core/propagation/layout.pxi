@@ -1,10 +1,10 @@
 # Turns a plan into a graph, and gives out the slots of a panel.
 
+from encogpy.plan.plan import Plan
+
 
 cdef list lay_out(Graph* graph, object plan, Py_ssize_t lanes):
     """Fill in the graph. It points into the pieces of memory that are returned."""
-    from encogpy.plan.plan import Plan
-
     Plan.check(plan)
     graph.node_count = len(plan.nodes)
     graph.link_count = sum([len(node.links) for node in plan.nodes])
@@ -31,11 +31,12 @@ cdef int lay_out_node(Graph* graph, int n, object node, Py_ssize_t lanes) except
     laid.size = node.size
     laid.room = round_up(laid.size, lanes)
     laid.thresholds = laid.state = -1
-    laid.is_fixed = n == 0 or (n != graph.output and not node.own_rows)  # its links may yet say no
     if n == 0:  # the input's values are the examples
+        laid.is_fixed = True
         return 0
     laid.activation = read_activation(node.activation.kernel())
     laid.own, laid.own_rows = node.own_start or 0, node.own_rows
+    laid.is_fixed = n != graph.output and not laid.own_rows  # until `lay_out_links` finds otherwise
     graph.widest = max(graph.widest, laid.size)
     laid.sums = laid.values = graph.slot_count
     if needs_sums(&laid.activation, n == graph.output):
@@ -65,8 +66,10 @@ cdef list lay_out_links(Graph* graph, object plan, Py_ssize_t lanes):
                 read = &graph.nodes[<int>source.node]
                 laid.sources[operand] = Source(source.node, source.delayed, read.size, read.values)
                 exits[source.node].append((k, operand))
-                if source.delayed or not read.is_fixed or plan.matrix_rows(link):
+                if source.delayed or not read.is_fixed:
                     graph.nodes[n].is_fixed = False
+            if graph.nodes[n].is_fixed and plan.matrix_rows(link):
+                graph.nodes[n].is_fixed = False
             settings.append(read_operation(laid, link.operation, lanes))
             laid.scratch = graph.slot_count
             graph.slot_count += scratch_slots(laid, lanes)

@@ -3,36 +3,6 @@
 The names here are public, and work on plain arrays. The modules beneath are not.
 """
 
-from encogpy.backends.interface import (
-    gradient,
-    layer_views,
-    nearest,
-    propagate,
-    relax,
-    rprop_step,
-    weight_count,
-)
-from encogpy.backends.relaxation import Recall
-from encogpy.backends.selection import (
-    available_backends,
-    backend_info,
-    peak_flops,
-    set_backend,
-    set_num_threads,
-)
+import lazy_loader
 
-__all__ = [
-    "Recall",
-    "available_backends",
-    "backend_info",
-    "gradient",
-    "layer_views",
-    "nearest",
-    "peak_flops",
-    "propagate",
-    "relax",
-    "rprop_step",
-    "set_backend",
-    "set_num_threads",
-    "weight_count",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -33,12 +33,10 @@ class Loss:
         """The same for a range of ideals."""
 
 
-@dataclass(frozen=True)
 class SquaredError(Loss):
     name = "squared_error"
 
 
-@dataclass(frozen=True)
 class PerceptronError(Loss):
     """The squared error, with the output's slope taken as 1."""
 
@@ -67,7 +65,6 @@ class CrossEntropy(Loss):
             raise ValueError(f"cross-entropy needs ideals from 0 to 1, got {low:g} to {high:g}")
 
 
-@dataclass(frozen=True)
 class Poisson(Loss):
     """Half the deviance."""
 

@@ -46,13 +46,11 @@ class Operation:
         return None
 
 
-@dataclass(frozen=True)
 class _UnitByUnit(Operation):
     def fault(self, source_size: int, target_size: int) -> str | None:
         return None if source_size == target_size else "layers of equal size"
 
 
-@dataclass(frozen=True)
 class Dense(Operation):
     """The source times a matrix."""
 
@@ -63,21 +61,18 @@ class Dense(Operation):
         return source_size
 
 
-@dataclass(frozen=True)
 class Sum(Operation):
     """Every unit gets the sum of all the source's units."""
 
     name = "sum"
 
 
-@dataclass(frozen=True)
 class Copy(_UnitByUnit):
     """Each unit gets the source unit in the same place."""
 
     name = "copy"
 
 
-@dataclass(frozen=True)
 class Distance(Operation):
     """Each unit gets the source's squared distance from its column of a matrix."""
 
@@ -100,7 +95,6 @@ class Slice(Operation):
         return f"a source of at least {self.start + target_size} neurons"
 
 
-@dataclass(frozen=True)
 class Product(_UnitByUnit):
     """Two sources, multiplied unit by unit."""
 

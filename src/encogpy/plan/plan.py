@@ -45,7 +45,7 @@ class Node:
 
     @property
     def own_rows(self) -> int:
-        return 2 if isinstance(self.activation, Basis) else int(self.has_thresholds)
+        return 2 if isinstance(self.activation, Basis) else int(self.own_start is not None)
 
     def own(self, vector: Array) -> Array:
         """A view of its part of a vector like the weights, with a column for each unit."""
@@ -195,25 +195,27 @@ class Plan:
 
     def _check_node(self, index: int, node: Node) -> None:
         _require(bool(node.links), "nothing feeds a node")
-        operations = [link.operation for link in node.links]
+        spans = [] if node.own_start is None else [(node.own_start, node.own_rows)]
+        distances = 0
+        for link in node.links:
+            operation = link.operation
+            distances += isinstance(operation, Distance)
+            _require(len(link.sources) == operation.source_count, "a link's sources are miscounted")
+            for source, delayed in link.sources:
+                allowed = self.memories if delayed else range(index)
+                _require(source in allowed, "a link comes from no earlier node or memory")
+                if fault := operation.fault(self.nodes[source].size, node.size):
+                    raise ValueError(f"invalid plan: {operation.name} needs {fault}")
+            spans.append((link.weights, self.matrix_rows(link)))
         if isinstance(node.activation, Basis):
-            is_whole = operations == [Distance()] and node.own_start is not None
+            is_whole = distances == len(node.links) == 1 and node.own_start is not None
             _require(is_whole, "a basis lacks its distances, widths or peaks")
         else:
             is_radial = (formula_name(node.activation) or "").startswith("radial")
-            _require(Distance() not in operations and not is_radial, "only a basis takes distances")
-        spans = [] if node.own_start is None else [(node.own_start, node.own_rows * node.size)]
-        for link in node.links:
-            operation = link.operation
-            _require(len(link.sources) == operation.source_count, "a link's sources are miscounted")
-            for source in link.sources:
-                allowed = self.memories if source.delayed else range(index)
-                _require(source.node in allowed, "a link comes from no earlier node or memory")
-                fault = operation.fault(self.nodes[source.node].size, node.size)
-                _require(fault is None, f"{operation.name} needs {fault}")
-            spans.append((link.weights, self.matrix_rows(link) * node.size))
-        inside = all(0 <= start <= self.weight_count - count for start, count in spans)
-        _require(inside, "some weights lie outside the vector")
+            _require(not distances and not is_radial, "only a basis takes distances")
+        for start, rows in spans:
+            is_inside = 0 <= start <= self.weight_count - rows * node.size
+            _require(is_inside, "some weights lie outside the vector")
 
 
 def _require(condition: bool, fault: str) -> None:

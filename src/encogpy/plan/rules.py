@@ -34,7 +34,6 @@ class Rule:
         """Forget all earlier steps. `state` has a row of zeros for each thing that it remembers."""
 
 
-@dataclass
 class Gradient(Rule):
     name = "gradient"
 

@@ -184,7 +184,7 @@ cdef bint prepare(Search* search, const Matrix* given, real* spare) noexcept nog
 
 
 def nearest(codebook, rows, int ranks=1):
-    cdef int kind = real_kind(codebook.dtype), row_kind = real_kind(rows.dtype)
+    cdef int kind = kind_of(codebook), row_kind = kind_of(rows)
     cdef Matrix book = matrix_of(codebook, kind, ANY, ANY)
     cdef Py_ssize_t units = book.rows, inputs = book.columns
     if not (1 <= ranks <= min(2, units) and inputs):

@@ -69,7 +69,7 @@ cdef object new_zeros(Py_ssize_t rows, Py_ssize_t columns, double** values):
 
 def tally(rows, winners, Py_ssize_t units):
     cdef Tally job
-    cdef int kind = real_kind(rows.dtype), gaps = 0
+    cdef int kind = kind_of(rows), gaps = 0
     job.rows = matrix_of(rows, kind, ANY, ANY)
     job.single = kind == cnp.NPY_FLOAT
     owned = np.array(winners)  # so that no other thread can change them once they are checked

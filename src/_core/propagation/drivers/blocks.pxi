@@ -88,7 +88,7 @@ cdef class Block:
     def __cinit__(
         self, inputs, ideals, row_weights, lengths=None, bint by_rows=False, bint in_place=False
     ):
-        self.kind = real_kind(inputs.dtype)
+        self.kind = kind_of(inputs)
         cdef Py_ssize_t lanes = BYTES // item_size(self.kind)
         locate(self.pieces, self.kind, inputs, ideals, row_weights)
         self.rows = self.pieces[0].rows

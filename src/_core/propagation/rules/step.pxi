@@ -110,7 +110,7 @@ cdef void take_step(
 
 
 def step(optimizer, weights, gradient, double error):
-    cdef int kind = real_kind(weights.dtype)
+    cdef int kind = kind_of(weights)
     cdef void* moved = vector_data(weights, kind, ANY, True)
     cdef Py_ssize_t count = cnp.PyArray_DIM(<cnp.ndarray>weights, 0)
     cdef void* slopes = vector_data(gradient, kind, count, optimizer.basis is not None)

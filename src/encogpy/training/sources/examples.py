@@ -92,7 +92,7 @@ class Examples(NamedTuple):
 
 
 def _is_read_in_parts(array: object) -> bool:
-    return isinstance(array, disk.Joined | disk.SparseRows) or disk.is_mapped(array)
+    return isinstance(array, (disk.Joined, disk.SparseRows)) or disk.is_mapped(array)
 
 
 def vector(values: ArrayLike, count: int, name: str) -> Array:

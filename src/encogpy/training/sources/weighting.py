@@ -39,9 +39,10 @@ class RowSummary:
         lows, highs, largest_weight, rows = zip(
             *each(partial(_check_part, engine.dtype)), strict=True
         )
-        summary = cls((min(lows), max(highs)), max(weight or 0 for weight in largest_weight) or 1.0)
+        ideal_range = min(lows), max(highs)
         if class_weights is None and largest_weight[0] is None:
-            return replace(summary, total=sum(rows), counted=sum(rows))
+            return cls(ideal_range, 1.0, None, sum(rows), sum(rows))
+        summary = cls(ideal_range, max(weight or 0 for weight in largest_weight) or 1.0)
         if not any(weight != 0 for weight in largest_weight):
             _refuse("row_weights")
         if class_weights is not None:
@@ -55,7 +56,8 @@ class RowSummary:
     def weights(self, part: Examples, dtype: DTypeLike = np.float64) -> Array:
         """The weights of those rows. The largest of all is 1, which any precision can hold."""
         if part.row_weights is None and self.class_weights is None:
-            return np.broadcast_to(np.ones((), dtype), len(part.inputs))
+            # A single 1 seen with a stride of 0, as `broadcast_to` would give more slowly.
+            return np.ndarray(len(part.inputs), dtype, np.array([1], dtype), strides=(0,))
         weights: Any = 1.0 if self.class_weights is None else self.class_weights[_classes(part)]
         if part.row_weights is not None:
             weights = np.divide(part.row_weights, self.largest_weight, dtype=np.float64) * weights

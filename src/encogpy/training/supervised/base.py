@@ -63,6 +63,7 @@ class SupervisedTrainer(Trainer):
     _dropout = 0.0
     _truncation = 0
     _decay_rates: Array | None = None
+    _kept_objective: Objective | None = None
 
     def __init__(
         self,
@@ -139,17 +140,20 @@ class SupervisedTrainer(Trainer):
 
     @property
     def _objective(self) -> Objective:
-        frozen = self.network.structure.frozen
-        return Objective(self._loss, self._source.scale, frozen, self._truncation)
+        frozen, kept = self.network.structure.frozen, self._kept_objective
+        if kept is None or kept.frozen is not frozen:  # a copy of the network has a new array
+            kept = Objective(self._loss, self._source.scale, frozen, self._truncation)
+            self._kept_objective = kept
+        return kept
 
     @property
     def _decay(self) -> Array | None:
         """For each weight, the multiple of it that joins its gradient."""
-        rates, frozen = self._decay_rates, self.network.frozen
-        return rates if rates is None or not np.count_nonzero(frozen) else rates * ~frozen
+        rates, frozen = self._decay_rates, self.network.structure.frozen
+        return rates if rates is None or 1 not in frozen.tobytes() else rates * ~frozen
 
     def _measure(self) -> float:
-        return self._source.evaluate(self.network.weights, self._objective)
+        return self._source.evaluate(self.network.structure.weights, self._objective)
 
 
 def _starts(

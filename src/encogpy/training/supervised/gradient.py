@@ -71,22 +71,24 @@ class GradientTrainer(SupervisedTrainer):
         """The same, given the fingerprint of the present weights."""
         # The gradient comes too, so that a loop that reads `error` makes one pass an epoch.
         if here != self._evaluated_at:
-            self._evaluated_at, self._gradient = None, np.empty_like(self._gradient)
-            self._error = self._source.evaluate(
-                self.network.weights, self._objective, self._gradient
-            )
+            weights = self.network.structure.weights
+            self._evaluated_at, self._gradient = None, np.empty(len(weights), weights.dtype)
+            self._error = self._source.evaluate(weights, self._objective, self._gradient)
             self._evaluated_at = here
         return self._error
 
     def _point(self, weights: Array, error: float, gradient: Array) -> Point:
-        weights, slope = weights.astype(np.float64), gradient.astype(np.float64, copy=False)
+        """It may keep both arrays."""
+        slope = gradient
+        if weights.itemsize == 4:
+            weights, slope = weights.astype(np.float64), gradient.astype(np.float64)
         if (decay := self._decay) is None:
             return Point(weights, error, gradient, error, slope)
         pull = decay * weights
         return Point(weights, error, gradient, error + dot(pull, weights) / 2, slope + pull)
 
     def _here(self) -> Point:
-        return self._point(self.network.weights, self._measure(), self._gradient)
+        return self._point(self.network.weights.copy(), self._measure(), self._gradient)
 
     def _gradient_length(self) -> float:
         slope = self._here().slope
@@ -127,9 +129,10 @@ class SearchTrainer(GradientTrainer):
         return self._search(here)
 
     def _probe(self, weights: Array) -> Point:
+        """The point may keep `weights`, so they must not be changed afterwards."""
         self.trials += 1
         weights = weights.astype(self._gradient.dtype, copy=False)
-        gradient = np.empty_like(weights)
+        gradient = np.empty(len(weights), weights.dtype)
         error = self._source.evaluate(weights, self._objective, gradient)
         point = self._point(weights, error, gradient)
         usable = math.isfinite(point.cost + dot(point.slope, point.weights))
@@ -137,7 +140,7 @@ class SearchTrainer(GradientTrainer):
 
     def _train_epoch(self, target: float) -> float:
         structure = self.network.structure
-        if self._position is None or self._left_at != fingerprint(structure):
+        if self._position is None or self._left_at != self._latest:
             if self._position is not None:
                 self._start_afresh()
             self._position = self._here()

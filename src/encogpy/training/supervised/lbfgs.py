@@ -57,7 +57,7 @@ class LBFGS(SearchTrainer):
         step = 1.0 if self._pairs else min(1.0, 1 / math.sqrt(-first_slope))
         best, low, low_slope, high = here, 0.0, first_slope, math.inf
         for _ in range(_TRIALS):
-            there = self._probe(here.weights + step * direction)
+            there = self._probe(here.weights + (direction if step == 1 else step * direction))
             if there.cost >= best.cost or there.cost > here.cost + _FALL * step * first_slope:
                 # Too far: go to the bottom of the parabola, unless that is close to either end.
                 high, span = step, step - low

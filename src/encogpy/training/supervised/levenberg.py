@@ -96,9 +96,12 @@ class LevenbergMarquardt(SearchTrainer):
     def _search(self, here: Point) -> Point | None:
         if not dot(here.slope, here.slope):
             return None
-        self._check_size()
+        if len(here.weights) > MAX_WEIGHTS:  # some may have been unfrozen since the last check
+            self._check_size()
         objective = self._objective
-        matrix = self._source.curvature(here.weights.astype(self.network.dtype), objective)
+        matrix = self._source.curvature(
+            here.weights.astype(self.network.dtype, copy=False), objective
+        )
         free = slice(None) if len(matrix) == len(here.weights) else ~objective.frozen
         decay, unit = self._regularise(here, matrix)
 
@@ -117,9 +120,7 @@ class LevenbergMarquardt(SearchTrainer):
                 matrix, diagonal + unit * self.damping, downhill
             )
             if change is not None:
-                weights = here.weights.copy()
-                weights[free] += change
-                there = self._probe(weights)
+                there = self._probe(_moved(here.weights, free, change))
                 if (reached := cost(there)) < to_beat:
                     self._total_gains.append(self._total_gains[-1] + (1 - reached / to_beat))
                     self.damping = max(self.damping * self._decrease, _LEAST_DAMPING)
@@ -131,6 +132,14 @@ class LevenbergMarquardt(SearchTrainer):
         """Each weight's decay for this epoch, if any, and the unit of the damping."""
         decay = self._decay
         return None if decay is None else decay.astype(np.float64), 1.0
+
+
+def _moved(weights: Array, free: slice | Array, change: Array) -> Array:
+    if len(change) == len(weights):
+        return weights + change
+    moved = weights.copy()
+    moved[free] += change
+    return moved
 
 
 class BayesianRegularization(LevenbergMarquardt):

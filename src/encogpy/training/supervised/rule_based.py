@@ -53,11 +53,11 @@ class RuleTrainer(GradientTrainer):
         self._frozen_then: bytes | None = None
 
     def _present_optimizer(self) -> Optimizer:
-        """It follows any change in which weights are frozen."""
-        frozen, optimizer = self.network.frozen, self._optimizer
-        if (key := frozen.tobytes()) != self._frozen_then:
-            if self._rule.coasts:
-                optimizer.rows[:, frozen] = 0
+        """For the epoch that begins. It follows any change in which weights are frozen."""
+        optimizer = self._optimizer
+        if (key := self._latest[1]) != self._frozen_then:
+            if self._rule.coasts and 1 in key:
+                optimizer.rows[:, self.network.frozen] = 0
             optimizer.decay, self._frozen_then = self._decay, key
         return optimizer
 
@@ -65,7 +65,7 @@ class RuleTrainer(GradientTrainer):
         error = self._measure_at(self._latest)  # a loop that reads `error` has paid for this
         if target < error < self._ceiling:
             step = self._source.engine.kernels.step
-            step(self._present_optimizer(), self.network.weights, self._gradient, error)
+            step(self._present_optimizer(), self.network.structure.weights, self._gradient, error)
         return error
 
     def _train_epochs(self, most: int, target: float) -> Burst:
