@@ -28,7 +28,7 @@ class Parameter:
     """Trainable numbers, and which of them are frozen. In a network, both are views of its own."""
 
     _start: Array | None = None  # for thresholds: what was drawn for each, in float32
-    _head: int | None = None  # the checksum of the first few drawn, which as a rule is enough
+    _head: int | None = None  # a checksum of the first few values drawn: a quick test for edits
 
     def __init__(self) -> None:
         self.values: Array = np.empty(0)
@@ -71,7 +71,7 @@ class Parameter:
         self._replace(values.reshape(self.values.shape), frozen.reshape(self.values.shape))
 
     def _replace(self, values: Array, frozen: Array) -> None:
-        # Writing to the old arrays would now be lost, so let that raise.
+        # A write to the old arrays would be lost without a word, so make them read-only.
         self.values.flags.writeable = self.frozen.flags.writeable = False
         self.values, self.frozen = values, frozen
 

@@ -46,7 +46,7 @@ cdef void activate_units(
     real* values, const real* sums, Py_ssize_t size, Py_ssize_t width, const Activation* activation
 ) noexcept nogil:
     cdef int code = activation.code
-    # The common ones are named, so that each gets a loop without a branch.
+    # With a constant for its code, each common one is compiled to a loop without a branch.
     if code == TANH:
         map_values(TANH, values, sums, size * width, activation)
     elif code == SIGMOID:

@@ -7,15 +7,15 @@ cdef enum:
 
 cdef struct Term:
     Py_ssize_t first, second  # factors
-    # Unless the link is -1, the first factor is a unit that it reads, and stands for the derivative
-    # of its sum for this weight.
+    # For a link that is not a matrix product, `first` is a source unit, which the operation turns
+    # into its sum's derivative for this weight. Otherwise the link is -1.
     Py_ssize_t link, unit, weight
 
 cdef struct Member:
     Py_ssize_t place, value, delta
 
 cdef struct Pairing:
-    Py_ssize_t is_crossed, is_triangle  # its form; if neither, it is straight
+    Py_ssize_t is_crossed, is_triangle  # if neither, it takes the straight form
     Py_ssize_t near, near_count, far, far_count, sums  # its terms, and its first sum
     Py_ssize_t first, first_end, second, second_end  # the two layers' members
     Py_ssize_t values, deltas  # how many distinct ones the second layer has
@@ -51,7 +51,7 @@ cdef Py_ssize_t plan_curvature(Curvature* job) noexcept nogil:
         or job.row_parts * batch.run.panels > batch.panels
     ):
         job.row_parts //= 2
-    # Parts that share rows each repeat their passes, which pays only if the sums cost far more.
+    # Dividing the sums makes each part repeat the rows' passes, so the sums must cost far more.
     job.sum_parts = max(1, min(batch.parts // job.row_parts, job.sum_count // (20 * factors), 8))
     batch.parts = job.row_parts * job.sum_parts
     batch.workers = pool.workers_for(batch.parts)

@@ -5,7 +5,7 @@
 # them, and the next row's loads can be served from its stores.
 
 cdef struct Padded:
-    Graph graph  # with its weights laid out so
+    Graph graph  # whose offsets and strides are those of the padded copy
     void* weights  # followed by their velocities
 
 

@@ -6,10 +6,10 @@ cdef enum:
     # Weights that learn pass between the cores' caches at each step, which costs more than a
     # second thread saves until they are too many to stay there.
     LARGE_LEARNING_BYTES = 4_000_000
-    # Its rows at a time. Those of a power of two bytes all fall in the same few sets of a cache.
-    PANEL_DEPTH = 64  # read for a panel
-    ROW_DEPTH = 16  # read for a few rows of data
-    BAND = 12  # written, as a gradient
+    # Matrix rows taken at a time: few, since rows of 2^n bytes all fall in the same sets of a cache.
+    PANEL_DEPTH = 64  # when multiplying a panel
+    ROW_DEPTH = 16  # when multiplying a few rows of data
+    BAND = 12  # when writing a gradient
     SHARE = 32  # units for each thread, at least
     WIDEST_PANEL = MAX_VECTORS * MAX_LANES
 
@@ -104,7 +104,7 @@ cdef inline void multiply_weights(
     if not is_large(weights, out):
         multiply(out, scalars, vectors, offsets, shape)
         return
-    # Each sum is taken in the same order wherever the cuts fall, so they may follow the threads.
+    # Each sum is taken in the same order wherever the cuts fall, so the cuts may suit the threads.
     cdef Py_ssize_t units = shape.columns if are_few(shape.rows, shape.columns, out) else shape.rows
     cdef int parts = pool.workers_for(units // SHARE)
     if learns and weights * sizeof(real) < LARGE_LEARNING_BYTES:

@@ -92,7 +92,7 @@ cdef void move_span(
 ) noexcept nogil:
     cdef int code = step.optimizer.rule.code
     cdef unsigned mode = flush_denormals()
-    # The common ones are named, so that each gets a loop without a branch.
+    # With a constant for its code, each common one is compiled to a loop without a branch.
     if code == GRADIENT:
         move_all(GRADIENT, weights, step, start, end)
     elif code == MOMENTUM:

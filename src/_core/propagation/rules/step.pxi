@@ -16,7 +16,7 @@ cdef struct Optimizer:
     Schedule schedule
     Average average
     TableBasis basis
-    bint is_shared  # whether threads found the gradient, and so have its parts in their caches
+    bint is_shared  # whether several threads made the gradient, and so should share the step
 
 cdef struct Step:
     const Optimizer* optimizer

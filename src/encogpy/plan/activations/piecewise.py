@@ -139,8 +139,8 @@ class ActivationCompetitive(Builtin):
     def __call__(self, z: Array) -> Array:
         best = np.argsort(-z, axis=-1, kind="stable")[..., : self.winners]
         top = np.take_along_axis(z, best, axis=-1)
-        pot = top.sum(axis=-1, keepdims=True)
-        shares = np.where(pot == 0, 1 / top.shape[-1], top / np.where(pot == 0, 1, pot))
+        total = top.sum(axis=-1, keepdims=True)
+        shares = np.where(total == 0, 1 / top.shape[-1], top / np.where(total == 0, 1, total))
         values = np.zeros_like(z, shares.dtype)
         np.put_along_axis(values, best, shares, axis=-1)
         return np.where(np.isnan(z).any(axis=-1, keepdims=True), np.nan, values)

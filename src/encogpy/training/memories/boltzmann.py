@@ -42,7 +42,7 @@ class _Chains:
         shares = np.exp(self.credits - self.credits.max())
         shares /= shares.sum()
         count = len(shares)
-        if count * (shares @ shares) < 2:  # they are still worth half as many equal chains
+        if count * (shares @ shares) < 2:  # the effective sample size is over half the chains
             return shares
         marks = (np.arange(count) + self.rng.random()) / count
         self.free = self.free[np.searchsorted(shares.cumsum()[:-1], marks)]

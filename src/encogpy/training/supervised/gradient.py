@@ -101,8 +101,8 @@ class Point(NamedTuple):
     weights: Array
     error: float
     gradient: Array
-    cost: float  # the error with the weight decay,
-    slope: Array  # and its gradient
+    cost: float  # the error plus the weight decay's penalty
+    slope: Array  # the cost's gradient
 
 
 class SearchTrainer(GradientTrainer):

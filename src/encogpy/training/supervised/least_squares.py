@@ -59,7 +59,7 @@ class LeastSquares(SupervisedTrainer):
         if not rows:
             raise ValueError("the output layer has no weights or thresholds to solve for")
         self._places = np.vstack(rows)  # in the flat vector: a column for each output
-        # An input or a multiquadric may be small for its units; another small neuron is idle.
+        # Inputs and multiquadrics may be small just by their scale; other small neurons are idle.
         self._least_sizes = np.ones(len(self._places))
         has_units = [
             not k or formula_name(plan.nodes[k].activation) in _IN_DATA_UNITS
@@ -79,7 +79,7 @@ class LeastSquares(SupervisedTrainer):
             rates = self._decay_rates[self._places[:, 0]] * free.shape[1] / 2
             features = np.vstack([features, np.diag(np.sqrt(rates))])
             misses = np.vstack([misses, np.zeros(free.shape)])
-        # The cutoff is relative to the largest column, so unlike units must not count.
+        # The cutoff is relative to the largest column, so all are scaled to a like size.
         sizes = np.maximum(np.linalg.norm(features, axis=0), self._least_sizes)
         features = features / sizes
         cutoff = np.finfo(weights.dtype).eps * np.sqrt(len(free)) * 4

@@ -50,5 +50,5 @@ class PerceptronRule(DeltaRule):
     """
 
     _ignores_output_slope = True
-    # A step's error stands still while the weights are on their way, so only zero is final.
+    # With a step output the error can stand still as the weights move, so only zero is final.
     _settles_only_at_zero = True
