@@ -121,8 +121,10 @@ cdef class Program:
         cdef Py_ssize_t columns = block.input_count + block.output_count + 1
         if graph.output == 0:
             raise ValueError("a plan whose output is its input has nothing to train")
-        if (block.kind, block.input_count, block.output_count) != (
-            self.kind, graph.nodes[0].size, output.size
+        if (
+            block.kind != self.kind
+            or block.input_count != graph.nodes[0].size
+            or block.output_count != output.size
         ):
             raise ValueError("the block's precision or widths are not the plan's")
         if (block.lengths is None) != (graph.state_size == 0):
@@ -139,7 +141,8 @@ cdef class Program:
         if block.lengths is not None:
             batch.lengths = <Py_ssize_t*>vector_data(block.bundles, cnp.NPY_INTP, ANY, False)
             batch.bundles = len(block.bundles) // block.width
-        loss, batch.scale, frozen, batch.truncation, seed, batch.first_row = objective
+        # Cython unpacks only a plain tuple without an iterator.
+        loss, batch.scale, frozen, batch.truncation, seed, batch.first_row = objective[:]
         read_loss(&batch.loss, loss, output, self.kind)
         batch.is_noisy, batch.seed = seed is not None, 0 if seed is None else seed & 0xFFFFFFFF
         batch.frozen = <unsigned char*>vector_data(frozen, cnp.NPY_BOOL, graph.weight_count, False)

@@ -107,7 +107,14 @@ class Convergence:
         """Take in the next errors. If it happens among them, say after how many, and start over."""
         recent = self._errors
         known = len(recent)
-        append_errors(recent, errors)
+        if len(errors) == 1:  # most single epochs are ruled out by the two ends of their window
+            recent.append(errors[0])
+            first, last = recent[0], recent[-1]
+            if known == _SETTLED_EPOCHS - 1 and abs(last - first) > self._tolerance * abs(last):
+                del recent[0]
+                return None
+        else:
+            append_errors(recent, errors)
         if len(recent) < _SETTLED_EPOCHS:
             return None
         if (end := self._first_settled(_SETTLED_EPOCHS - 1, len(recent) - 1)) is None:

@@ -101,6 +101,13 @@ def _curvature(weights: Array, objective: Objective, engine: Engine, block: Any)
     return engine.program.curvature(weights, block, objective)
 
 
+def _evaluate_block(
+    program: Any, weights: Array, objective: Objective, placed: tuple[Any, int], out: Array | None
+) -> float:
+    block, first_row = placed
+    return program.evaluate(weights, block, objective.skipping(first_row), out)
+
+
 def block_of(engine: Engine, part: Examples, summary: RowSummary, **layout: bool) -> Any:
     """Those rows as a `Block` of the engine's kernels."""
     inputs, ideals = checks.cast(part.inputs, engine.dtype), checks.cast(part.ideals, engine.dtype)
@@ -166,16 +173,12 @@ class ArraySource(DataSource):
     def evaluate(
         self, weights: Array, objective: Objective, gradient: Array | None = None
     ) -> float:
-        evaluate, blocks = self.engine.program.evaluate, self._present_blocks()
+        program, blocks = self.engine.program, self._present_blocks()
         if len(blocks) == 1:
-            return evaluate(weights, blocks[0], objective, gradient)
-
-        def evaluate_block(placed: tuple[Any, int], out: Array | None) -> float:
-            block, first_row = placed
-            return evaluate(weights, block, objective.skipping(first_row), out)
-
+            return program.evaluate(weights, blocks[0], objective, gradient)
         first_rows = accumulate((block.rows for block in blocks), initial=0)
-        return add_up(evaluate_block, zip(blocks, first_rows, strict=False), gradient)
+        placed = zip(blocks, first_rows, strict=False)
+        return add_up(partial(_evaluate_block, program, weights, objective), placed, gradient)
 
     def descend(self, descent: Descent) -> Array:
         if len(blocks := self._present_blocks()) > 1:
