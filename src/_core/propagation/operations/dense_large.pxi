@@ -6,7 +6,7 @@ cdef enum:
     # Weights that learn pass between the cores' caches at each step, which costs more than a
     # second thread saves until they are too many to stay there.
     LARGE_LEARNING_BYTES = 4_000_000
-    # Matrix rows taken at a time: few, since rows of 2^n bytes all fall in the same sets of a cache.
+    # Matrix rows taken at a time: few, since rows of 2^n bytes all fall in the same cache sets.
     PANEL_DEPTH = 64  # when multiplying a panel
     ROW_DEPTH = 16  # when multiplying a few rows of data
     BAND = 12  # when writing a gradient
