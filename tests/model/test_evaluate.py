@@ -9,15 +9,18 @@ PENGUINS = Path(__file__).parents[2] / "examples" / "data" / "penguins.csv"
 X = [[0.5], [1.5], [10.5], [11.5], [20.5], [21.5]]
 
 
-def test_a_file_is_scored_against_its_own_targets():
-    model = eg.fit(PENGUINS, target="species", test_fraction=0.25, seed=0)
+@pytest.mark.parametrize("hidden", [None, 56])
+def test_a_file_is_scored_against_its_own_targets(hidden):
+    model = eg.fit(PENGUINS, target="species", hidden=hidden, test_fraction=0.25, seed=0)
     result = model.evaluate(PENGUINS)
     assert result.classes.tolist() == ["Adelie", "Chinstrap", "Gentoo"]
     assert result.confusion.sum(axis=1).tolist() == [152, 68, 124]
     np.testing.assert_array_equal(result.predicted, model.predict(PENGUINS))
     assert result.metrics == {"rows": 344, "accuracy": np.mean(result.actual == result.predicted)}
     assert model.test.to_dict() == model.report.test
-    assert model.history.epochs == model.report.training.epochs > 0
+    # A blend's curve goes on past the epoch whose weights it keeps.
+    epochs = model.history.epochs if hidden else model.history.best_epoch
+    assert epochs == model.report.training.epochs > 0
 
 
 def test_labels_are_matched_to_the_classes_and_new_ones_are_wrong():

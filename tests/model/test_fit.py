@@ -282,7 +282,7 @@ def test_a_split_gives_each_class_its_share(seed):
 
 @pytest.mark.parametrize("declare", [False, True], ids=["one-hot", "57-10-2"])
 def test_mushrooms_are_told_apart(shared_data, declare):
-    options = {}
+    options = {"encoding": "one-hot"}
     if declare:
         text = (shared_data / "uci" / "agaricus-lepiota.names").read_text()
         section = text.partition("7. Attribute Information")[2].partition("8. Missing")[0]
@@ -296,6 +296,11 @@ def test_mushrooms_are_told_apart(shared_data, declare):
     assert sum(report.test["accuracy"] >= 0.999 for report in reports) >= 9
     if declare:
         assert reports[0].training.layers == [57, 10, 2]
+
+
+def test_the_blend_tells_mushrooms_apart(shared_data):
+    table = shared_data / "uci" / "agaricus-lepiota.data"
+    assert eg.fit(table, target=0, test_fraction=0.25, seed=0).test.metrics["accuracy"] >= 0.999
 
 
 @pytest.mark.parametrize(

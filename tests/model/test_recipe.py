@@ -25,7 +25,7 @@ def wave(x):
 
 def test_the_decay_follows_the_noise():
     noise = np.random.default_rng(0).normal(0, 0.3, 100)
-    clean, noisy = (eg.fit(X, wave(X) + extra, seed=0) for extra in (0, noise))
+    clean, noisy = (eg.fit(X, wave(X) + extra, hidden=32, seed=0) for extra in (0, noise))
     assert miss(clean, wave) < 0.02
     assert miss(noisy, wave) < 0.17
     assert noisy.report.training.weight_decay > 10 * clean.report.training.weight_decay
@@ -36,15 +36,15 @@ def test_the_decay_follows_the_noise():
 @pytest.mark.parametrize("seed", range(3))
 def test_a_pattern_that_strong_decay_hides_is_found(seed):
     x = np.random.default_rng(seed).uniform(-1, 1, (800, 3))
-    model = eg.fit(x, x.prod(axis=1) > 0, test_fraction=0.5, seed=seed)
+    model = eg.fit(x, x.prod(axis=1) > 0, hidden=32, test_fraction=0.5, seed=seed)
     assert model.test.metrics["accuracy"] > 0.87
 
 
-def test_noise_is_not_learned_and_the_report_says_so():
+@pytest.mark.parametrize("hidden", [None, 44])
+def test_noise_is_not_learned_and_the_report_says_so(hidden):
     random = np.random.default_rng(0)
-    model = eg.fit(
-        random.normal(size=(400, 10)), random.normal(size=400), test_fraction=0.5, seed=0
-    )
+    x, y = random.normal(size=(400, 10)), random.normal(size=400)
+    model = eg.fit(x, y, hidden=hidden, test_fraction=0.5, seed=0)
     assert model.test.metrics["r2"] > -0.1
     assert "no pattern" in model.report.notes[0]
 
@@ -138,7 +138,7 @@ def test_the_learning_curve_has_validation_errors(trainer, limit):
 
 def test_a_large_table_is_validated_on_a_sample_and_learned_whole(monkeypatch):
     monkeypatch.setattr(rows, "_MOST_ROWS", 40)
-    model = eg.fit(X, X**2, seed=0)
+    model = eg.fit(X, X**2, hidden=32, seed=0)
     assert model.report.training.validation_rows == 40
     assert model.history.errors[-1] == pytest.approx(1 - model.report.train["r2"], rel=0.02)
 
@@ -194,7 +194,7 @@ def test_long_training_shows_a_bar_in_a_terminal(monkeypatch, watched):
     stream.isatty = lambda: watched
     monkeypatch.setattr(sys, "stderr", stream)
     monkeypatch.setattr(progress, "_PATIENCE", 0)
-    eg.fit(X, X**2, seed=0)
+    eg.fit(X, X**2, hidden=32, seed=0)
     assert ("choosing the weight decay" in stream.getvalue()) == watched
 
 

@@ -6,9 +6,11 @@ from encogpy.cli.options import Flag
 from encogpy.cli.outputs import save_csv, written
 from encogpy.cli.terminal import show_fields, show_json
 from encogpy.formats import load, save
-from encogpy.formats.base import network_of
+from encogpy.formats.base import Saved, network_of
 from encogpy.formats.egb import read_encog_data
 from encogpy.model.model import Model
+from encogpy.model.recipes.recipe import advice_for_one_network, is_blend
+from encogpy.network import BasicNetwork
 
 
 def convert(
@@ -28,7 +30,7 @@ def convert(
     destination
         An .egz, .eg, .onnx or .c file; or a .csv file for data.
     network_only
-        Leave out a model's scaling and labels, and write its bare network.
+        Leave out a model's scaling and labels, and write its bare network. Not for a blend.
     json
         Print one JSON object.
     """
@@ -38,13 +40,20 @@ def convert(
         kind = "data"
         _write_data(source, destination)
     else:
-        model = network_of(load(source)) if network_only else load(source)
+        model = _bare(load(source)) if network_only else load(source)
         kind = "model" if isinstance(model, Model) else "network"
         save(model, destination)
     if json:
         show_json({"kind": kind, "out": str(destination)})
     else:
         show_fields(written(**{kind: destination}))
+
+
+def _bare(model: Saved) -> BasicNetwork:
+    """A blend's inputs are places in its model's tables of labels, and mean nothing alone."""
+    if is_blend(network := network_of(model)):
+        raise ValueError(f"--network-only cannot take a blend apart: {advice_for_one_network()}")
+    return network
 
 
 def _write_data(source: Path, destination: Path) -> None:

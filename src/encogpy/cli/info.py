@@ -1,7 +1,6 @@
 """``encogpy info``."""
 
 import platform
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +13,11 @@ from encogpy.cli.options import Flag
 from encogpy.cli.outputs import check_outputs, save_plot, written
 from encogpy.cli.terminal import class_list, show_fields, show_json, show_table
 from encogpy.formats import load
+from encogpy.formats.base import network_of
 from encogpy.graph.layers import Layer
 from encogpy.graph.radial import RadialBasisFunctionLayer
 from encogpy.model.model import Model
+from encogpy.model.recipes.recipe import is_blend
 from encogpy.model.report import in_a_line
 from encogpy.network import BasicNetwork
 from encogpy.plan.activations import describe
@@ -44,10 +45,10 @@ def info(model: Path | None = None, /, *, plot: Path | None = None, json: Flag =
     if plot:
         save_plot(plot, lambda plots: plots.network(saved))
     is_model = isinstance(saved, Model)
-    network = _describe(saved.network if is_model else saved)
+    network = _describe(network_of(saved))
     classes = class_list(saved) or None
     if json:
-        fitted = {**asdict(saved.report), "classes": classes} if is_model else {}
+        fitted = {**saved.report.to_dict(), "classes": classes} if is_model else {}
         show_json({"kind": "model" if is_model else "network", **fitted, "network": network})
         return
     fields = saved.report.summary() if is_model else [("Logic", network["logic"])]
@@ -56,8 +57,9 @@ def info(model: Path | None = None, /, *, plot: Path | None = None, json: Flag =
     fields.append(("Weights", f"{network['weights']:,} in {network['dtype']}"))
     fields += [("Property", f"{name} = {value}") for name, value in network["properties"].items()]
     show_fields(fields + written(plot=plot))
-    print()
-    _show_layers(network)
+    if not is_blend(network_of(saved)):  # whose many layers say less than its report does
+        print()
+        _show_layers(network)
 
 
 def _installation() -> dict[str, Any]:

@@ -30,6 +30,7 @@ from encogpy.formats import save
 from encogpy.model.features.choosing import Fill
 from encogpy.model.features.targets import Task
 from encogpy.model.fitting import fit
+from encogpy.model.recipes.blend.effort import EffortName
 from encogpy.model.report import Report
 from encogpy.model.scoring.cross_validation import cross_validate
 
@@ -37,20 +38,22 @@ _MOST_INPUTS_SHOWN = 20
 _FEWEST_ROWS_TO_SPLIT = 20
 
 
-@Parameter(name="*", group=Group("Overriding the recipe", sort_key=3))
+@Parameter(name="*", group=Group("One plain network, in place of the blend", sort_key=3))
 @dataclass(frozen=True, kw_only=True)
 class Overrides:
-    """The decisions that `fit` otherwise makes.
+    """Any of these makes `fit` train one plain network, so none has a default here.
 
     Parameters
     ----------
+    max_weights
+        The best network with at most this many weights, for a small processor.
     hidden
         The sizes of the hidden layers, such as 16,8; by default, one layer to suit the table.
     activation
-        That of the hidden layers, such as sigmoid or relu.
+        That of the hidden layers, such as sigmoid or relu; by default tanh.
     trainer
-        lbfgs, rprop, lm, br, scg, adam, backprop, adaptive, quickprop, manhattan, annealing or
-        genetic.
+        lbfgs (the default), rprop, lm, br, scg, adam, backprop, adaptive, quickprop, manhattan,
+        annealing or genetic.
     learning_rate
         For a trainer that has one.
     momentum
@@ -64,31 +67,30 @@ class Overrides:
     target_error
         Stop at this training error: cross-entropy, or the mean squared error of scaled targets.
     validation_fraction
-        The share of training rows in a validation fold; with 0, nothing guards against overfitting.
+        The share of training rows in a validation fold, by default 0.2; with 0, nothing guards
+        against overfitting.
     encoding
-        How categories become inputs.
+        How categories become inputs; by default one-hot.
     scaling
         How numbers become inputs; by default z-scores, after havlog where outliers are extreme.
     target_scaling
-        How numeric targets are scaled for training.
-    fill
-        What a missing number becomes.
+        How numeric targets are scaled for training; by default z-scores.
     """
 
+    max_weights: int | None = None
     hidden: str | None = None
-    activation: str = "tanh"
-    trainer: str = "lbfgs"
+    activation: str | None = None
+    trainer: str | None = None
     learning_rate: float | None = None
     momentum: float | None = None
     batch_size: int | None = None
     weight_decay: float | None = None
     max_epochs: int | None = None
     target_error: float | None = None
-    validation_fraction: float = 0.2
-    encoding: Encoding = "one-hot"
+    validation_fraction: float | None = None
+    encoding: Encoding | None = None
     scaling: Scaling | None = None
-    target_scaling: Scaling = "z-score"
-    fill: Fill = "mean"
+    target_scaling: Scaling | None = None
 
     def for_fit(self) -> dict[str, Any]:
         options = asdict(self)
@@ -109,6 +111,8 @@ def train(
     *,
     target: list[str] | None = None,
     task: Task | None = None,
+    effort: EffortName | None = None,
+    fill: Fill = "mean",
     test_fraction: float = 0.25,
     folds: int | None = None,
     importance: Flag = False,
@@ -121,7 +125,7 @@ def train(
     reading: Reading = USUAL_READING,
     overrides: Overrides = _NO_OVERRIDES,
 ) -> None:
-    """Train a network on a table, and score it on rows that it has not seen.
+    """Train a blend of networks on a table, and score it on rows that it has not seen.
 
     A column is given by its name, or by its number from 0. Repeat an option to give several.
 
@@ -133,6 +137,10 @@ def train(
         The column to predict; by default, the last.
     task
         By default, the target's values decide.
+    effort
+        How much the blend may cost; by default, normal.
+    fill
+        What a missing number becomes.
     test_fraction
         The share of rows held out for the test score.
     folds
@@ -152,6 +160,7 @@ def train(
     started = perf_counter()
     options = asdict(use) | weighting.for_fit() | overrides.for_fit()
     options |= {"target": target, "task": task, "seed": seed, "day_first": reading.day_first}
+    options |= {"effort": effort, "fill": fill}
     table = reading.read(file)
     validated = None if folds is None else cross_validate(table, folds=folds, **options)
     model = replace(fit(table, test_fraction=test_fraction, **options), decimal=reading.decimal)
@@ -182,7 +191,7 @@ def train(
     if plot:
         save_plot(plot, lambda plots: plots.model_overview(model))
     if json:
-        show_json({**asdict(report), **extra, **backend_info(), "seed": seed})
+        show_json({**report.to_dict(), **extra, **backend_info(), "seed": seed})
     else:
         _show(report, seconds, lines + written(model=out, plot=plot))
 

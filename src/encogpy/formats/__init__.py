@@ -17,6 +17,10 @@ __all__ = ["FormatError", "check_model_path", "load", "read_encog_data", "save"]
 
 _READERS = {".egz": "native", ".eg": "encog", ".net": "fann"}
 _WRITERS = {".egz": "native", ".eg": "encog", ".onnx": "export.onnx", ".c": "export.c"}
+_HINTS = {
+    ".egb": "; read_encog_data reads .egb data",
+    ".eg": "; for Encog, train with --hidden and then convert with --network-only",
+}
 
 
 def save(model: Saved, path: str | os.PathLike[str]) -> None:
@@ -52,6 +56,6 @@ def check_model_path(path: str | os.PathLike[str]) -> None:
 def _module(path: str | os.PathLike[str], modules: dict[str, str]) -> Any:
     suffix = os.path.splitext(path)[1].lower()
     if suffix not in modules:
-        hint = "; read_encog_data reads .egb data" * (suffix == ".egb")
+        hint = _HINTS.get(suffix, "")
         raise ValueError(f"the name must end in one of {', '.join(modules)}{hint}")
     return import_module(f"{__name__}.{modules[suffix]}")

@@ -14,6 +14,7 @@ from encogpy.base import checks
 from encogpy.data.scaling import Scaler, ScalerChain
 from encogpy.migrations import stored
 from encogpy.model.model import Model
+from encogpy.model.recipes.recipe import advice_for_one_network, is_blend
 from encogpy.network import BasicNetwork
 
 Saved: TypeAlias = BasicNetwork | Model
@@ -61,6 +62,17 @@ def network_of(model: Saved) -> BasicNetwork:
     return model.network if isinstance(model, Model) else model
 
 
+@contextmanager
+def advising_one_network(model: Saved) -> Iterator[None]:
+    """Around a refusal that one plain network would not meet: tell a blend's owner of those."""
+    try:
+        yield
+    except ValueError as error:
+        if not is_blend(network_of(model)):
+            raise
+        raise ValueError(f"{error}; {advice_for_one_network()}") from None
+
+
 def check_graph_size(layers: int, synapses: int = 0) -> None:
     checks.whole_number(layers, "the number of layers", least=0, most=MAX_LAYERS)
     checks.whole_number(synapses, "the number of synapses", least=0, most=MAX_SYNAPSES)
@@ -72,7 +84,8 @@ def require_built_in(model: Saved) -> None:
         raise TypeError(f"expected a BasicNetwork or a Model, got a {type(model).__name__}")
     network = network_of(model)
     layers, synapses = network.structure.layers, network.structure.synapses
-    check_graph_size(len(layers), len(synapses))
+    with advising_one_network(network):
+        check_graph_size(len(layers), len(synapses))
     activations = [layer.activation for layer in layers]
     for part in (model, network, network.logic, *layers, *activations, *synapses):
         _require_ours(part)

@@ -14,7 +14,7 @@ from encogpy.base import checks, cluster
 from encogpy.base.wording import option
 from encogpy.data.encoding import Encoding
 from encogpy.data.scaling import Scaling
-from encogpy.model.features.choosing import ColumnOptions, Fill, learn_feature, note_choices
+from encogpy.model.features.choosing import ColumnOptions, Fill, note_choices
 from encogpy.model.features.columns import (
     Columns,
     choose_columns,
@@ -30,15 +30,15 @@ from encogpy.model.model import Model
 from encogpy.model.problem import Problem, Split, describe, hold_out, weigh, without_wild_targets
 from encogpy.model.recipes.blend.effort import EffortName
 from encogpy.model.recipes.blend.recipe import FEWEST_ROWS, BlendRecipe
-from encogpy.model.recipes.plain.training import train_network
-from encogpy.model.recipes.recipe import Fitted, Recipe
+from encogpy.model.recipes.plain.recipe import PlainRecipe
+from encogpy.model.recipes.recipe import Fitted, Recipe, mark_as_blend
 from encogpy.model.report import Report
 from encogpy.model.scoring.evaluation import Evaluation
 from encogpy.model.weighting import ClassWeights, RowWeights, target_beside, weights_column
 from encogpy.plan.activations import Activation
 from encogpy.tables.cells import DecimalMark, Indices
 from encogpy.tables.notes import Notes
-from encogpy.tables.table import Column, Table
+from encogpy.tables.table import Table
 
 
 def fit(
@@ -49,6 +49,7 @@ def fit(
     task: Task | None = None,
     effort: EffortName | None = None,
     client: Any = None,
+    max_weights: int | None = None,
     hidden: int | Sequence[int] | None = None,
     activation: str | Activation | None = None,
     trainer: str | None = None,
@@ -78,8 +79,8 @@ def fit(
 ) -> Model:
     """Train a model on a table, deciding whatever is not given. Print the model to see what.
 
-    The model is a blend of many networks. Any option from ``hidden`` to ``encoding``, apart from
-    ``fill``, makes it one plain network instead.
+    The model is a blend of many networks. Any option from ``max_weights`` to ``encoding``, apart
+    from ``fill``, makes it one plain network instead.
 
     Parameters
     ----------
@@ -95,6 +96,9 @@ def fit(
         How much a blend may cost: "quick", "normal" (the default) or "thorough".
     client
         A Dask client, on whose workers the members of a blend train.
+    max_weights
+        A budget, thresholds included. Validation picks the best network within it, which may have
+        only the most useful inputs. With ``hidden``, a network past the budget is refused.
     hidden
         The sizes of the hidden layers.
     activation
@@ -140,16 +144,17 @@ def fit(
         Whether labels that differ only in case are different labels.
     """
     shaping = {
+        "max_weights": max_weights,
         "hidden": hidden,
         "activation": activation,
         "trainer": trainer,
-        "trainer_options": trainer_options or None,
         "max_epochs": max_epochs,
         "target_error": target_error,
         "validation_fraction": validation_fraction,
         "scaling": scaling,
         "target_scaling": target_scaling,
         "encoding": encoding,
+        **dict.fromkeys(trainer_options or (), True),  # by their own names, which are flags too
     }
     effort = _blend_effort(effort, client, shaping)
     task = task and _one_of(task, "task", Task)
@@ -166,6 +171,7 @@ def fit(
         None if max_epochs is None else checks.whole_number(max_epochs, "max_epochs"),
         None if target_error is None else checks.number(target_error, "the target error", least=0),
         checks.number(fraction, "the validation fraction", least=0, most=0.5),
+        None if max_weights is None else checks.whole_number(max_weights, "max_weights"),
     )
     checks.number(test_fraction, "the test fraction", least=0, below=1)
     random = np.random.default_rng(seed and checks.whole_number(seed, "seed", least=0))
@@ -196,12 +202,12 @@ def fit(
         problem.table, problem.targets, list(problem.ignored), split.train, options
     )
     if effort is None or len(split.train) < FEWEST_ROWS:
-        fitted = _train_plain(problem, split, columns, output, recipe, dtype, random, notes)
+        fitted = PlainRecipe(problem, columns, recipe, random).train(split, output, dtype, notes)
     else:
-        fitted = BlendRecipe(problem, columns, effort, client, random).train(
-            split, output, dtype, notes
-        )
-    note_choices(fitted.features, columns, split.train, notes)
+        blend = BlendRecipe(problem, columns, effort, client, random)
+        fitted = blend.train(split, output, dtype, notes)
+        mark_as_blend(fitted.network)
+        note_choices(fitted.features, columns, split.train, notes)
     trained = _score(fitted, problem, split.train, notes)
     tested = _score(fitted, problem, split.test, notes) if len(split.test) else None
     validated, out_of_fold = _out_of_fold(fitted, problem, split)
@@ -248,25 +254,6 @@ def _learn_target(problem: Problem, split: Split, scaling: Scaling, notes: Notes
         check_size(len(actual), target.decoding.width, "classes", "use fewer rows or classes")
     target.note_unknown(problem.targets, held_out, notes)
     return target
-
-
-def _train_plain(
-    problem: Problem,
-    split: Split,
-    columns: list[Column],
-    target: Target,
-    recipe: Recipe,
-    dtype: DTypeLike,
-    random: np.random.Generator,
-    notes: Notes,
-) -> Fitted:
-    ideals = target.encode(problem.actual[split.train]).astype(dtype, copy=False)
-    features = [learn_feature(column, split.train, problem.options) for column in columns]
-    inputs = Preprocessor(features).encode(columns, split.train, dtype, notes)
-    network, training, history = train_network(
-        inputs, ideals, split.weights, target, recipe, random, notes
-    )
-    return Fitted(network, features, target, training, history)
 
 
 def _score(fitted: Fitted, problem: Problem, rows: Indices, notes: Notes) -> Evaluation:

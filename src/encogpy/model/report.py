@@ -1,7 +1,7 @@
 """What `fit` decided and found, as plain data and as text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from encogpy.base.wording import counted
@@ -78,6 +78,12 @@ class Report:
         lines += (("Note", note) for note in self.notes)
         return [(heading, printable(line)) for heading, line in lines]
 
+    def to_dict(self) -> dict[str, Any]:
+        """As data that JSON can hold. ``training`` has only the keys that apply to its kind."""
+        data = asdict(self)
+        used = {name: value for name, value in data["training"].items() if value not in (None, ())}
+        return data | {"training": used}
+
     def __str__(self) -> str:
         return "\n".join(f"{heading:<11} {line}" for heading, line in self.summary())
 
@@ -90,6 +96,8 @@ def _network_lines(training: Training) -> list[tuple[str, str]]:
     if training.validation_rows:
         basis = f"validated on {counted(training.validation_rows, 'row')}"
     shape = f"{'-'.join(map(str, training.layers))}, {training.activation}"
+    if training.weight_count:
+        shape += f", {counted(training.weight_count, 'weight')}"
     return [("Network", shape), ("Training", f"{run} ({basis})")]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import IO
 
 from encogpy.base import checks
-from encogpy.formats.base import Saved
+from encogpy.formats.base import Saved, network_of
 from encogpy.formats.encog import competitive, flat_reading, flat_writing, memories, radial
 from encogpy.formats.encog.markup import read_xml
 from encogpy.formats.encog.sections import Content, Document
@@ -26,6 +26,7 @@ from encogpy.logic.boltzmann import BoltzmannLogic
 from encogpy.logic.hopfield import HopfieldLogic
 from encogpy.logic.som import SOMLogic
 from encogpy.model.model import Model
+from encogpy.model.recipes.recipe import advice_for_one_network, is_blend
 from encogpy.network import BasicNetwork
 from encogpy.tables.table import quote
 
@@ -73,6 +74,8 @@ def _read_sections(document: Document) -> BasicNetwork:
 
 
 def write(model: Saved, file: IO[bytes], name: str) -> None:
+    if is_blend(network_of(model)):
+        raise ValueError(f"an Encog file cannot hold a blend: {advice_for_one_network()}")
     if isinstance(model, Model):
         raise ValueError(
             "an Encog file has no place for a Model's scaling and labels; to write the bare "

@@ -103,7 +103,7 @@ def choose_columns(
 def column_decisions(
     table: Table, targets: list[Column], features: list[Feature], reasons: dict[str, str]
 ) -> list[ColumnDecision]:
-    """What became of every column, for the report."""
+    """What became of every column. One with no feature and no reason lost out under a budget."""
     by_name = {feature.name: feature for feature in features}
 
     def decision(column: Column) -> ColumnDecision:
@@ -111,7 +111,8 @@ def column_decisions(
             return ColumnDecision(column.name, "target")
         if column.name in reasons:
             return ColumnDecision(column.name, "left out", reason=reasons[column.name])
-        feature = by_name[column.name]
+        if (feature := by_name.get(column.name)) is None:
+            return ColumnDecision(column.name, "left out", reason="no room")
         missing = column.missing_count(feature.kind)
         return ColumnDecision(column.name, feature.kind, feature.width, missing)
 

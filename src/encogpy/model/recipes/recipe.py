@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from encogpy.base.arrays import Array
+from encogpy.base.wording import option
 from encogpy.migrations import stored
 from encogpy.model.features.description import Feature
 from encogpy.model.features.targets import Target
@@ -29,6 +30,7 @@ class Recipe:
     max_epochs: int | None = None
     target_error: float | None = None
     validation_fraction: float = 0.2
+    max_weights: int | None = None
 
     @property
     def has_limits(self) -> bool:
@@ -49,6 +51,7 @@ class Training:
 
     A blend has the trainer "blend", and the last three. Each of its ``families`` has a "name", a
     number of "members", their "hidden" sizes and a "share"; ``layers`` has only the two ends.
+    A plain network has a ``weight_count`` if it had a budget.
     """
 
     trainer: str
@@ -61,6 +64,9 @@ class Training:
     effort: str | None = None
     weight_count: int | None = None
     families: Sequence[dict[str, Any]] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "families", tuple(self.families))  # a file gives a list
 
 
 class Fitted(NamedTuple):
@@ -75,6 +81,19 @@ class Fitted(NamedTuple):
     training: Training
     history: History
     out_of_fold: Array | None = None
+
+
+def mark_as_blend(network: BasicNetwork) -> None:
+    """So that it is known for one when it is saved or described apart from its model."""
+    network.set_property("recipe", "blend")
+
+
+def is_blend(network: BasicNetwork) -> bool:
+    return network.properties.get("recipe") == "blend"
+
+
+def advice_for_one_network() -> str:
+    return f"train again with {option('hidden')} or {option('max_weights')}, for one plain network"
 
 
 class DivergedError(ValueError):

@@ -54,7 +54,7 @@ def sweep(
     Parameters
     ----------
     data, y, options
-        As for `fit`.
+        As for `fit`, which here always trains one plain network.
     hidden
         Sizes of one hidden layer, or tuples of sizes for several: ``[4, 16, (16, 8)]``.
     activation, learning_rate, train_fraction
@@ -70,6 +70,8 @@ def sweep(
         A Dask client, on whose workers to make the runs. The results are the same.
     """
     trainer = checks.one_of(trainer, "trainer", *TRAINERS)
+    if options.get("effort") is not None:
+        raise TypeError(f"a sweep trains plain networks, and {option('effort')} is for a blend")
     checks.whole_number(repeats, "repeats")
     checks.whole_number(seed, "seed", least=0)
     trainer_options = options.pop("trainer_options", None) or {}

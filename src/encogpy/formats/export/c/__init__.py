@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from typing import IO
 
-from encogpy.formats.base import Saved, network_of
+from encogpy.formats.base import Saved, advising_one_network, network_of
 from encogpy.formats.export.c.model import define_model
 from encogpy.formats.export.c.network import network_statements
 from encogpy.formats.export.c.source import Source, loop
@@ -20,7 +20,8 @@ from encogpy.model.model import Model
 def write(model: Saved, file: IO[bytes], name: str) -> None:
     network = network_of(model)
     plan, layers = stages(network, "C")
-    check_weight_count(network.weights.size)
+    with advising_one_network(network):
+        check_weight_count(network.weights.size)
     name = re.sub(r"^(?![A-Za-z])", "model_", re.sub(r"\W", "_", name, flags=re.ASCII))
     source = Source(name, network.dtype)
     real, context = source.real, ""

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from encogpy.base.arrays import Array
 from encogpy.model.features.decodings import normalised
+from encogpy.model.features.description import Feature
+from encogpy.model.features.inputs import Preprocessor
+from encogpy.model.features.targets import Target
 from encogpy.model.scoring.splitting import deal_folds
 from encogpy.network import BasicNetwork
 from encogpy.tables.cells import Indices
+from encogpy.tables.notes import Notes
+from encogpy.tables.table import Column, Table
 from encogpy.training.supervised.base import SupervisedTrainer
 
 _SMOOTHING = 0.01  # added to probabilities, so that one confident mistake cannot decide
@@ -22,6 +27,33 @@ _MOST_FOLDS = 5
 _FOLD_WORK = 15e6  # over all folds
 _LIGHT_WORK = 2e5
 _STEP_ROWS = 300  # a step of L-BFGS costs about as much as this many more rows
+
+
+@dataclass(frozen=True, eq=False)
+class RawRows:
+    """The training rows of a table, with their ideals, before any features make them inputs."""
+
+    table: Table
+    rows: Indices
+    ideals: Array
+    weights: Array | None
+    target: Target
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def columns_of(self, features: Sequence[Feature]) -> list[Column]:
+        return [self.table[feature.name] for feature in features]
+
+    def encode(self, features: Sequence[Feature], notes: Notes) -> Array:
+        """The inputs, in the precision of the ideals."""
+        columns = self.columns_of(features)
+        return Preprocessor(features).encode(columns, self.rows, self.ideals.dtype, notes)
+
+    def sample(self, most: int, random: np.random.Generator) -> RawRows:
+        some = np.sort(random.permutation(len(self))[:most])
+        weights = None if self.weights is None else self.weights[some]
+        return replace(self, rows=self.rows[some], ideals=self.ideals[some], weights=weights)
 
 
 class Fold(NamedTuple):

@@ -13,8 +13,8 @@ from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.base.progress import Progress
 from encogpy.base.wording import option
-from encogpy.model.features.targets import Target
-from encogpy.model.recipes.plain.rows import Fold, TrainingSet, is_light
+from encogpy.model.features.description import Feature
+from encogpy.model.recipes.plain.rows import Fold, RawRows, TrainingSet, is_light
 from encogpy.model.recipes.plain.tuning import (
     SEARCH_SHARE,
     Stage,
@@ -51,20 +51,34 @@ class _Result(NamedTuple):
     error: float = 0.0
 
 
+class Trained(NamedTuple):
+    """A network on its features. The error means nothing if no rows were validated on."""
+
+    network: BasicNetwork
+    features: list[Feature]
+    training: Training
+    history: History
+    validation_error: float
+
+
 def train_network(
-    inputs: Array,
-    ideals: Array,
-    weights: Array | None,
-    target: Target,
+    rows: RawRows,
+    features: list[Feature],
     recipe: Recipe,
     random: np.random.Generator,
     notes: Notes,
-) -> tuple[BasicNetwork, Training, History]:
-    """Let validation choose the weight decay, or else the epochs; then train on all the rows."""
+    size: int | None = None,
+) -> Trained:
+    """Let validation choose the weight decay, or else the epochs; then train on all the rows.
+
+    A network of more weights gets fewer folds. Networks that are to be compared get the same ones
+    if they are all taken to have one ``size``.
+    """
     name = checks.one_of(recipe.trainer or "lbfgs", "trainer", *TRAINERS)
-    classify, blocks = target.task == "classification", target.blocks
+    inputs, ideals = rows.encode(features, notes), rows.ideals
+    classify, blocks = rows.target.task == "classification", rows.target.blocks
     make_trainer = _trainer_maker(name, classify, recipe)
-    data = TrainingSet(inputs, ideals, weights, classify, blocks, make_trainer)
+    data = TrainingSet(inputs, ideals, rows.weights, classify, blocks, make_trainer)
     width, outputs = inputs.shape[1], ideals.shape[1]
     hidden = [min(max(4 * (width + outputs), 32), 128)] if recipe.hidden is None else recipe.hidden
     pattern = FeedForwardPattern(
@@ -79,12 +93,13 @@ def train_network(
     # The search needs no more than single precision, which is twice as fast.
     single = generate(dtype=np.float32 if np.abs(ideals).max() < 1e10 else inputs.dtype)
 
+    size = size or len(network.weights)
     is_truth_table = len(data) < _FEW_ROWS and data.is_truth_table()
     folds = []
     if recipe.validation_fraction and len(data) >= _FEWEST_ROWS_TO_VALIDATE and not is_truth_table:
-        folds = data.folds(recipe.validation_fraction, len(network.weights), random)
+        folds = data.folds(recipe.validation_fraction, size, random)
     with Progress(1, "Training") as bar:
-        result = _Strategies(name, recipe, data, folds, network, single, bar).train(notes)
+        result = _Strategies(name, recipe, data, folds, size, network, single, bar).train(notes)
     check_run(result.history)
     training = Training(
         trainer=name,
@@ -94,8 +109,9 @@ def train_network(
         epochs=result.history.epochs,
         stop_reason=str(result.history.stop_reason),
         validation_rows=sum(len(fold.held) for fold in result.folds),
+        weight_count=recipe.max_weights and len(network.weights),
     )
-    return network, training, result.history
+    return Trained(network, features, training, result.history, result.error)
 
 
 @dataclass(eq=False)
@@ -106,6 +122,7 @@ class _Strategies:
     recipe: Recipe
     data: TrainingSet
     folds: list[Fold]
+    size: int
     network: BasicNetwork
     single: BasicNetwork
     bar: Progress
@@ -196,9 +213,7 @@ class _Strategies:
         return _Result(history, 0.0, self.folds, best.error)
 
     def _with_early_stopping(self) -> _Result:
-        folds = (
-            self.folds if is_light(len(self.data), len(self.network.weights)) else self.folds[:1]
-        )
+        folds = self.folds if is_light(len(self.data), self.size) else self.folds[:1]
         most, goal = self.recipe.limits
         best = choose_epochs(self.network, self.data, folds, most, goal)
         history = self.data.trainer(self.network).run(best.epoch, goal)

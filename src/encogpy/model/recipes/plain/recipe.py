@@ -1,0 +1,51 @@
+"""`fit` with a word on the network: from the training rows to one plain network."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from encogpy.model.features.choosing import learn_feature, note_choices
+from encogpy.model.features.targets import Target
+from encogpy.model.problem import Problem, Split
+from encogpy.model.recipes.plain.budget import Budget
+from encogpy.model.recipes.plain.rows import RawRows
+from encogpy.model.recipes.plain.search import best_within
+from encogpy.model.recipes.plain.selection import note_narrowing
+from encogpy.model.recipes.plain.training import train_network
+from encogpy.model.recipes.recipe import Fitted, Recipe
+from encogpy.tables.notes import Notes
+from encogpy.tables.table import Column
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
+
+@dataclass(frozen=True, eq=False)
+class PlainRecipe:
+    """``columns`` are those of the problem's table that are inputs."""
+
+    problem: Problem
+    columns: list[Column]
+    recipe: Recipe
+    random: np.random.Generator
+
+    def train(self, split: Split, target: Target, dtype: DTypeLike, notes: Notes) -> Fitted:
+        problem, recipe = self.problem, self.recipe
+        features = [learn_feature(column, split.train, problem.options) for column in self.columns]
+        ideals = target.encode(problem.actual[split.train]).astype(dtype, copy=False)
+        rows = RawRows(problem.table, split.train, ideals, split.weights, target)
+        budget = None if recipe.max_weights is None else Budget(recipe.max_weights, ideals.shape[1])
+        if budget and recipe.hidden is None:
+            trained = best_within(budget, rows, features, recipe, self.random, notes)
+            note_narrowing(features, trained.features, notes)
+        else:
+            if budget and recipe.hidden is not None:
+                budget.check(sum(feature.width for feature in features), recipe.hidden)
+            trained = train_network(rows, features, recipe, self.random, notes)
+        used = {feature.name for feature in trained.features}
+        features = [feature for feature in features if feature.name in used]
+        note_choices(features, rows.columns_of(features), split.train, notes)
+        return Fitted(trained.network, trained.features, target, trained.training, trained.history)
