@@ -14,7 +14,6 @@ from itertools import compress
 
 import numpy as np
 
-from encogpy.base.wording import option
 from encogpy.data.encoding import BinaryEncoder, OneHotEncoder
 from encogpy.model.features.description import Feature
 from encogpy.model.features.kinds import CategoryFeature, DateFeature, NumberFeature
@@ -165,7 +164,7 @@ def note_narrowing(whole: list[Feature], narrowed: list[Feature], notes: Notes) 
         if (count := _part_count(feature)) < before[feature.name]
     ]
     if losses:
-        notes.add(f"{option('max_weights')} leaves room for only part of {in_a_line(losses)}")
+        notes.add(f"the budget leaves room for only part of {in_a_line(losses)}")
 
 
 def _part_count(feature: Feature) -> int:
