@@ -11,8 +11,10 @@ from operation_cases import (
     OPERATION_NAMES,
     PRESENT,
     between,
+    hostile_locate,
     hostile_lookup,
     label,
+    locate_alone,
     lookup_alone,
     network_with,
 )
@@ -254,3 +256,37 @@ def test_a_lookup_learns_as_its_one_hot_product_does(trainer, backend):
         trainer(network := between(first, last), inputs, ideals, weight_decay=0.01).run(3)
         found.append(network.weights)
     np.testing.assert_allclose(*found, atol=1e-10)
+
+
+def test_any_value_is_located(backend, dtype):
+    network, rows, expected = hostile_locate(dtype)
+    for found in network.compute(rows), [network.compute(row) for row in rows]:
+        np.testing.assert_allclose(found, expected, 1e-6, 1e-6)
+
+
+def test_a_knot_has_its_own_number_and_the_slope_to_its_right(backend, dtype):
+    network = locate_alone([[-1, 0, 0.25, 4.25]], dtype)
+    rows = np.array([[-9, -1, 0, 0.25, 4.25, 9]]).T
+    assert network.compute(rows).ravel().tolist() == [0, 0, 1, 2, 3, 3]
+    assert network.jacobian(rows).ravel().tolist() == [0, 1, 4, 0.25, 0, 0]
+
+
+@pytest.mark.parametrize("rows", [1, 19])
+@pytest.mark.parametrize("joined_by", [None, "thresholds", "matrix", "context"])
+def test_layers_without_weights_hide_no_gradient(joined_by, rows, backend):
+    """The backward pass skips such layers, but only until some weight reaches them."""
+    first, last = eg.BasicLayer(2), eg.BasicLayer(2, "linear")
+    chain = [eg.BasicLayer(2, "tanh", False) for _ in range(3)]
+    for source, target in zip([first, *chain], chain, strict=False):
+        source.add_next(target, "one_to_one")
+    chain[-1].add_next(last)
+    if joined_by == "thresholds":
+        chain[0].threshold = np.zeros(2)
+    elif joined_by == "matrix":
+        first.add_next(chain[0])
+    elif joined_by == "context":
+        last.add_next(context := eg.ContextLayer(2), "one_to_one")
+        context.add_next(chain[0], "one_to_one")
+    network = between(first, last)
+    lengths = [3] * rows if joined_by == "context" else None
+    check_gradient(network, *random_rows(np.random.default_rng(1), network, 3 * rows), lengths)

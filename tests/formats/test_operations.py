@@ -10,7 +10,9 @@ from operation_cases import (
     PRESENT,
     between,
     gated,
+    hostile_locate,
     hostile_lookup,
+    locate_alone,
     lookup_alone,
     network_with,
     side_by_side,
@@ -72,6 +74,16 @@ def test_an_exported_lookup_keeps_nan_and_stays_in_its_tables(exported, dtype):
     assert_same(exported(network, rows), expected, dtype)
 
 
+def test_an_export_locates_any_value(exported, dtype):
+    network, rows, expected = hostile_locate(dtype)
+    assert_same(exported(network, rows), expected, dtype)
+
+
+def test_an_export_passes_on_any_value_that_has_no_knots(exported, dtype):
+    _, rows, _ = hostile_locate(dtype)
+    assert_same(exported(locate_alone([[]] * rows.shape[1], dtype), rows), rows, dtype)
+
+
 def test_an_exported_lookup_takes_any_number_of_rows(session):
     network = lookup_alone([3, 2], 4)
     runner = session(network)
@@ -101,7 +113,7 @@ def test_networks_side_by_side_take_turns_on_the_stack(tmp_path):
     assert int(room) <= 3 + 14 + 2 * 20
 
 
-@pytest.mark.parametrize("name", ["slice", "product", "lookup", "dropout"])
+@pytest.mark.parametrize("name", ["slice", "product", "lookup", "locate", "dropout"])
 def test_encog_refuses_what_it_lacks(name, tmp_path):
     with pytest.raises(eg.FormatError, match=f"Encog has no {name.title()}"):
         eg.save(network_with(name, 3, ("input", "input")), tmp_path / "saved.eg")
@@ -150,7 +162,29 @@ def test_damaged_settings_are_explained(kind, change, message, tmp_path):
         eg.load(path)
 
 
-@pytest.mark.parametrize("name", ["copy", "slice", "lookup", "dropout"])
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"knots": [[0, 1]]}, "a target of 2 neurons, each with its knots"),
+        ({"knots": [[0, 1], [1]]}, "none or at least two"),
+        ({"knots": [[0, 1], [1, 1]]}, "knots must rise"),
+        ({"knots": [[0, 1], [0, 1e31]]}, "stay within"),
+        ({"knots": [[0, 1], [0, float("nan")]]}, "knots.*finite"),
+        ({"knots": [0, 1]}, "wrong setting.*knots"),
+        ({"units": [0, 2]}, "a source of at least 3"),
+        ({"units": [0, -1]}, "units must be at least 0"),
+        ({"units": [0, 2**64]}, "units must be at most"),
+        ({"units": [], "knots": []}, "a target of 0 neurons"),
+    ],
+)
+def test_damaged_knots_are_explained(change, message, tmp_path):
+    eg.save(locate_alone([[0, 1], []]), path := tmp_path / "saved.egz")
+    rewrite(path, lambda document: document["network"]["synapses"][0]["settings"].update(change))
+    with pytest.raises(eg.FormatError, match=message):
+        eg.load(path)
+
+
+@pytest.mark.parametrize("name", ["copy", "slice", "lookup", "locate", "dropout"])
 def test_a_synapse_that_no_longer_fits_its_layers_is_not_saved(name, tmp_path):
     network = network_with(name, 3, ("input",))
     network.get_layer("INPUT").neuron_count = 2

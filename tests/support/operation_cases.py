@@ -32,6 +32,32 @@ def interpolated(matrix, sizes, x):
     )
 
 
+def knots_for(count):
+    """None, one ramp, a few, and more than two vectors of them."""
+    kinds = [-0.6, 0.4, 0.7, 2.3], [], [-1.1, 1.9], np.linspace(-1.4, 1.7, 36) ** 3
+    return [kinds[unit % len(kinds)] for unit in range(count)]
+
+
+def units_for(count):
+    """Out of order, with some that are read twice and some never."""
+    return [(count - unit) // 2 * 2 for unit in range(count)]
+
+
+def located(knots, units, x):
+    """What locating means: interp from the knots to their numbers."""
+    return np.transpose(
+        [
+            np.interp(x[:, unit], own, range(len(own))) if len(own) else x[:, unit]
+            for own, unit in zip(knots, units, strict=True)
+        ]
+    )
+
+
+def locate(source, target):
+    count = target.neuron_count
+    return eg.LocateSynapse(source, target, knots_for(count), units_for(count))
+
+
 CASES = {
     "dense": Case(eg.WeightedSynapse, lambda matrix, _, x: x @ matrix, 2),
     "sum": Case(eg.WeightlessSynapse, lambda _, size, x: x @ np.ones((x.shape[1], size)), 2),
@@ -49,6 +75,7 @@ CASES = {
         lambda matrix, _, x: interpolated(matrix, table_sizes(x.shape[1]), x),
         2,
     ),
+    "locate": Case(locate, lambda _, size, x: located(knots_for(size), units_for(size), x), 1),
     "dropout": Case(partial(eg.DropoutSynapse, rate=0.3), lambda _, __, x: x),
 }
 
@@ -166,3 +193,19 @@ def hostile_lookup(dtype, size=3):
     rows[range(4), :, range(4)] = positions
     rows = rows.reshape(-1, 4)
     return network, rows, interpolated(network.structure.synapses[0].weights, sizes, rows)
+
+
+def locate_alone(knots, dtype="float64"):
+    first, last = eg.BasicLayer(len(knots)), eg.BasicLayer(len(knots), "linear", False)
+    first.add_synapse(eg.LocateSynapse(first, last, knots))
+    return between(first, last, dtype)
+
+
+def hostile_locate(dtype):
+    """A network, rows with each hostile value in each of its inputs, and their outputs."""
+    knots = [*knots_for(4), [-1e30, 0, 1e30], [0, 2e-30, 1]]
+    values, units = hostile_positions(dtype), range(len(knots))
+    rows = np.zeros((len(knots), len(values), len(knots)), dtype)
+    rows[units, :, units] = values
+    rows = rows.reshape(-1, len(knots))
+    return locate_alone(knots, dtype), rows, located(knots, units, rows)
