@@ -21,7 +21,6 @@ from encogpy.tables.cells import Floats, Indices
 from encogpy.tables.notes import Notes
 from encogpy.tables.table import Column
 
-_FEW_LABELS = 12  # that a look-up learns well enough without their statistics
 _MOST_LEVELS = 64  # rows of a look-up for one column; the rarest labels share the last
 _MOST_MEANS = 8  # of the ideals, for each column
 _PRIOR_ROWS = 5.0  # at the overall mean, that every label is given beside its own
@@ -59,7 +58,7 @@ class BlendEncoder:
         ranks = np.zeros(len(found), np.intp)
         ranks[order] = np.arange(len(order))
         statistics = np.empty((len(order) + 1, 0))
-        if len(order) > _FEW_LABELS:
+        if len(order) > _MOST_LEVELS:
             statistics = self._statistics(ranks[places[rows]], len(order))[0]
         labels = [found[place] for place in order]
         levels = min(len(labels), _MOST_LEVELS)
@@ -69,14 +68,17 @@ class BlendEncoder:
         """Scaled, for each label and for an unseen one; and for each training row.
 
         A training row must look as a new row would, so its own target is no part of its mean,
-        which comes from the other parts of the rows.
+        which comes from the other parts of the rows. Only the labels that share a look-up row get
+        means: a network that knows the label learns its total, and subtracts to find that target.
         """
         sizes = np.bincount(indices, minlength=count + 1)
         pairs = [(np.log1p(sizes), np.log(sizes[indices]))]
-        cells = indices * _PARTS + self._parts
+        cells, is_pooled = indices * _PARTS + self._parts, indices >= _MOST_LEVELS - 1
 
         def sums(values: Array) -> tuple[Floats, Floats]:
-            by_part = np.bincount(cells, values, (count + 1) * _PARTS).reshape(-1, _PARTS)
+            by_part = np.bincount(cells, values * is_pooled, (count + 1) * _PARTS).reshape(
+                -1, _PARTS
+            )
             whole = by_part.sum(axis=1)
             return whole, (whole[:, None] - by_part).ravel()[cells]
 
