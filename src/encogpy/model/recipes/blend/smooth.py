@@ -59,7 +59,9 @@ class Smooth(Family):
             if stage and self.hidden:
                 network.weights += min(1, 100 * strength) * _REVIVAL * start
             trainer = make_trainer(weight_decay=strength / len(kept))
-            epochs += trainer.run(self.epochs, progress=False).epochs
+            epochs += trainer.run(
+                self.epochs, callback=lambda _: folds.cancelled.is_set(), progress=False
+            ).epochs
             scores, now = scorer.forward(network.weights, watched), trainer.error
             reached = wiring.read_back(network, layers, member)
             path.checkpoints.append(Checkpoint(reached, epochs, now, scores))
