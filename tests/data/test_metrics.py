@@ -38,3 +38,10 @@ def test_undefined_scores_are_nan():
 def test_errors_name_the_cause(score, actual, predicted, message):
     with pytest.raises((ValueError, TypeError), match=message):
         score(actual, predicted)
+
+
+@pytest.mark.parametrize("unit", [1e-300, 1e300])
+def test_errors_survive_squares_that_would_not(unit):
+    actual, predicted = unit * np.array([[1, 2, 3, 6], [1, 2, 5, 6]])
+    assert metrics.rmse(actual, predicted) / unit == pytest.approx(1)
+    assert metrics.r_squared(actual, predicted) == pytest.approx(1 - 4 / 14)

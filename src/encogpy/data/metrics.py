@@ -61,7 +61,9 @@ def confusion_matrix(actual: ArrayLike, predicted: ArrayLike) -> ConfusionMatrix
 
 def rmse(actual: ArrayLike, predicted: ArrayLike) -> float:
     """The root of the mean squared error over all values."""
-    return float(np.sqrt(np.mean(np.subtract(*_numbers(actual, predicted)) ** 2)))
+    misses = np.subtract(*_numbers(actual, predicted))
+    unit = _unit(np.abs(misses).max())
+    return float(unit * np.sqrt(np.mean((misses / unit) ** 2)))
 
 
 def mean_absolute_error(actual: ArrayLike, predicted: ArrayLike) -> float:
@@ -72,8 +74,14 @@ def mean_absolute_error(actual: ArrayLike, predicted: ArrayLike) -> float:
 def r_squared(actual: ArrayLike, predicted: ArrayLike) -> float:
     """The share of variance explained, averaged over columns; NaN if a column is constant."""
     truth, guess = _numbers(actual, predicted)
-    variance = np.where(np.ptp(truth, axis=0) > 0, truth.var(axis=0), np.nan)
-    return float(np.mean(1 - np.mean((truth - guess) ** 2, axis=0) / variance))
+    unit = _unit(span := np.ptp(truth, axis=0))
+    variance = np.where(span > 0, (truth / unit).var(axis=0), np.nan)
+    return float(np.mean(1 - np.mean(((truth - guess) / unit) ** 2, axis=0) / variance))
+
+
+def _unit(size: Any) -> Any:
+    """A power of two near it. Dividing by one is exact, and keeps tiny squares from vanishing."""
+    return np.ldexp(0.5, np.frexp(size)[1])
 
 
 def percent_absolute_error(actual: ArrayLike, predicted: ArrayLike) -> PercentError:
