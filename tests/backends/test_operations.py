@@ -290,3 +290,8 @@ def test_layers_without_weights_hide_no_gradient(joined_by, rows, backend):
     network = between(first, last)
     lengths = [3] * rows if joined_by == "context" else None
     check_gradient(network, *random_rows(np.random.default_rng(1), network, 3 * rows), lengths)
+
+
+def test_a_long_table_has_its_gradient(backend):
+    network, rng = lookup_alone([200, 3], 2), np.random.default_rng(0)
+    check_gradient(network, rng.uniform(-2, [202, 4], (150, 2)), rng.random((150, 2)))

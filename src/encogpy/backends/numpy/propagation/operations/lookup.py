@@ -2,50 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from encogpy.backends.numpy.propagation.operations import Crossing
 from encogpy.base.arrays import Array
 
+_SHORT_TABLE = 64  # rows on average, up to which a product with all of them beats picking two
+
 
 def forward(crossing: Crossing) -> Array:
     sums = np.zeros((len(crossing.source), crossing.size), crossing.source.dtype)
-    for _, rows, shares, _ in _neighbours(crossing):
+    for rows, shares in zip(*_neighbours(crossing)[:2], strict=True):
         sums += shares[:, None] * crossing.matrix[rows]
     return sums
 
 
 def backward(crossing: Crossing, delta: Array) -> list[Array]:
-    back = np.zeros_like(crossing.source)
-    for unit, rows, _, slopes in _neighbours(crossing):
-        back[:, unit] += slopes * (crossing.matrix[rows] * delta).sum(axis=1)
-    return [np.where(np.isnan(crossing.source), np.nan, back)]
+    rows, _, slopes = _neighbours(crossing)
+    slopes *= [np.einsum("ij,ij->i", crossing.matrix[each], delta) for each in rows]
+    return [np.where(np.isnan(crossing.source), np.nan, (slopes[::2] + slopes[1::2]).T)]
 
 
 def gradient(crossing: Crossing, delta: Array, out: Array) -> None:
-    for _, rows, shares, _ in _neighbours(crossing):
+    if len(out) <= _SHORT_TABLE * crossing.source.shape[1]:
+        out += weight_slopes(crossing)[:, :, 0].T @ delta
+        return
+    for rows, shares in zip(*_neighbours(crossing)[:2], strict=True):
         np.add.at(out, rows, shares[:, None] * delta)
 
 
 def weight_slopes(crossing: Crossing) -> Array:
-    shape = len(crossing.source), sum(crossing.operation.table_sizes), 1
-    slopes = np.zeros(shape, crossing.source.dtype)
-    for _, rows, shares, _ in _neighbours(crossing):
-        slopes[np.arange(len(rows)), rows, 0] += shares
-    return slopes
+    rows, shares, _ = _neighbours(crossing)
+    count = len(crossing.source)
+    slopes = np.zeros((count, sum(crossing.operation.table_sizes)), shares.dtype)
+    np.add.at(slopes, (np.arange(count), rows), shares)
+    return slopes[:, :, None]
 
 
-def _neighbours(crossing: Crossing) -> Iterator[tuple[int, Array, Array, Array]]:
-    """For the rows below and then above each unit's positions: the unit, those rows of the
-    matrix, their shares, and the shares' derivatives. A row beyond the table has no share.
+def _neighbours(crossing: Crossing) -> tuple[Array, Array, Array]:
+    """For the rows below and then above each unit's positions: those rows of the matrix, their
+    shares, and the shares' derivatives. A row beyond the table has no share.
     """
-    lookup = crossing.operation
-    for unit, (start, size) in enumerate(zip(lookup.starts, lookup.table_sizes, strict=True)):
-        positions = crossing.source[:, unit]
-        below = np.floor(np.nan_to_num(positions).clip(-2, size))
-        for row, slope in (below, -1), (below + 1, 1):
-            is_inside = (row >= 0) & (row < size)
-            shares = np.maximum(1 - np.abs(positions - row), 0) * is_inside
-            yield unit, start + row.clip(0, size - 1).astype(np.intp), shares, slope * is_inside
+    lookup, positions = crossing.operation, crossing.source.T[:, None]
+    sizes = np.array(lookup.table_sizes, positions.dtype)[:, None, None]
+    steps = np.array([[0], [1]], positions.dtype)
+    rows = np.floor(np.fmin(np.fmax(positions, -2), sizes)) + steps
+    is_inside = (rows >= 0) & (rows < sizes)
+    shares = np.maximum(1 - np.abs(positions - rows), 0) * is_inside
+    places = lookup.starts[:, None, None] + rows.clip(0, sizes - 1).astype(np.intp)
+    shape, slopes = (2 * len(sizes), len(crossing.source)), (2 * steps - 1) * is_inside
+    return places.reshape(shape), shares.reshape(shape), slopes.reshape(shape)
