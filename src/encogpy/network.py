@@ -12,6 +12,7 @@ import numpy as np
 from encogpy.backends.engine import Engine
 from encogpy.base import checks
 from encogpy.base.arrays import Array
+from encogpy.graph.copies import find_copies
 from encogpy.graph.layers import Layer
 from encogpy.graph.parts import assign
 from encogpy.graph.randomizers import Randomizer, as_randomizer
@@ -175,19 +176,25 @@ class BasicNetwork:
 
     def __repr__(self) -> str:
         layers, synapses = self.structure.layers, self.structure.synapses
+        copies = find_copies(self.structure)
+        counts = {layer: len(group) for group in copies for layer in group[0]}
+        hidden = {layer for group in copies for chain in group[1:] for layer in chain}
         shape = "-".join(str(layer.neuron_count) for layer in layers) or "empty"
+        shape = f"of {len(layers):,} layers" if copies else shape
         lines = [f"BasicNetwork {shape}: {self.weights.size:,} weights, {self.dtype}, {self.logic}"]
         chain = set(pairwise(layers))
-        for layer in layers:
+        for layer in (layer for layer in layers if layer not in hidden):
             tags = "".join(f" [{tag!r}]".replace("'", "") for tag in self.get_tags(layer))
-            lines.append(f"  {layer.id}: {layer!r}{tags}")
+            alike = f", one of {counts[layer]} side by side" if layer in counts else ""
+            lines.append(f"  {layer.id}: {layer!r}{tags}{alike}")
         plain = len(synapses) == len(chain) and all(
             each.type is SynapseType.WEIGHTED and (each.from_layer, each.to_layer) in chain
             for each in synapses
         )
         for each in () if plain else synapses:
-            kind = ", ".join([each.type.value, *each.describe_settings()])
-            lines.append(f"  {each.from_layer.id} -> {each.to_layer.id}: {kind}")
+            if hidden.isdisjoint((each.from_layer, each.to_layer)):
+                kind = ", ".join([each.type.value, *each.describe_settings()])
+                lines.append(f"  {each.from_layer.id} -> {each.to_layer.id}: {kind}")
         return "\n".join(lines)
 
 

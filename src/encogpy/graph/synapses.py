@@ -136,7 +136,9 @@ class Synapse(Part):
 
     def describe_settings(self) -> list[str]:
         """Each as `name=value`, with a long value cut short."""
-        return [f"{name}={reprlib.repr(value)}" for name, value in self.settings.items()]
+        brief = reprlib.Repr()
+        brief.maxlevel = 1
+        return [f"{name}={brief.repr(value)}" for name, value in self.settings.items()]
 
 
 class _MatrixSynapse(Synapse):

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from encogpy.base import checks
 from encogpy.base.arrays import Array
+from encogpy.model.model import Model
 from encogpy.plots.style import GREY, ORANGE, axes_or_new, chart, colors
 from encogpy.plots.text import legend
 
@@ -78,6 +79,10 @@ def _errors(run: Any) -> tuple[Array, Array]:
     validation = getattr(history, "validation_errors", None)
     both = (np.asarray(e, np.float64) for e in (errors, [] if validation is None else validation))
     training, validation = (np.where(np.abs(e) < _HIGHEST, e, np.nan) for e in both)
+    if isinstance(run, Model) and run.report.training.families:
+        # Until a blend's first checkpoint, its history only repeats what was measured there.
+        repeats = np.logical_and.accumulate(training == training[0]).sum() - 1
+        training[: max(repeats, 0)] = validation[: max(repeats, 0)] = np.nan
     return training, validation
 
 

@@ -13,7 +13,10 @@ from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 from matplotlib.path import Path
 
 from encogpy.base.arrays import Array
+from encogpy.base.wording import column_title
 from encogpy.graph.context import ContextLayer
+from encogpy.graph.copies import find_copies
+from encogpy.graph.locate import LocateSynapse
 from encogpy.graph.product import ProductLayer
 from encogpy.graph.radial import RadialBasisFunctionLayer
 from encogpy.graph.synapses import Synapse
@@ -23,6 +26,7 @@ from encogpy.model.features import naming
 from encogpy.model.model import Model
 from encogpy.network import BasicNetwork
 from encogpy.plan.activations import describe
+from encogpy.plots.blends import draw_blend
 from encogpy.plots.layout import HEADER, WIDTH, Card, place_layers, route_synapses
 from encogpy.plots.style import BLUE, GREY, INK, ORANGE, axes_or_new, drawing
 from encogpy.plots.text import LETTER_WIDTH, Inscription, legend, names_for, short
@@ -54,8 +58,14 @@ def network(
     """A card for each layer, with a line for each weight between neighbours, as bold as it is big.
 
     A synapse that skips layers is an arrow above, and one that goes back is an arrow below. A layer
-    of more than 12 neurons shows its first and last five. A Model brings its own names.
+    of more than 12 neurons shows its first and last five. A Model brings its own names, and
+    a blend shows its families and their shares.
     """
+    if isinstance(network, Model) and (families := network.report.training.families):
+        columns = [column_title(feature.name) for feature in network.features]
+        inputs = _given_or(columns, input_names, "input_names")
+        outputs = _given_or(naming.output_names(network.target), output_names, "output_names")
+        return draw_blend(families, inputs, outputs, ax)
     if isinstance(network, Model):
         input_names = naming.input_names(network.features) if input_names is None else input_names
         output_names = naming.output_names(network.target) if output_names is None else output_names
@@ -64,6 +74,7 @@ def network(
         raise TypeError(f"expected a BasicNetwork or a Model, got {type(network).__name__}")
     if not network.structure.layers:
         raise ValueError("the network has no layers to draw")
+    network = _without_copies(network)
     cards = place_layers(network.structure)
     fans: list[Synapse] = []
     far: list[Synapse] = []
@@ -108,6 +119,28 @@ def network(
         below = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": across}
         legend(ax, lines, used, handlelength=1.4, columnspacing=1.2, **below)
     return ax
+
+
+def _given_or(own: list[str], given: Iterable[object] | None, what: str) -> list[str]:
+    return own if given is None else names_for(given, len(own), what, 28)
+
+
+def _without_copies(network: BasicNetwork) -> BasicNetwork:
+    """Of many chains of layers that are alike, the first stands for all."""
+    if not find_copies(network.structure):
+        return network
+    network = network.clone()
+    copies = find_copies(network.structure)
+    for group in copies:
+        for layer in group[0]:
+            layer.name = f"One of {len(group)}"
+    dropped = {chain[0] for group in copies for chain in group[1:]}
+    tags, layers = dict(network.tags), network.structure.layers
+    network.structure.retag({})  # or the network would be rebuilt after each edit
+    for layer in layers:
+        layer.next[:] = [synapse for synapse in layer.next if synapse.to_layer not in dropped]
+    network.structure.retag(tags)
+    return network
 
 
 def _captions(card: Card, network: BasicNetwork) -> tuple[str, str]:
@@ -169,6 +202,9 @@ def _connections(synapse: Synapse, source: Card, target: Card) -> Array:
     operation, weights = synapse.operation, synapse.weights
     if operation.is_matrix_product and weights is not None:
         shown[:-1] = np.nan_to_num(weights[np.ix_(source.shown, target.shown)])
+    elif isinstance(synapse, LocateSynapse):
+        shown[:-1] = source.shown[:, None] == np.array(synapse.units)[target.shown]
+        shown[-1] = ~shown.any(axis=0)
     elif synapse.weight_count or operation.fault(
         synapse.from_neuron_count, synapse.to_neuron_count
     ):

@@ -67,7 +67,8 @@ def model_overview(model: Model) -> Array:
     count, side = (0, 0.0) if model.test is None else _room(model.test)
     across = min(count, 2)
     down = -(-count // 2)
-    width = 3.2 + 1.9 * min(len(model.network.structure.layers), 12)
+    columns = 3 if model.report.training.families else len(model.network.structure.layers)
+    width = 3.2 + 1.9 * min(columns, 12)
     if count:
         figure = new_figure(width + across * side, max(7.4, down * side))
         left, right = figure.subfigures(
