@@ -91,9 +91,11 @@ def test_what_cannot_hold_it_says_how_to_get_one_network(run, blend):
     assert not list(Path().glob("a.*"))
 
 
-@pytest.mark.parametrize(("module", "limit"), [(base, "MAX_LAYERS"), (text, "MAX_WEIGHTS")])
-def test_so_does_a_limit_on_size(run, blend, module, limit, monkeypatch):
-    monkeypatch.setattr(module, limit, 2)
+@pytest.mark.parametrize(
+    ("module", "limit", "most"), [(base, "MAX_GRAPH", (2, 2)), (text, "MAX_WEIGHTS", 2)]
+)
+def test_so_does_a_limit_on_size(run, blend, module, limit, most, monkeypatch):
+    monkeypatch.setattr(module, limit, most)
     with pytest.raises(eg.FormatError, match=r"the number of.*hidden="):
         eg.save(blend, "a.c")
 

@@ -168,7 +168,10 @@ def test_mistaken_calls(path):
         ),
         (lambda d: d["network"]["synapses"][0].pop("matrix"), "lacks its matrix"),
         (lambda d: d["network"]["synapses"].append(d["network"]["synapses"][0]), "used twice"),
-        (lambda d: d["network"]["layers"].extend(d["network"]["layers"] * 999), "at most 1,000"),
+        (
+            lambda d: d["network"]["layers"].extend(d["network"]["layers"] * 20_000),
+            "at most 50,000",
+        ),
     ],
 )
 def test_a_wrong_document_is_explained(change, message, path):

@@ -20,8 +20,11 @@ from encogpy.network import BasicNetwork
 Saved: TypeAlias = BasicNetwork | Model
 T = TypeVar("T")
 
-MAX_LAYERS = 1_000
-MAX_SYNAPSES = 10_000
+MAX_GRAPH = (
+    50_000,
+    100_000,
+)  # layers and synapses: a blend has dozens for each target
+MAX_TEXT_GRAPH = 1_000, 10_000  # in other programs' formats, whose networks grow layer by layer
 
 
 @stored
@@ -73,9 +76,11 @@ def advising_one_network(model: Saved) -> Iterator[None]:
         raise ValueError(f"{error}; {advice_for_one_network()}") from None
 
 
-def check_graph_size(layers: int, synapses: int = 0) -> None:
-    checks.whole_number(layers, "the number of layers", least=0, most=MAX_LAYERS)
-    checks.whole_number(synapses, "the number of synapses", least=0, most=MAX_SYNAPSES)
+def check_graph_size(
+    layers: int, synapses: int = 0, most: tuple[int, int] = MAX_TEXT_GRAPH
+) -> None:
+    checks.whole_number(layers, "the number of layers", least=0, most=most[0])
+    checks.whole_number(synapses, "the number of synapses", least=0, most=most[1])
 
 
 def require_built_in(model: Saved) -> None:
@@ -85,7 +90,7 @@ def require_built_in(model: Saved) -> None:
     network = network_of(model)
     layers, synapses = network.structure.layers, network.structure.synapses
     with advising_one_network(network):
-        check_graph_size(len(layers), len(synapses))
+        check_graph_size(len(layers), len(synapses), MAX_GRAPH)
     activations = [layer.activation for layer in layers]
     for part in (model, network, network.logic, *layers, *activations, *synapses):
         _require_ours(part)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable, Mapping
+from heapq import heappop, heappush
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -222,15 +223,17 @@ def _in_order(incoming: dict[Layer, list[Synapse]]) -> dict[Layer, list[Synapse]
 
     A cycle is entered where it was met.
     """
+    layers, places = list(incoming), {layer: place for place, layer in enumerate(incoming)}
+    awaited = {layer: set(present_sources(synapses)) for layer, synapses in incoming.items()}
+    ready = [places[layer] for layer in layers if not awaited[layer]]  # a heap
     ordered: dict[Layer, list[Synapse]] = {}
-    waiting = list(incoming)
-    while waiting:
-        ready = (
-            layer
-            for layer in waiting
-            if all(source in ordered for source in present_sources(incoming[layer]))
-        )
-        layer = next(ready, waiting[0])
-        waiting.remove(layer)
+    left = (layer for layer in layers if layer not in ordered)
+    while len(ordered) < len(layers):
+        layer = layers[heappop(ready)] if ready else next(left)
         ordered[layer] = incoming[layer]
+        for target in {synapse.to_layer for synapse in layer.next}:
+            if layer in awaited[target] and target not in ordered:
+                awaited[target].remove(layer)
+                if not awaited[target]:
+                    heappush(ready, places[target])
     return ordered

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import IO
 
 from encogpy.base import checks
-from encogpy.formats.base import Saved, network_of
+from encogpy.formats.base import Saved, check_graph_size, network_of
 from encogpy.formats.encog import competitive, flat_reading, flat_writing, memories, radial
 from encogpy.formats.encog.markup import read_xml
 from encogpy.formats.encog.sections import Content, Document
@@ -82,6 +82,7 @@ def write(model: Saved, file: IO[bytes], name: str) -> None:
             "network, save model.network or give --network-only"
         )
     check_weight_count(model.weights.size)
+    check_graph_size(len(model.structure.layers), len(model.structure.synapses))
     file.write(_content(model).text(model.properties).encode())
 
 

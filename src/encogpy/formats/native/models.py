@@ -32,8 +32,8 @@ def describe_model(model: Model, archive: Writer) -> schema.Model[Any, Any]:
         columns=model.column_names,
         has_header=model.has_header,
         decimal=model.decimal,
-        inputs=[to_record(feature, FEATURES) for feature in model.features],
-        target=to_record(model.target, TARGETS),
+        inputs=[to_record(k, FEATURES, archive, f"input{i}") for i, k in enumerate(model.features)],
+        target=to_record(model.target, TARGETS, archive, "target"),
         report=asdict(model.report),
         history=schema.History(
             errors=archive.add("errors", history.errors),
@@ -46,8 +46,8 @@ def describe_model(model: Model, archive: Writer) -> schema.Model[Any, Any]:
 
 
 def build_model(record: schema.Model[Any, Any], network: BasicNetwork, archive: Reader) -> Model:
-    features = [from_record(each, FEATURES) for each in record.inputs]
-    target = from_record(record.target, TARGETS)
+    features = [from_record(each, FEATURES, archive) for each in record.inputs]
+    target = from_record(record.target, TARGETS, archive)
     names, outputs = target.names, target.decoding.width
     inputs = sum(feature.width for feature in features)
     if (inputs, outputs) != (network.input_count, network.output_count):

@@ -10,7 +10,7 @@ import numpy as np
 
 from encogpy.base import checks
 from encogpy.base.arrays import Array
-from encogpy.formats.base import check_graph_size, name_of, named
+from encogpy.formats.base import MAX_GRAPH, check_graph_size, name_of, named
 from encogpy.formats.native import schema
 from encogpy.formats.native.archive import Reader, Writer
 from encogpy.graph.context import ContextLayer
@@ -114,7 +114,7 @@ def _describe_logic(logic: NeuralLogic, archive: Writer) -> schema.Logic:
 
 
 def build_network(record: schema.Network, archive: Reader) -> BasicNetwork:
-    check_graph_size(len(record.layers), len(record.synapses))
+    check_graph_size(len(record.layers), len(record.synapses), MAX_GRAPH)
     # Parts get their memory on joining a network, by when the file has shown that it holds them.
     contents: list[tuple[Part, Array, Array | bool, bool]] = []
 

@@ -28,7 +28,8 @@ from encogpy.data.scaling import (
 )
 from encogpy.formats.base import name_of, named, scaling_steps
 from encogpy.formats.native import schema
-from encogpy.model.features.description import Saveable
+from encogpy.formats.native.archive import Reader, Writer
+from encogpy.model.features.description import Matrix, Saveable
 from encogpy.tables.cells import Floats
 
 Part = TypeVar("Part", bound=Saveable)
@@ -41,15 +42,23 @@ def record_type(kinds: Mapping[str, type[Saveable]]) -> Any:
     return reduce(operator.or_, (_record_class(*each) for each in kinds.items()))
 
 
-def to_record(part: Saveable, kinds: Mapping[str, type[Saveable]]) -> Any:
+def to_record(
+    part: Saveable, kinds: Mapping[str, type[Saveable]], archive: Writer, name: str
+) -> Any:
+    """The names of its arrays start with `name`."""
     record_class = _record_class(name_of(part, kinds), type(part))
-    settings, codecs = part.settings(), _codecs(type(part))
-    return record_class(**{name: codec.save(settings[name]) for name, codec in codecs.items()})
+    settings, stored = part.settings(), {}
+    for key, codec in _codecs(type(part)).items():
+        value = codec.save(settings[key])
+        stored[key] = archive.add(f"{name}_{key}", value) if codec.is_matrix else value
+    return record_class(**stored)
 
 
-def from_record(record: Any, kinds: Mapping[str, type[Part]]) -> Part:
-    kind = kinds[record.__struct_config__.tag]
-    settings = {name: codec.load(getattr(record, name)) for name, codec in _codecs(kind).items()}
+def from_record(record: Any, kinds: Mapping[str, type[Part]], archive: Reader) -> Part:
+    kind, settings = kinds[record.__struct_config__.tag], {}
+    for key, codec in _codecs(kind).items():
+        value = getattr(record, key)
+        settings[key] = codec.load(archive.floats(value, None, None) if codec.is_matrix else value)
     part: Part = kind.from_settings(**settings)
     return part
 
@@ -60,6 +69,7 @@ class _Codec(NamedTuple):
     stored_as: Any
     save: Callable[[Any], Any] = lambda value: value
     load: Callable[[Any], Any] = lambda value: value
+    is_matrix: bool = False  # which lies in the archive, under the name that is stored
 
 
 @cache
@@ -79,7 +89,8 @@ def _codecs(kind: type[Saveable]) -> dict[str, _Codec]:
     """For each setting. One whose type has no codec of its own is stored as it is."""
     own: dict[Any, _Codec] = {
         Scaler: _Codec(schema.Scaling, _describe_scaler, _build_scaler),
-        Floats: _Codec(list[float], np.ndarray.tolist, lambda values: _vector(values, "a list")),
+        Floats: _Codec(list[float], np.ndarray.tolist, lambda values: _finite(values, "a list")),
+        Matrix: _Codec(str, load=lambda values: _finite(values, "a matrix"), is_matrix=True),
         type[Encoder]: _Codec(
             str,
             lambda encoding: name_of(encoding(), ENCODERS),
@@ -120,9 +131,9 @@ def _build_step(record: schema.Step) -> Scaler:
         if isinstance(record, schema.Linear)
         else ZScoreScaler()
     )
-    scaler.origin = _vector(record.origin, "origin")
-    scaler.unit = _vector(record.unit, "unit")
-    scaler.base = _vector(record.base, "base")
+    scaler.origin = _finite(record.origin, "origin")
+    scaler.unit = _finite(record.unit, "unit")
+    scaler.base = _finite(record.base, "base")
     if not len(scaler.origin) == len(scaler.unit) == len(scaler.base):
         raise ValueError("a scaling's origin, unit and base must have one length")
     if not scaler.unit.all():
@@ -130,5 +141,5 @@ def _build_step(record: schema.Step) -> Scaler:
     return scaler
 
 
-def _vector(values: list[float], name: str) -> Array:
+def _finite(values: list[float] | Array, name: str) -> Array:
     return checks.finite(np.array(values), name, np.float64)

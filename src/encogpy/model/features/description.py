@@ -7,7 +7,7 @@ table of codes if it is the index of a label. Its *settings* are what a model fi
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NewType, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,6 +70,10 @@ class OneHotCodes(Codes):
             super().write_one(index, inputs, start)
         else:
             inputs[start + (index if self.pool is None else min(index, self.pool))] = 1
+
+
+# The type of a setting that may be long, so that a file holds it as an array and not as text.
+Matrix = NewType("Matrix", Floats)
 
 
 @stored

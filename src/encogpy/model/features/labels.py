@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from encogpy.base import checks
-from encogpy.model.features.description import Codes, Feature
+from encogpy.model.features.description import Codes, Feature, Matrix
 from encogpy.model.features.readings import Labels
 from encogpy.tables.cells import Floats
 
@@ -17,7 +17,7 @@ class LabelFeature(Feature):
 
     Those from ``levels`` - 1 on share that place, and an unseen one has -1. The other inputs are
     ``statistics``, with a row for each label and a last one for the unseen: how common it is, and
-    the means of the target in its rows. A column of few labels has none.
+    if it shares its place, the target's means in its rows. A column of few labels has none.
     """
 
     name: str
@@ -52,19 +52,17 @@ class LabelFeature(Feature):
             "name": self.name,
             "labels": self.labels,
             "levels": self.levels,
-            "statistics": self.statistics.ravel(),
+            "statistics": self.statistics,
             "match_case": self.match_case,
         }
 
     @classmethod
     def from_settings(
-        cls, name: str, labels: list[str], levels: int, statistics: Floats, match_case: bool
+        cls, name: str, labels: list[str], levels: int, statistics: Matrix, match_case: bool
     ) -> Self:
         if len(set(labels)) < len(labels):
             raise ValueError("the labels must be distinct")
         checks.whole_number(levels, "levels", most=len(labels))
-        if len(statistics) % (rows := len(labels) + 1):
-            raise ValueError(f"statistics must have {rows} rows, got {len(statistics)} values")
-        return cls(
-            name, labels, levels, statistics.reshape(rows, len(statistics) // rows), match_case
-        )
+        if len(statistics) != len(labels) + 1:
+            raise ValueError(f"statistics must have {len(labels) + 1} rows, got {len(statistics)}")
+        return cls(name, labels, levels, statistics, match_case)

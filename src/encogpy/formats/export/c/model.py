@@ -5,18 +5,22 @@ from __future__ import annotations
 import numpy as np
 
 from encogpy.formats.export.c.source import Source, loop
-from encogpy.formats.export.spellings import folds_for, forms_of
+from encogpy.formats.export.spellings import ZEROS, folds_for, forms_of
 from encogpy.model.features.decodings import LEAST_OUTPUT, Choice, Choices
 from encogpy.model.features.inputs import Lookup, Preprocessor
 from encogpy.model.model import Model
 from encogpy.plan.plan import Plan
 
+# The forms lie in buckets by `_hash`. Those that keep their case take priority.
 _CATEGORY = """\
 double {name}_category(int column, const char *label)
 {{
-    for (long k = 0; k < {count}; k++)
-        if ({columns}[k] == column && {name}_fits(label, {texts}[k], {loose}[k], {cased}[k]))
-            return {rows}[k];
+    for (long cased = 1; cased >= 0; cased--) {{
+        unsigned long bucket = {name}_hash(column, label, cased) % {count};
+        for (long k = {starts}[bucket]; k < {starts}[bucket + 1]; k++)
+            if ({columns}[k] == column && {name}_fits(label, {texts}[k], {loose}[k], {cased}[k]))
+                return {rows}[k];
+    }}
     return -1;
 }}"""
 _FITS = r"""/* What the UTF-8 character of that length becomes, or null if it stays as it is. */
@@ -31,18 +35,36 @@ static const char *{name}_folded(const char *character, long length, long cased)
     return 0;
 }}
 
+/* Moves past the label's next character, and gives what that becomes; `own` has 5 bytes. */
+static const char *{name}_next(const char **label, char own[], long cased)
+{{
+    long length = 0;
+    do own[length++] = *(*label)++; while (own[0] & 128 && length < 4 && (**label & 192) == 128);
+    own[length] = 0;
+    const char *piece = length > 1 ? {name}_folded(own, length, cased) : 0;
+    if (!cased && own[0] >= 'A' && own[0] <= 'Z') own[0] += 'a' - 'A';
+    if ((own[0] >= 9 && own[0] <= 13) || (own[0] >= 28 && own[0] <= 31)) own[0] = ' ';
+    return piece ? piece : own;
+}}
+
+/* The same for a label as for any form that it fits. */
+static unsigned long {name}_hash(int column, const char *label, long cased)
+{{
+    unsigned long hash = (unsigned long)column;
+    char own[5];
+    while (*label)
+        for (const char *piece = {name}_next(&label, own, cased); *piece; piece++)
+            if (*piece != ' ' && *piece != '0') hash = hash * {factor}UL + (unsigned char)*piece;
+    return hash & 0xFFFFFFFF;
+}}
+
 /* A line end in the form stands for any number of zeros. */
 static int {name}_fits(const char *label, const char *form, long loose, long cased)
 {{
     int begun = 0, ended = 0;
+    char own[5];
     while (*label) {{
-        char own[5] = {{0}};
-        long length = 0;
-        do own[length++] = *label++; while (own[0] & 128 && length < 4 && (*label & 192) == 128);
-        const char *piece = length > 1 ? {name}_folded(own, length, cased) : 0;
-        if (!cased && own[0] >= 'A' && own[0] <= 'Z') own[0] += 'a' - 'A';
-        if ((own[0] >= 9 && own[0] <= 13) || (own[0] >= 28 && own[0] <= 31)) own[0] = ' ';
-        for (piece = piece ? piece : own; *piece; piece++) {{
+        for (const char *piece = {name}_next(&label, own, cased); *piece; piece++) {{
             if (*piece == ' ') {{
                 ended = begun && !loose;
                 continue;
@@ -56,6 +78,7 @@ static int {name}_fits(const char *label, const char *form, long loose, long cas
     }}
     return !form[*form == '\n'];
 }}"""
+_FACTOR = 65_599
 
 
 def define_model(source: Source, model: Model, network: list[str], plan: Plan) -> None:
@@ -149,19 +172,26 @@ def _define_category(source: Source, lookups: list[Lookup]) -> None:
         f"A category is what {name}_category gives for its label in UTF-8, which is -1 if",
         "it is unknown. Spaces and a final full stop do not matter, nor as a rule does case.",
     ]
-    columns, forms = zip(
-        *((each.column, form) for each in lookups for form in forms_of(each.labels)),
-        strict=True,
-    )
+    listed = [(each.column, form) for each in lookups for form in forms_of(each.labels)]
+    buckets = np.array([_hash(column, form.text) % len(listed) for column, form in listed])
+    order = np.argsort(buckets, kind="stable")
+    columns, forms = zip(*(listed[place] for place in order), strict=True)
     folds = folds_for(forms)
     cased, uncased = map(source.texts, zip(*folds, strict=True))
-    sources = source.texts(folds.values())
-    source.tables.append(
-        _FITS.format(name=name, count=len(folds), sources=sources, cased=cased, uncased=uncased)
-    )
+    words = {"sources": source.texts(folds.values()), "cased": cased, "uncased": uncased}
+    source.tables.append(_FITS.format(name=name, count=len(folds), factor=_FACTOR, **words))
     rows, texts, *flags = zip(*forms, strict=True)
-    tables = (source.table(np.array(each, int)) for each in (columns, rows, *flags))
-    words = dict(zip(("columns", "rows", "loose", "cased"), tables, strict=True))
+    starts = np.searchsorted(buckets[order], range(len(forms) + 1))
+    tables = (source.table(np.array(each, int)) for each in (starts, columns, rows, *flags))
+    words = dict(zip(("starts", "columns", "rows", "loose", "cased"), tables, strict=True))
     source.functions.append(
         _CATEGORY.format(name=name, count=len(forms), texts=source.texts(texts), **words)
     )
+
+
+def _hash(column: int, text: str) -> int:
+    """It passes over spaces and zeros, in which two spellings of one label may differ."""
+    found = column
+    for byte in text.encode().translate(None, f" 0{ZEROS}".encode()):
+        found = (found * _FACTOR + byte) & 0xFFFFFFFF
+    return found

@@ -41,14 +41,15 @@ def allocate(plan: Plan, steps: list[Step]) -> dict[int, range]:
     last_use = {node: time for time, step in enumerate(steps) for node in _reads(plan, step)}
     last_use |= dict.fromkeys((plan.output, *plan.memories), len(steps))
     places: dict[int, range] = {}
+    taken: dict[int, range] = {}
     for time, (node, link) in enumerate(steps):
         if link == 0:
-            taken = [place for other, place in places.items() if last_use[other] >= time]
+            taken = {other: place for other, place in taken.items() if last_use[other] >= time}
             start, size = 0, plan.nodes[node].size
-            for place in sorted(taken, key=lambda each: each.start):
+            for place in sorted(taken.values(), key=lambda each: each.start):
                 if place.start < start + size:
                     start = place.stop
-            places[node] = range(start, start + size)
+            places[node] = taken[node] = range(start, start + size)
     return places
 
 

@@ -13,6 +13,10 @@ from encogpy.model.features.inputs import Preprocessor
 from encogpy.model.features.readings import Labels
 from encogpy.model.model import Model
 
+# ONNX cannot tidy a text, so each form of a label takes a pattern, which a runtime compiles and
+# tries in turn. Only so many of a column's labels get them: the commonest, which are listed first.
+_PATTERNED = 1000
+
 
 def encode(graph: Graph, model: Model) -> str:
     """The network's inputs, from a table of raw numbers and one of labels."""
@@ -40,6 +44,7 @@ def encode(graph: Graph, model: Model) -> str:
 def _label_index(graph: Graph, name: str, labels: Labels, texts: str) -> str:
     """Each text's row of the codes, which is -1, the last, for an unknown one."""
     node, usual = graph.node, usual_spellings(labels)
+    usual |= {text: row for text, row in labels.plain_spellings().items() if row >= _PATTERNED}
     graph.notes.setdefault("spellings", {})[name] = list(usual)
     listed = node(
         "LabelEncoder",
@@ -51,15 +56,17 @@ def _label_index(graph: Graph, name: str, labels: Labels, texts: str) -> str:
     )
 
     def by_patterns() -> str:
-        distinct = node("Unique", texts, more=("firsts", "places"))
+        unlisted = node("Where", is_unlisted, texts, graph.constant(np.array("")))
+        distinct = node("Unique", unlisted, more=("firsts", "places"))
         number = node("Mul", f"{distinct}_firsts", graph.whole(0))
         number = node("Sub", number, graph.whole(1))
-        for form in reversed(forms_of(labels)):
+        for form in reversed([k for k in forms_of(labels) if k.row < _PATTERNED or not k.loose]):
             fits = node("RegexFullMatch", distinct, pattern=pattern_of(form))
             number = node("Where", fits, graph.whole(form.row), number)
-        return node("Gather", number, f"{distinct}_places")
+        return node("Where", is_unlisted, node("Gather", number, f"{distinct}_places"), listed)
 
-    misses = node("ReduceSum", graph.cast(node("Less", listed, graph.whole(0)), np.int64))
+    is_unlisted = node("Less", listed, graph.whole(0))
+    misses = node("ReduceSum", graph.cast(is_unlisted, np.int64))
     return graph.choice(node("Equal", misses, graph.whole(0)), lambda: listed, by_patterns)
 
 
