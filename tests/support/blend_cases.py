@@ -36,7 +36,7 @@ def table(rows=400, seed=0):
         "grade": np.array(["low", "mid", "high"])[np.digitize(level, [0, 0.9])].tolist(),
         "late": (level + 0.2 * errors[0] > 1).tolist(),
         "price": (20 * level + 2 * errors[1]).tolist(),
-        "cost": np.exp(1.6 * level + 0.1 * errors[2]).tolist(),
+        "cost": np.exp(1.5 * size + (colour == 1) + day / 500 + 0.01 * errors[2]).tolist(),
     }
 
 
