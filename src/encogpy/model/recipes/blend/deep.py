@@ -40,10 +40,13 @@ class Deep(Family):
     steps: int
     batch_size: int
     dropout: float
-    rate: float = 0.005
+    restraint: float  # what every decay is multiplied by
+    rate: float = 0.009
     decay: float = 0.2
-    scale_rate: float = 10.0
-    first_gain: float = 3.0  # on the first layer's starting weights, which sets the members apart
+    table_decay: float = 0.2
+    scale_decay: float = 5.0
+    scale_rate: float = 6.0
+    first_gain: float = 5.0  # on the first layer's starting weights, which sets the members apart
     averaging: float = 0.7
     beta2: float = 0.98
 
@@ -82,7 +85,7 @@ class Deep(Family):
             path.checkpoints.append(Checkpoint(layout.member(average), epoch, error, scores))
             if may_stop:
                 errors.append(folds.calibrated(scores, fold.watched)[0])
-                if len(errors) - 1 - np.argmin(errors) >= _PATIENCE:
+                if len(errors) - 1 - np.argmin(errors) >= _PATIENCE or folds.is_solved(errors[-1]):
                     break
         return path
 
@@ -130,8 +133,10 @@ class _Layout:
     def decay(self) -> Array:
         rates = _aligned(self._ends[-1])
         _, coefficients, matrices, _, scales = self._parts(rates)
-        for part in coefficients, *matrices, scales:
-            part[:] = self._family.decay
+        for matrix in matrices:
+            matrix[:] = self._family.decay
+        coefficients[:], scales[:] = self._family.table_decay, self._family.scale_decay
+        rates *= self._family.restraint
         return rates
 
     def plan(self, output_activation: str, dropout: float) -> Plan:

@@ -12,14 +12,18 @@ from typing import Literal, NamedTuple
 from encogpy.model.recipes.blend.deep import Deep
 from encogpy.model.recipes.blend.families import Family
 from encogpy.model.recipes.blend.folds import Folds
-from encogpy.model.recipes.blend.smooth import Linear, Smooth
+from encogpy.model.recipes.blend.smooth import Linear, Precise, Smooth
 
 EffortName = Literal["quick", "normal", "thorough"]
 
-_SMOOTH_STRENGTHS = 30, 10, 3, 1, 0.3, 0.1, 0.03, 0.01, 1e-3, 1e-4, 1e-5
+_SMOOTH_STRENGTHS = 100, 30, 10, 3, 1, 0.3, 0.1, 0.03, 0.01, 1e-3, 1e-4, 1e-5
+_PRECISE_STRENGTHS = 0.3, 0.03, 1e-3, 1e-5, 1e-7, 1e-9
 _LINEAR_STRENGTHS = 1000, 200, 40, 8, 1.5, 0.3, 0.03, 1e-3, 1e-6
+_LITTLE_NOISE = 0.02  # the share of the target's variance that the pilots leave
+_PRECISE_WEIGHTS = 320
+_MOST_RAMPS = 4000  # over all the inputs
 _LARGE_TABLE = 100_000  # rows, from which half as many folds do as well
-_LIGHT_WORK = 2e5  # rows times weights, below which more epochs cost little
+_LIGHT_WORK = 2e6  # rows times weights, below which more epochs cost little
 
 
 class Effort(NamedTuple):
@@ -34,8 +38,10 @@ class Effort(NamedTuple):
     def piles(self, rows: int) -> int:
         return min(rows, self.fold_count if rows < _LARGE_TABLE else max(self.fold_count // 2, 3))
 
-    def ramps(self, rows: int) -> int:
-        return int(min(max(math.sqrt(rows) / 3, 8), self.most_ramps))
+    def ramps(self, rows: int, inputs: int) -> int:
+        """For each number. Every step moves every ramp's weights, so wide tables get fewer."""
+        share = max(8 * self.most_ramps // inputs, min(12, _MOST_RAMPS // inputs), 1)
+        return int(min(max(math.sqrt(rows), 8), self.most_ramps, share))
 
     def families(self, folds: Folds) -> list[Family]:
         rows, count, few = len(folds.rows), folds.pile_count, min(folds.pile_count, 5)
@@ -43,19 +49,35 @@ class Effort(NamedTuple):
         per_epoch = rows * (1 - 1 / count) / batch_size
         steps = min(max(self.steps[0], self.epochs[0] * per_epoch), self.epochs[1] * per_epoch)
         steps = int(min(max(steps, self.steps[0] / 8), self.steps[1]))
-        deep = Deep(count, self.hidden, steps, batch_size, 0.1 if folds.classify else 0)
+        restraint = min(max(math.sqrt(1500 / rows), 0.2), 1)
+        dropout = 0.1 * restraint if folds.classify else 0
+        deep = Deep(count, self.hidden, steps, batch_size, dropout, restraint)
 
-        inputs = folds.inputs.matrix_rows("numbers") + folds.inputs.matrix_rows("labels")
-        width = inputs + folds.ideals.shape[1]
-        units = min(max(4 * width, 32), 64)
-        is_light = (rows + 300) * width * units < _LIGHT_WORK
-        epochs = round((100 if is_light else 50) * self.smooth_work)
-        smooth = Smooth(few, (units,), _SMOOTH_STRENGTHS, epochs, int(20_000 * self.smooth_work))
-        return [deep, smooth, Linear(few, (), _LINEAR_STRENGTHS, 25, 50_000)]
+        is_light = (rows + 300) * (_width(folds) + 16) * 32 < _LIGHT_WORK
+        epochs = round((80 if is_light else 50) * self.smooth_work)
+        smooth = Smooth(few, (32, 16), _SMOOTH_STRENGTHS, epochs, int(20_000 * self.smooth_work))
+        linear = Linear(few, (), _LINEAR_STRENGTHS, 25, 50_000)
+        return [deep, smooth, linear] if epochs else [deep, linear]
+
+    def further_families(self, folds: Folds, error: float) -> list[Family]:
+        """Those that are worth their pilots only once the first have reached so low an error."""
+        units = min(_PRECISE_WEIGHTS // (_width(folds) + 1), 24)
+        if folds.classify or error > _LITTLE_NOISE or units < 3 or not self.smooth_work:
+            return []
+        epochs, rows = round(16 * self.smooth_work**0.5), int(2000 * self.smooth_work)
+        return [Precise(min(folds.pile_count, 5), (units,), _PRECISE_STRENGTHS, epochs, rows)]
 
 
+def _width(folds: Folds) -> int:
+    """The weights that join one hidden unit to the inputs and the outputs."""
+    inputs = folds.inputs.matrix_rows("numbers") + folds.inputs.matrix_rows("labels")
+    return inputs + int(folds.ideals.shape[1])
+
+
+# Only to compare two ways of posing a problem.
+TRIAL = Effort(2, (32, 32), (8, 60), (250, 250), 16, 0, 0.0)
 EFFORTS: dict[str, Effort] = {
-    "quick": Effort(4, (64, 32), (8, 60), (600, 4000), 24, 0.4, 0.0),
-    "normal": Effort(10, (128, 64), (30, 120), (3000, 12_000), 48, 1, 0.1),
-    "thorough": Effort(10, (256, 128), (60, 240), (8000, 40_000), 64, 3, 0.3),
+    "quick": Effort(4, (64, 32), (8, 60), (600, 4000), 48, 0.4, 0.0),
+    "normal": Effort(10, (64, 64, 32), (30, 120), (3000, 12_000), 128, 1, 0.1),
+    "thorough": Effort(10, (128, 96, 48), (60, 240), (8000, 40_000), 192, 3, 0.3),
 }

@@ -21,23 +21,21 @@ from encogpy.tables.cells import Floats, Indices
 from encogpy.tables.notes import Notes
 from encogpy.tables.table import Column
 
-_MOST_LEVELS = 64  # rows of a look-up for one column; the rarest labels share the last
+_FEW_LABELS = 64  # up to which each has its own row in a look-up
+_COMMON_LABELS = 15  # that do so among more; the others share a row, and differ by their statistics
 _MOST_MEANS = 8  # of the ideals, for each column
 _PRIOR_ROWS = 5.0  # at the overall mean, that every label is given beside its own
-_PARTS = 10
 _FEWEST_GAPS = 3  # for a column to be given an input that marks them
 
 
 class BlendEncoder:
     """Learns the features from the training rows and their ideals."""
 
-    def __init__(
-        self, ideals: Array, weights: Array, classify: bool, random: np.random.Generator
-    ) -> None:
+    def __init__(self, ideals: Array, weights: Array, classify: bool, piles: Array) -> None:
         is_binary = classify and ideals.shape[1] == 2
         widest = np.argsort(-ideals.var(axis=0), kind="stable")[: 1 if is_binary else _MOST_MEANS]
         self._ideals, self._weights = [ideals[:, place] for place in np.sort(widest)], weights
-        self._parts = random.integers(_PARTS, size=len(ideals), dtype=np.int8)
+        self._piles, self._pile_count = piles, int(piles.max()) + 1
 
     def learn(self, column: Column, rows: Indices, options: ColumnOptions) -> Feature:
         if options.kind(column) == "category":
@@ -58,35 +56,36 @@ class BlendEncoder:
         ranks = np.zeros(len(found), np.intp)
         ranks[order] = np.arange(len(order))
         statistics = np.empty((len(order) + 1, 0))
-        if len(order) > _MOST_LEVELS:
+        if len(order) > _FEW_LABELS:
             statistics = self._statistics(ranks[places[rows]], len(order))[0]
         labels = [found[place] for place in order]
-        levels = min(len(labels), _MOST_LEVELS)
+        levels = len(labels) if len(labels) <= _FEW_LABELS else _COMMON_LABELS + 1
         return LabelFeature(column.name, labels, levels, statistics, match_case)
 
     def _statistics(self, indices: Indices, count: int) -> tuple[Floats, list[Array]]:
         """Scaled, for each label and for an unseen one; and for each training row.
 
         A training row must look as a new row would, so its own target is no part of its mean,
-        which comes from the other parts of the rows. Only the labels that share a look-up row get
-        means: a network that knows the label learns its total, and subtracts to find that target.
+        which comes from the other piles. Only the labels that share a look-up row get means: a
+        network that knows the label learns its total, and subtracts to find that target.
         """
-        sizes = np.bincount(indices, minlength=count + 1)
+        sizes, piles = np.bincount(indices, minlength=count + 1), self._pile_count
         pairs = [(np.log1p(sizes), np.log(sizes[indices]))]
-        cells, is_pooled = indices * _PARTS + self._parts, indices >= _MOST_LEVELS - 1
+        cells, is_pooled = indices * piles + self._piles, indices >= _COMMON_LABELS
 
         def sums(values: Array) -> tuple[Floats, Floats]:
-            by_part = np.bincount(cells, values * is_pooled, (count + 1) * _PARTS).reshape(
-                -1, _PARTS
-            )
-            whole = by_part.sum(axis=1)
-            return whole, (whole[:, None] - by_part).ravel()[cells]
+            by_cell = np.bincount(cells, values * is_pooled, (count + 1) * piles)
+            whole = by_cell.reshape(-1, piles).sum(axis=1)
+            return whole, whole[indices] - by_cell[cells]
 
         masses = sums(self._weights)
+        # The mean of a single row would put that row's target into the model's file.
+        is_shared = [each > 1 for each in sums(np.ones(len(indices)))]
         for ideals in self._ideals:
             misses = (ideals - np.average(ideals, weights=self._weights)) * self._weights
             by_label, by_row = (
-                a / (b + _PRIOR_ROWS) for a, b in zip(sums(misses), masses, strict=True)
+                total / (mass + _PRIOR_ROWS) * shared
+                for total, mass, shared in zip(sums(misses), masses, is_shared, strict=True)
             )
             pairs.append((by_label, by_row))
         scaled = [

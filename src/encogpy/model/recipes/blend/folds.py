@@ -17,6 +17,7 @@ from encogpy.plan.losses import CrossEntropy, Loss, SquaredError
 from encogpy.tables.cells import Indices
 
 _WATCHED_ROWS = 20_000  # over all the folds
+_CERTAIN = 2e-3  # a log loss with nothing left to gain
 _SHARPNESS_PRIOR = 1.0  # in rows, which keeps the logits finite where no row is wrong
 
 
@@ -82,6 +83,9 @@ class Folds:
     def check_cancelled(self) -> None:
         if self.cancelled.is_set():
             raise CancelledError
+
+    def is_solved(self, error: float) -> bool:
+        return self.classify and error < _CERTAIN
 
     def outputs(self, scores: Array) -> Array:
         if not self.classify:

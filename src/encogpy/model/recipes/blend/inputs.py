@@ -16,9 +16,9 @@ from encogpy.plan.basis import TableBasis
 View = Literal["numbers", "labels", "positions"]
 
 _SAMPLE_ROWS = 50_000  # that the knots and means are taken from
-_MOST_TABLE_ROWS = 4000  # for all the numbers together, so wide tables get fewer knots
-_USUAL_RAMPS = 16  # an input with more has them scaled down, to keep its variance
+_USUAL_RAMPS = 64  # an input with more has them scaled down, to keep its variance
 _SQUASH = 4.0  # in spreads from the centre, which a number's own input never passes
+_VALUE_GAIN = 0.6  # of a number's own input, beside its ramps
 _LEAST_GAP = 1e-20
 
 
@@ -42,7 +42,6 @@ class Inputs:
     def of(cls, rows: Array, levels: Array, ramps: int, random: np.random.Generator) -> Inputs:
         if len(rows) > _SAMPLE_ROWS:
             rows = rows[np.sort(random.choice(len(rows), _SAMPLE_ROWS, replace=False))]
-        ramps = max(1, min(ramps, _MOST_TABLE_ROWS // len(levels)))
         tables = [
             _label_table(column, count) if count else _number_table(column, ramps)
             for column, count in zip(rows.T, levels.tolist(), strict=True)
@@ -104,7 +103,7 @@ def _number_table(column: Array, most_ramps: int) -> Table:
     values -= np.interp(distinct, knots, values) @ counts / len(numbers)
     # A lone ramp would only repeat the number itself.
     gain = min(1, _USUAL_RAMPS / ramps) ** 0.5 if ramps > 1 else 0
-    return Table(knots, np.r_[1, np.full(ramps, gain)], np.r_[0, means], values)
+    return Table(knots, np.r_[_VALUE_GAIN, np.full(ramps, gain)], np.r_[0, means], values)
 
 
 def _knots(distinct: Array, counts: Array, ramps: int) -> Array:

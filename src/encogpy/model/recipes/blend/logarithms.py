@@ -8,7 +8,7 @@ from encogpy.base.arrays import Array
 from encogpy.model.features.targets import Quantities
 
 _SKEWED = 1.5
-_GAIN = 0.96  # the logarithm must lower the errors to this share, since it can also overshoot
+_GAIN = 0.88  # the logarithm must lower the errors to this share, since it can also overshoot
 
 
 def worth_trying(values: Array) -> float | None:
@@ -23,13 +23,12 @@ def worth_trying(values: Array) -> float | None:
 
 
 def is_better(actual: Array, logged: Array, plain: Array, weights: Array | None) -> bool:
-    """By the RMSE and the mean miss together: the first alone would hang on the few largest."""
+    """By the RMSE, the mean miss and the median one: the first alone hangs on a row or two."""
 
     def error(predicted: Array) -> float:
         misses = np.abs(predicted - actual) / actual.max()
-        return np.sqrt(
-            np.average(misses**2, weights=weights) ** 0.5 * np.average(misses, weights=weights)
-        )
+        mean, square = (np.average(misses**power, weights=weights) for power in (1, 2))
+        return np.cbrt(square**0.5 * mean * np.median(misses))
 
     return bool(actual.max() > 0 and error(logged) < _GAIN * error(plain))
 

@@ -20,6 +20,7 @@ from encogpy.tables.cells import Indices
 
 _PILOTS = 2
 _PORTIONS = 20  # of a blend, given out one at a time
+_BOLDNESS = 0.3
 _PILOT_SHARE = 0.2  # of the work, for the progress bar
 
 
@@ -69,8 +70,13 @@ def train_blend(
                 report(start + (end - start) * done / len(jobs))
         return paths
 
-    jobs = [Job(family, fold, True) for family in effort.families(folds) for fold in range(_PILOTS)]
-    pilots = [_Trained.of(folds, *each) for each in train(jobs, 0, _PILOT_SHARE).items()]
+    def pilot(families: list[Family], start: float) -> list[_Trained]:
+        jobs = [Job(family, fold, True) for family in families for fold in range(_PILOTS)]
+        return [_Trained.of(folds, *each) for each in train(jobs, start, _PILOT_SHARE).items()]
+
+    pilots = pilot(effort.families(folds), 0)
+    lowest = min(min(each.choice.errors) for each in pilots)
+    pilots += pilot(effort.further_families(folds, lowest), _PILOT_SHARE)
     going_on = dict(
         each.family.after_pilots(each.paths, each.choice.best)
         for each in _promising(folds, pilots, effort.margin)
@@ -88,7 +94,21 @@ def train_blend(
     outputs, rows = _out_of_fold(folds, teams), trained[0].rows
     constant = folds.outputs(np.tile(folds.prior, (len(rows), 1)))
     errors = [folds.losses(each, rows).sum() for each in (outputs[rows], constant)]
-    return Blend(teams, outputs, bool(errors[0] < 0.99 * errors[1]))
+    explained = max(1 - errors[0] / (errors[1] or 1), 0)
+    if folds.classify:
+        teams = [_bolder(team, explained) for team in teams]
+    return Blend(teams, outputs, bool(explained > 0.01))
+
+
+def _bolder(team: Team, explained: float) -> Team:
+    """A mean of calibrated members is too timid where they disagree.
+
+    That is most of the loss on classes that are nearly told apart, and little of it on noisy ones.
+    """
+    if not team.members[0].later:  # linear members hardly disagree
+        return team
+    factor = 1 + _BOLDNESS * explained
+    return team._replace(members=[member.sharpened(factor) for member in team.members])
 
 
 def _side_by_side(trained: Sequence[_Trained]) -> tuple[list[Array], Indices]:

@@ -17,7 +17,7 @@ from encogpy.model.features.description import Feature
 from encogpy.model.features.targets import Quantities, Target
 from encogpy.model.problem import Problem, Split
 from encogpy.model.recipes.blend.assembly import assemble, describe_families, history_of
-from encogpy.model.recipes.blend.effort import EFFORTS, Effort
+from encogpy.model.recipes.blend.effort import EFFORTS, TRIAL, Effort
 from encogpy.model.recipes.blend.encoding import BlendEncoder
 from encogpy.model.recipes.blend.folds import Folds
 from encogpy.model.recipes.blend.inputs import Inputs
@@ -94,18 +94,19 @@ class BlendRecipe:
         rows, classify, random = split.train, target.task == "classification", self.random
         ideals = target.encode(self.problem.actual[rows]).astype(np.float32)
         weights = np.ones(len(rows)) if split.weights is None else split.weights
-        encoder = BlendEncoder(ideals, weights := weights.astype(np.float32), classify, random)
+        groups, count = _groups(target), effort.piles(len(rows))
+        first, piles = ideals[:, groups[0]], np.empty(len(rows), np.int8)
+        for pile, dealt in enumerate(
+            deal_folds(first.argmax(1) if classify else first[:, 0], count, random)
+        ):
+            piles[dealt] = pile
+        encoder = BlendEncoder(ideals, weights := weights.astype(np.float32), classify, piles)
         features = [encoder.learn(column, rows, self.problem.options) for column in self.columns]
         encoded, levels = encoder.encode(features, self.columns, rows, notes)
-        inputs = Inputs.of(encoded, levels, effort.ramps(len(rows)), random)
+        inputs = Inputs.of(encoded, levels, effort.ramps(*encoded.shape), random)
         blends: list[Blend] = []
-        for group in (groups := _groups(target)):
-            own, count = np.ascontiguousarray(ideals[:, group]), effort.piles(len(rows))
-            piles = np.empty(len(rows), np.int8)
-            order = own.argmax(axis=1) if classify else own[:, 0]
-            for pile, dealt in enumerate(deal_folds(order, count, random)):
-                piles[dealt] = pile
-            seed = int(random.integers(2**32))
+        for group in groups:
+            own, seed = np.ascontiguousarray(ideals[:, group]), int(random.integers(2**32))
             folds = Folds(inputs, encoded, own, weights, classify, piles, count, seed)
             done = partial(_report_part, report, len(blends), len(groups))
             blends.append(train_blend(folds, effort, self.client, done))
@@ -121,7 +122,7 @@ class BlendRecipe:
         trial, values = Split(split.train[some], split.test, weights), actual[some]
 
         def predictions(candidate: Quantities) -> Array:
-            *_, blends = self._blends(trial, candidate, EFFORTS["quick"], Notes())
+            *_, blends = self._blends(trial, candidate, TRIAL, Notes())
             outputs = np.hstack([blend.out_of_fold for blend in blends])
             outputs = outputs + mean_offsets(candidate, values, outputs, weights)
             return candidate.decode(outputs).reshape(values.shape).T

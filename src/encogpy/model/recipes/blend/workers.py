@@ -20,6 +20,8 @@ class Job(NamedTuple):
 
 def train_each(folds: Folds, jobs: Sequence[Job], client: Any) -> Iterator[Path]:
     """In order. Each has its own seed and a thread to itself, so where it runs changes nothing."""
+    if not jobs:
+        return
     if client is not None:
         yield from cluster.run_each(client, _train, folds, jobs)
         return
