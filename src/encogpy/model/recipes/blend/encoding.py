@@ -21,8 +21,8 @@ from encogpy.tables.cells import Floats, Indices
 from encogpy.tables.notes import Notes
 from encogpy.tables.table import Column
 
-_FEW_LABELS = 64  # up to which each has its own row in a look-up
-_COMMON_LABELS = 15  # that do so among more; the others share a row, and differ by their statistics
+_FEW_LABELS = 12  # that a look-up learns well enough without their statistics
+_MOST_LEVELS = 32  # rows of a look-up for one column; the rarest labels share the last
 _MOST_MEANS = 8  # of the ideals, for each column
 _PRIOR_ROWS = 5.0  # at the overall mean, that every label is given beside its own
 _FEWEST_GAPS = 3  # for a column to be given an input that marks them
@@ -31,11 +31,13 @@ _FEWEST_GAPS = 3  # for a column to be given an input that marks them
 class BlendEncoder:
     """Learns the features from the training rows and their ideals."""
 
-    def __init__(self, ideals: Array, weights: Array, classify: bool, piles: Array) -> None:
+    def __init__(
+        self, ideals: Array, weights: Array, classify: bool, random: np.random.Generator
+    ) -> None:
         is_binary = classify and ideals.shape[1] == 2
         widest = np.argsort(-ideals.var(axis=0), kind="stable")[: 1 if is_binary else _MOST_MEANS]
         self._ideals, self._weights = [ideals[:, place] for place in np.sort(widest)], weights
-        self._piles, self._pile_count = piles, int(piles.max()) + 1
+        self._seed = int(random.integers(2**32))
 
     def learn(self, column: Column, rows: Indices, options: ColumnOptions) -> Feature:
         if options.kind(column) == "category":
@@ -59,33 +61,39 @@ class BlendEncoder:
         if len(order) > _FEW_LABELS:
             statistics = self._statistics(ranks[places[rows]], len(order))[0]
         labels = [found[place] for place in order]
-        levels = len(labels) if len(labels) <= _FEW_LABELS else _COMMON_LABELS + 1
+        levels = min(len(labels), _MOST_LEVELS)
         return LabelFeature(column.name, labels, levels, statistics, match_case)
 
     def _statistics(self, indices: Indices, count: int) -> tuple[Floats, list[Array]]:
         """Scaled, for each label and for an unseen one; and for each training row.
 
-        A training row must look as a new row would, so its own target is no part of its mean,
-        which comes from the other piles. Only the labels that share a look-up row get means: a
-        network that knows the label learns its total, and subtracts to find that target.
+        A training row's mean is that of its label's earlier rows, in a random order (Prokhorenkova
+        et al., 2018). With the later ones too, a network could work out the row's own target.
         """
-        sizes, piles = np.bincount(indices, minlength=count + 1), self._pile_count
-        pairs = [(np.log1p(sizes), np.log(sizes[indices]))]
-        cells, is_pooled = indices * piles + self._piles, indices >= _COMMON_LABELS
+        sizes = np.bincount(indices, minlength=count + 1)
+        # A training row does not count itself. A new one is held to the range of those counts.
+        others = np.log(sizes[indices])
+        pairs = [(np.log1p(sizes).clip(others.min(), others.max()), others)]
+        order = np.random.default_rng([self._seed, count]).permutation(len(indices))
+        order = order[np.argsort(indices[order], kind="stable")]
+        firsts = (sizes.cumsum() - sizes)[indices[order]]
 
-        def sums(values: Array) -> tuple[Floats, Floats]:
-            by_cell = np.bincount(cells, values * is_pooled, (count + 1) * piles)
-            whole = by_cell.reshape(-1, piles).sum(axis=1)
-            return whole, whole[indices] - by_cell[cells]
+        def sums(values: Array) -> tuple[Array, Array]:
+            running, earlier = (
+                values[order].cumsum(dtype=float) - values[order],
+                np.empty(len(order)),
+            )
+            earlier[order] = running - running[firsts]
+            return np.bincount(indices, values, count + 1), earlier
 
         masses = sums(self._weights)
         # The mean of a single row would put that row's target into the model's file.
-        is_shared = [each > 1 for each in sums(np.ones(len(indices)))]
+        are_several = [each > 1 for each in sums(np.ones(len(indices)))]
         for ideals in self._ideals:
             misses = (ideals - np.average(ideals, weights=self._weights)) * self._weights
             by_label, by_row = (
-                total / (mass + _PRIOR_ROWS) * shared
-                for total, mass, shared in zip(sums(misses), masses, is_shared, strict=True)
+                total / (mass + _PRIOR_ROWS) * several
+                for total, mass, several in zip(sums(misses), masses, are_several, strict=True)
             )
             pairs.append((by_label, by_row))
         scaled = [

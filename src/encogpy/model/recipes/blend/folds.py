@@ -13,6 +13,7 @@ import numpy as np
 from encogpy.backends.engine import Engine
 from encogpy.base.arrays import Array
 from encogpy.model.recipes.blend.inputs import Inputs
+from encogpy.model.scoring.splitting import deal_folds
 from encogpy.plan.losses import CrossEntropy, Loss, SquaredError
 from encogpy.tables.cells import Indices
 
@@ -45,6 +46,25 @@ class Folds:
     cancelled: threading.Event = field(default_factory=threading.Event)
     _lock: threading.Lock = field(default_factory=threading.Lock)
     _blocks: dict[Any, Any] = field(default_factory=dict)
+
+    @classmethod
+    def dealt(
+        cls,
+        inputs: Inputs,
+        rows: Array,
+        ideals: Array,
+        weights: Array,
+        classify: bool,
+        count: int,
+        random: np.random.Generator,
+    ) -> Folds:
+        piles = np.empty(len(rows), np.int8)
+        values = ideals.argmax(axis=1) if classify else ideals[:, 0]
+        for pile, dealt in enumerate(deal_folds(values, count, random)):
+            piles[dealt] = pile
+        return cls(
+            inputs, rows, ideals, weights, classify, piles, count, int(random.integers(2**32))
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Folds, tuple(vars(self).values())[:8]

@@ -24,7 +24,6 @@ from encogpy.model.recipes.blend.inputs import Inputs
 from encogpy.model.recipes.blend.logarithms import is_better, mean_offsets, worth_trying
 from encogpy.model.recipes.blend.mixing import Blend, train_blend
 from encogpy.model.recipes.recipe import Fitted, Training
-from encogpy.model.scoring.splitting import deal_folds
 from encogpy.tables.notes import Notes
 from encogpy.tables.table import Column
 
@@ -94,20 +93,16 @@ class BlendRecipe:
         rows, classify, random = split.train, target.task == "classification", self.random
         ideals = target.encode(self.problem.actual[rows]).astype(np.float32)
         weights = np.ones(len(rows)) if split.weights is None else split.weights
-        groups, count = _groups(target), effort.piles(len(rows))
-        first, piles = ideals[:, groups[0]], np.empty(len(rows), np.int8)
-        for pile, dealt in enumerate(
-            deal_folds(first.argmax(1) if classify else first[:, 0], count, random)
-        ):
-            piles[dealt] = pile
-        encoder = BlendEncoder(ideals, weights := weights.astype(np.float32), classify, piles)
+        encoder = BlendEncoder(ideals, weights := weights.astype(np.float32), classify, random)
         features = [encoder.learn(column, rows, self.problem.options) for column in self.columns]
         encoded, levels = encoder.encode(features, self.columns, rows, notes)
         inputs = Inputs.of(encoded, levels, effort.ramps(*encoded.shape), random)
         blends: list[Blend] = []
-        for group in groups:
-            own, seed = np.ascontiguousarray(ideals[:, group]), int(random.integers(2**32))
-            folds = Folds(inputs, encoded, own, weights, classify, piles, count, seed)
+        for group in (groups := _groups(target)):
+            own = np.ascontiguousarray(ideals[:, group])
+            folds = Folds.dealt(
+                inputs, encoded, own, weights, classify, effort.piles(len(rows)), random
+            )
             done = partial(_report_part, report, len(blends), len(groups))
             blends.append(train_blend(folds, effort, self.client, done))
         return features, inputs, blends
