@@ -1,16 +1,18 @@
 """The command line."""
 
+import os
 import sys
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 
 from cyclopts import App, Parameter
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import encogpy as eg
-from benchmarks import tables
 from benchmarks.catalogue import JOBS, peers_for
 from benchmarks.chart import draw_chart
+from benchmarks.fit import growth, tables
 from benchmarks.libraries import installed_peers
 from encogpy.benchmark.cases import select_cases
 from encogpy.benchmark.machine import describe_machine
@@ -46,8 +48,8 @@ def run(
     Parameters
     ----------
     job
-        Only these jobs, such as rprop, predict, row, threads, startup or tables. The last needs
-        ENCOGPY_DATA and scikit-learn, and takes some minutes.
+        Only these jobs, such as rprop, predict, row, threads, startup, growth or tables. The last
+        needs ENCOGPY_DATA, CatBoost, LightGBM and scikit-learn, and takes a quarter of an hour.
     kind
         Only these kinds of shape, such as narrow or wide.
     precision
@@ -75,7 +77,7 @@ def run(
     if threads is not None:
         eg.set_num_threads(threads)
     threads = int(eg.backend_info()["threads"])
-    timed = tuple(name for name in job if name != tables.NAME)
+    timed = tuple(name for name in job if name not in ("tables", "growth"))
     cases = []
     if timed or not job:
         cases = select_cases(
@@ -90,9 +92,10 @@ def run(
             quick=quick,
         )
     peers = installed_peers(peer)
-    folder = tables.data_folder() if tables.PEER in peers else None
-    if tables.NAME in job and folder is None:
-        raise ValueError("the tables job needs scikit-learn, and ENCOGPY_DATA to name its data")
+    data = os.environ.get("ENCOGPY_DATA")
+    has_tables = data and all(map(find_spec, ("catboost", "lightgbm", "sklearn", "pandas")))
+    if "tables" in job and not has_tables:
+        raise ValueError("the tables job needs the bench group, and ENCOGPY_DATA to name its data")
     out.mkdir(parents=True, exist_ok=True)
     threadpool_limits(threads)
 
@@ -109,8 +112,11 @@ def run(
         (out / "results.json").write_text(to_json(machine, results), encoding="utf-8")
         draw_chart(machine, results).savefig(out / "chart.png", dpi=120)
         print(f"\nWrote results.json and chart.png in {out}")
-    if folder and (tables.NAME in job or not (job or kind or precision or shape or random)):
-        tables.run(folder, out, seed=seed, quick=quick)
+    runs_all = not (job or kind or precision or peer or shape or random)
+    if runs_all or "growth" in job:
+        growth.run(quick)
+    if data and has_tables and (runs_all or "tables" in job):
+        tables.run(Path(data), out, quick)
 
 
 def _blas() -> str:

@@ -41,9 +41,9 @@ class Deep(Family):
     batch_size: int
     dropout: float
     restraint: float  # what every decay is multiplied by
-    rate: float = 0.009
+    rate: float = 0.007
     decay: float = 0.2
-    table_decay: float = 0.2
+    table_decay: float = 0.6
     scale_decay: float = 5.0
     scale_rate: float = 6.0
     first_gain: float = 5.0  # on the first layer's starting weights, which sets the members apart

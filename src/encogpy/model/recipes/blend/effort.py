@@ -45,7 +45,7 @@ class Effort(NamedTuple):
 
     def families(self, folds: Folds) -> list[Family]:
         rows, count, few = len(folds.rows), folds.pile_count, min(folds.pile_count, 5)
-        batch_size = min(max(2 ** round(math.log2(rows / 20)), 32), 256)
+        batch_size = min(max(2 ** round(math.log2(rows / 40)), 16), 128 if rows < 25_000 else 256)
         per_epoch = rows * (1 - 1 / count) / batch_size
         steps = min(max(self.steps[0], self.epochs[0] * per_epoch), self.epochs[1] * per_epoch)
         steps = int(min(max(steps, self.steps[0] / 8), self.steps[1]))
@@ -77,7 +77,7 @@ def _width(folds: Folds) -> int:
 # Only to compare two ways of posing a problem.
 TRIAL = Effort(2, (32, 32), (8, 60), (250, 250), 16, 0, 0.0)
 EFFORTS: dict[str, Effort] = {
-    "quick": Effort(4, (64, 32), (8, 60), (600, 4000), 48, 0.4, 0.0),
-    "normal": Effort(10, (64, 64, 32), (30, 120), (3000, 12_000), 128, 1, 0.1),
-    "thorough": Effort(10, (128, 96, 48), (60, 240), (8000, 40_000), 192, 3, 0.3),
+    "quick": Effort(4, (64, 32), (8, 40), (800, 4000), 48, 0.4, 0.0),
+    "normal": Effort(10, (64, 64, 32), (30, 80), (4000, 12_000), 128, 1, 0.1),
+    "thorough": Effort(10, (128, 96, 48), (60, 160), (10_000, 40_000), 192, 3, 0.3),
 }
