@@ -8,13 +8,13 @@ import pytest
 from networks import layered
 
 import encogpy as eg
+from encogpy.base.arrays import Floats
 from encogpy.base.terms import X, apply, if_missing
 from encogpy.data.scaling import LogScaler, TanhScaler
 from encogpy.model import model as models
 from encogpy.model.features.description import Codes, Feature
 from encogpy.model.features.kinds import FEATURES, NumberFeature
 from encogpy.model.features.readings import Labels, Numbers
-from encogpy.tables.cells import Floats
 
 
 @dataclass(frozen=True)

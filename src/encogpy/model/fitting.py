@@ -10,7 +10,8 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from encogpy.base import checks, cluster
+from encogpy.base import checks, chunks, cluster
+from encogpy.base.arrays import Indices
 from encogpy.base.wording import option
 from encogpy.data.encoding import Encoding
 from encogpy.data.scaling import Scaling
@@ -36,7 +37,7 @@ from encogpy.model.report import Report
 from encogpy.model.scoring.evaluation import Evaluation
 from encogpy.model.weighting import ClassWeights, RowWeights, target_beside, weights_column
 from encogpy.plan.activations import Activation
-from encogpy.tables.cells import DecimalMark, Indices
+from encogpy.tables.cells import DecimalMark
 from encogpy.tables.notes import Notes
 from encogpy.tables.table import Table
 
@@ -259,7 +260,11 @@ def _learn_target(problem: Problem, split: Split, scaling: Scaling, notes: Notes
 def _score(fitted: Fitted, problem: Problem, rows: Indices, notes: Notes) -> Evaluation:
     network, target = fitted.network, fitted.target
     columns = [problem.table[feature.name] for feature in fitted.features]
-    blocks = Preprocessor(fitted.features).encode_in_blocks(columns, rows, network.dtype, notes)
+    encode = Preprocessor(fitted.features).encode_in_blocks
+    parts = chunks.slices(len(rows), chunks.WINDOW_ROWS)
+    blocks = (
+        block for part in parts for block in encode(columns, rows[part], network.dtype, notes)
+    )
     predicted = np.concatenate([target.decode(network.compute(block)) for block in blocks])
     return target.evaluate(problem.actual[rows], predicted, problem.origins[rows])
 

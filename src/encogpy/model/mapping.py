@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from encogpy.base import checks
+from encogpy.base.arrays import Floats
 from encogpy.base.wording import counted, option
 from encogpy.migrations import stored
 from encogpy.model.features import naming
@@ -20,7 +21,6 @@ from encogpy.model.features.inputs import Preprocessor
 from encogpy.model.features.kinds import NumberFeature
 from encogpy.network import BasicNetwork
 from encogpy.patterns.competitive import SOMPattern
-from encogpy.tables.cells import Floats
 from encogpy.tables.notes import Notes
 from encogpy.tables.table import Column, Table, quote
 from encogpy.training.maps.competitive import CompetitiveTraining

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from encogpy.base import checks
+from encogpy.base.arrays import Indices
 from encogpy.base.progress import Progress
 from encogpy.base.wording import already_trained, counted
 from encogpy.migrations import stored
@@ -26,7 +27,7 @@ from encogpy.model.features.targets import Target, Task, note_missing_targets
 from encogpy.model.report import Report
 from encogpy.model.scoring.evaluation import Evaluation
 from encogpy.network import BasicNetwork
-from encogpy.tables.cells import DecimalMark, Indices
+from encogpy.tables.cells import DecimalMark
 from encogpy.tables.frames import as_table
 from encogpy.tables.notes import Notes
 from encogpy.tables.pairing import check_indexes

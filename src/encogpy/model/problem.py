@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from encogpy.base.arrays import Floats, Indices
 from encogpy.base.wording import counted, option
 from encogpy.model.features.choosing import ColumnOptions
 from encogpy.model.features.decodings import each_column
@@ -19,7 +20,6 @@ from encogpy.model.weighting import (
     weigh_classes,
     weights_column,
 )
-from encogpy.tables.cells import Floats, Indices
 from encogpy.tables.notes import Notes
 from encogpy.tables.pairing import check_indexes, index_of
 from encogpy.tables.table import Column, Table, quote

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from encogpy.base import checks
+from encogpy.base.arrays import Floats, Indices
 from encogpy.base.wording import counted, option
 from encogpy.model.features.columns import Columns
 from encogpy.model.features.readings import label_indices
 from encogpy.tables import cells
-from encogpy.tables.cells import Floats, Indices
 from encogpy.tables.frames import as_table
 from encogpy.tables.pairing import check_indexes
 from encogpy.tables.table import Column, Table, quote

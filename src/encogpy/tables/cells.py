@@ -15,8 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from encogpy.base import chunks
-from encogpy.base.arrays import Floats as Floats
-from encogpy.base.arrays import Indices as Indices
+from encogpy.base.arrays import Floats, Indices
 
 DecimalMark = Literal[".", ","]
 Value = TypeVar("Value", bound=Hashable)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from encogpy.base import chunks
 from encogpy.tables import cells
 from encogpy.tables.pairing import check_indexes, index_of
 from encogpy.tables.table import Column, Table, check_width, column_names, quote
@@ -72,7 +73,9 @@ def _names_and_values(data: Any, flat_is_row: bool) -> tuple[list[Any], list[Any
         what = f"{array.ndim} dimensions" if array.ndim else type(data).__name__
         raise TypeError(f"expected a path, a data frame, or rows and columns; got {what}")
     if array.ndim == 2:
-        return [], list(cells.by_column(array) if type(array) is np.ndarray else array.T)
+        # Columns are quicker to read from a copy, but a large array is not worth holding twice.
+        is_copied = type(array) is np.ndarray and array.size <= chunks.CALL_VALUES
+        return [], list(cells.by_column(array) if is_copied else array.T)
     if not flat_is_row:
         return [], [array]
     # A row of a pandas frame carries the frame's names.
@@ -131,11 +134,12 @@ def _cells(name: str, values: Any) -> Column:
         if array.dtype.kind == "m":
             array = array / np.timedelta64(1, "s")
         try:
-            numbers = array.astype(np.float64)
+            numbers = array.astype(np.float64, copy=False).view()
         except OverflowError:
             raise ValueError(f"column {quote(name)} holds a number too large for a float") from None
         if is_masked:
-            numbers[missing] = np.nan
+            numbers = np.where(missing, np.nan, numbers)
+        numbers.flags.writeable = False  # it may be the caller's own memory
         if cells.inexact(numbers) and (texts := _digits(values)):
             return Column.of_text(name, texts)
         return Column(name, numbers)

@@ -15,7 +15,7 @@ import msgspec
 import numpy as np
 
 from encogpy.base import checks
-from encogpy.base.arrays import Array
+from encogpy.base.arrays import Array, Floats
 from encogpy.data.encoding import ENCODERS, Encoder
 from encogpy.data.scaling import (
     HavLogScaler,
@@ -30,7 +30,6 @@ from encogpy.formats.base import name_of, named, scaling_steps
 from encogpy.formats.native import schema
 from encogpy.formats.native.archive import Reader, Writer
 from encogpy.model.features.description import Matrix, Saveable
-from encogpy.tables.cells import Floats
 
 Part = TypeVar("Part", bound=Saveable)
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from encogpy.base.arrays import Floats, Indices
 from encogpy.base.wording import counted
 from encogpy.data.encoding import ENCODERS, MAX_CATEGORIES, Encoding
 from encogpy.data.scaling import SCALINGS, HavLogScaler, Scaler, ScalerChain, Scaling, ZScoreScaler
@@ -17,7 +18,6 @@ from encogpy.model.features.kinds import Bounds, CategoryFeature, DateFeature, N
 from encogpy.model.features.readings import label_indices
 from encogpy.model.features.spread import bounds, is_constant, quartiles, without_wild
 from encogpy.tables import cells
-from encogpy.tables.cells import Floats, Indices
 from encogpy.tables.frames import as_table
 from encogpy.tables.notes import Notes
 from encogpy.tables.table import Column, Kind, quote

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from encogpy.base.arrays import Indices
 from encogpy.base.wording import counted, option
 from encogpy.model.features.choosing import ColumnOptions, learn_feature, reason_to_leave_out
 from encogpy.model.features.description import Feature
 from encogpy.model.report import ColumnDecision
-from encogpy.tables.cells import Indices
 from encogpy.tables.frames import as_table
 from encogpy.tables.pairing import check_indexes
 from encogpy.tables.readers.reading import read_table

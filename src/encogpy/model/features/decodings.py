@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from encogpy.base.arrays import Floats
 from encogpy.base.terms import Term, X, apply, where
 from encogpy.data.scaling import Scaler
 from encogpy.model.features.scalings import unscaled
-from encogpy.tables.cells import Floats
 
 LEAST_OUTPUT = 1e-30  # added to each output, so that a block of zeros gives equal probabilities
 

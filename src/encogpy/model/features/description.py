@@ -12,10 +12,10 @@ from typing import Any, ClassVar, NewType, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from encogpy.base.arrays import Floats, Indices
 from encogpy.base.terms import Term
 from encogpy.migrations import stored
 from encogpy.model.features.readings import Reading
-from encogpy.tables.cells import Floats, Indices
 from encogpy.tables.table import Kind
 
 

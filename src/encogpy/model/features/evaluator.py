@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from encogpy.base.arrays import Floats
 from encogpy.base.terms import Operand, Term, X, if_missing
-from encogpy.tables.cells import Floats
 
 # These give floats, and can write them over an operand.
 _ARITHMETIC: dict[str, np.ufunc] = {

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from encogpy.base.arrays import Floats, Indices
 from encogpy.base.terms import Operand, Term, apply, form_of, simplified, stacked, when_present
 from encogpy.model.features.evaluator import evaluator
-from encogpy.tables.cells import Floats, Indices
 from encogpy.tables.table import MAX_NUMBER, quote
 
 MAX_INPUT = 1e30  # so that float32 sums stay finite

@@ -9,7 +9,7 @@ import re
 
 import numpy as np
 
-from encogpy.tables.cells import Floats, Indices
+from encogpy.base.arrays import Floats, Indices
 
 _RECORD = (
     "row|record|case|obs|observation|entry|sample|serial|order|ticket|invoice|account|transaction"

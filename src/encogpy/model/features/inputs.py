@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from encogpy.base import chunks
+from encogpy.base.arrays import Floats
 from encogpy.base.wording import in_training, option
 from encogpy.model.features.description import Codes, Feature
 from encogpy.model.features.formulas import Formulas, NumericColumn
 from encogpy.model.features.readings import Labels, Rows
-from encogpy.tables.cells import Floats
 from encogpy.tables.notes import Notes
 from encogpy.tables.table import Column
 

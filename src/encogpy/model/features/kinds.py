@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from encogpy.base import checks
+from encogpy.base.arrays import Floats
 from encogpy.base.terms import Term, X, apply, if_missing
 from encogpy.data.encoding import MAX_CATEGORIES, Encoder, OneHotEncoder
 from encogpy.data.scaling import Scaler
@@ -15,7 +16,6 @@ from encogpy.model.features.description import Codes, Feature, OneHotCodes
 from encogpy.model.features.labels import LabelFeature
 from encogpy.model.features.readings import Dates, Labels, Numbers
 from encogpy.model.features.scalings import fitted_to, scaled
-from encogpy.tables.cells import Floats
 
 Bounds = tuple[float, float]
 

@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 
 from encogpy.base import checks
+from encogpy.base.arrays import Floats
 from encogpy.model.features.description import Codes, Feature, Matrix
 from encogpy.model.features.readings import Labels
-from encogpy.tables.cells import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,9 +14,9 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from encogpy.base.arrays import Floats, Indices
 from encogpy.base.wording import counted, either
 from encogpy.tables import cells
-from encogpy.tables.cells import Floats, Indices
 from encogpy.tables.notes import Notes
 from encogpy.tables.table import Column, Kind, quote
 

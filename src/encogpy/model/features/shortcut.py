@@ -12,12 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from encogpy.base import chunks
+from encogpy.base.arrays import Floats
 from encogpy.model.features.evaluator import tuple_getter
 from encogpy.model.features.formulas import as_index
 from encogpy.model.features.inputs import Preprocessor
 from encogpy.model.features.readings import Labels
 from encogpy.network import BasicNetwork
-from encogpy.tables.cells import MISSING, Floats
+from encogpy.tables.cells import MISSING
 from encogpy.tables.plain import few_rows, numeric_array
 
 Decode = Callable[[NDArray[Any]], NDArray[Any]]

@@ -6,7 +6,7 @@ it lies many times as far from the median as every nearer cell. The functions ta
 
 import numpy as np
 
-from encogpy.tables.cells import Floats
+from encogpy.base.arrays import Floats
 
 _WILD_GAP = 15  # over 10, so that settings a decade apart are not wild
 _FEW_VALUES, _FEW_SHARE = 5, 0.005  # more distinct far values than both are a population

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from encogpy.base import checks
+from encogpy.base.arrays import Floats, Indices
 from encogpy.base.wording import column_title, counted
 from encogpy.data import metrics
 from encogpy.data.encoding import OneHotEncoder
@@ -31,7 +32,6 @@ from encogpy.model.features.readings import label_indices
 from encogpy.model.features.scalings import fitted_to
 from encogpy.model.scoring.evaluation import Evaluation
 from encogpy.tables import cells
-from encogpy.tables.cells import Floats, Indices
 from encogpy.tables.notes import Notes
 from encogpy.tables.table import MAX_COLUMNS, MAX_NUMBER, Column, quote
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from encogpy.base.arrays import Indices
 from encogpy.base.wording import counted, option
 from encogpy.data.scaling import Scaling
 from encogpy.model.features.choosing import ColumnOptions, check_category_count, check_declared
@@ -26,7 +27,6 @@ from encogpy.model.features.targets import (
 )
 from encogpy.model.features.wild import are_wild
 from encogpy.tables import cells
-from encogpy.tables.cells import Indices
 from encogpy.tables.table import Column, Table, quote
 
 _FEW_CODES = 10

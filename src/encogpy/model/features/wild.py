@@ -7,7 +7,7 @@ gap has to be wide in itself, and the wider for the steps of the tail before it.
 import numpy as np
 from numpy.typing import NDArray
 
-from encogpy.tables.cells import Floats
+from encogpy.base.arrays import Floats
 
 _LEAST_GAP = np.log(30)  # between the logarithms of two distances from the median
 _FEWEST_IN_TAIL, _MOST_IN_TAIL = 5, 50  # rows; between these, the farthest quarter

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from encogpy.base import checks, cluster
+from encogpy.base.arrays import Floats
 from encogpy.base.progress import Progress
 from encogpy.migrations import stored
 from encogpy.model.features.columns import Columns, load_table, with_targets
@@ -19,7 +20,6 @@ from encogpy.model.report import printable
 from encogpy.model.scoring.evaluation import Evaluation
 from encogpy.model.scoring.splitting import deal_folds, strata
 from encogpy.model.weighting import target_beside, weights_column
-from encogpy.tables.cells import Floats
 from encogpy.tables.table import Column
 
 

@@ -10,6 +10,8 @@ from encogpy.base.wording import counted
 from encogpy.data import metrics
 from encogpy.migrations import stored
 
+_MOST_DESCRIBED = 12  # targets, in one line of scores
+
 
 @stored
 @dataclass(frozen=True, eq=False, repr=False)
@@ -110,8 +112,9 @@ def describe_scores(scores: dict[str, Any]) -> str:
     """An evaluation's metrics in one line."""
     rows = counted(scores["rows"], "row")
     if "targets" in scores:
-        each = (f"{name!r}: {_describe_one(one)}" for name, one in scores["targets"].items())
-        return f"{'; '.join(each)} on {rows}"
+        each = [f"{name!r}: {_describe_one(one)}" for name, one in scores["targets"].items()]
+        more = f" and {len(each) - _MOST_DESCRIBED:,} more" * (len(each) > _MOST_DESCRIBED)
+        return f"{'; '.join(each[:_MOST_DESCRIBED])}{more} on {rows}"
     return f"{_describe_one(scores)} on {rows}"
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from encogpy.base.arrays import Indices
 from encogpy.tables import cells
-from encogpy.tables.cells import Indices
 
 
 def split_rows(

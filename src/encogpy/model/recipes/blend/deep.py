@@ -15,7 +15,7 @@ import numpy as np
 
 from encogpy.backends.engine import Engine
 from encogpy.backends.numpy.propagation.rules.basis import expand_tables
-from encogpy.base.arrays import Array
+from encogpy.base.arrays import Array, Indices
 from encogpy.model.recipes.blend.families import Checkpoint, Family, Path
 from encogpy.model.recipes.blend.folds import Fold, Folds
 from encogpy.model.recipes.blend.members import Member
@@ -24,7 +24,6 @@ from encogpy.plan.operations import Dense, Locate, Lookup
 from encogpy.plan.optimizer import Bounds, CosineSchedule, Optimizer
 from encogpy.plan.plan import Link, Node, Objective, Plan, Source
 from encogpy.plan.rules import Adam
-from encogpy.tables.cells import Indices
 
 _CHECKPOINTS = 12
 _ROUNDS = 3  # between two checkpoints; the running average takes in the weights after each
@@ -171,7 +170,8 @@ def _shuffled(rows: Indices, count: int, random: np.random.Generator) -> Iterato
     waiting = rows[:0]
     while True:
         if (passes := -(-(count - len(waiting)) // len(rows))) > 0:
-            more = random.permuted(np.broadcast_to(rows, (passes, len(rows))), axis=1)
-            waiting = np.concatenate([waiting, more.ravel()])
+            left, waiting = len(waiting), np.concatenate([waiting, *[rows] * passes])
+            more = waiting[left:].reshape(passes, -1)
+            random.permuted(more, axis=1, out=more)
         yield waiting[:count]
         waiting = waiting[count:]

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 
-from encogpy.base.arrays import Array
+from encogpy.base.arrays import Array, Floats, Indices
+from encogpy.base.wording import option
 from encogpy.model.features.choosing import (
     ColumnOptions,
     check_declared,
@@ -14,10 +16,9 @@ from encogpy.model.features.choosing import (
     present_values,
 )
 from encogpy.model.features.description import Feature
-from encogpy.model.features.inputs import Preprocessor
+from encogpy.model.features.inputs import Preprocessor, check_size
 from encogpy.model.features.kinds import NumberFeature
 from encogpy.model.features.labels import LabelFeature
-from encogpy.tables.cells import Floats, Indices
 from encogpy.tables.notes import Notes
 from encogpy.tables.table import Column
 
@@ -106,10 +107,14 @@ class BlendEncoder:
         self, features: list[Feature], columns: list[Column], rows: Indices, notes: Notes
     ) -> tuple[Array, Array]:
         """The training rows' inputs, and the number of labels that each input indexes, or 0."""
-        preprocessor = Preprocessor(features)
-        inputs = preprocessor.encode(columns, rows, np.float32, notes)
-        levels = np.zeros(preprocessor.width, np.intp)
-        for feature, column, span in zip(features, columns, preprocessor.spans, strict=True):
+        ends = list(accumulate((feature.width for feature in features), initial=0))
+        check_size(len(rows), ends[-1], "inputs", f"use fewer rows, or {option('ignore')}")
+        inputs, levels = np.empty((len(rows), ends[-1]), np.float32), np.zeros(ends[-1], np.intp)
+        # A column at a time, so that no second copy of a large table is made.
+        for feature, column, span in zip(
+            features, columns, map(slice, ends, ends[1:]), strict=True
+        ):
+            inputs[:, span] = Preprocessor([feature]).encode([column], rows, np.float32, notes)
             if isinstance(feature, LabelFeature):
                 levels[span.start] = feature.levels
                 if feature.width > 1:

@@ -9,10 +9,9 @@ from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from encogpy.base.arrays import Array
+from encogpy.base.arrays import Array, Indices
 from encogpy.model.recipes.blend.folds import Fold, Folds
 from encogpy.model.recipes.blend.members import Member
-from encogpy.tables.cells import Indices
 
 
 class Checkpoint(NamedTuple):

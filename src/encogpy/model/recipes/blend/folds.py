@@ -11,11 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from encogpy.backends.engine import Engine
-from encogpy.base.arrays import Array
+from encogpy.base.arrays import Array, Indices
 from encogpy.model.recipes.blend.inputs import Inputs
 from encogpy.model.scoring.splitting import deal_folds
 from encogpy.plan.losses import CrossEntropy, Loss, SquaredError
-from encogpy.tables.cells import Indices
 
 _WATCHED_ROWS = 20_000  # over all the folds
 _CERTAIN = 2e-3  # a log loss with nothing left to gain

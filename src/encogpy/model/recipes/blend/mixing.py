@@ -10,13 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from encogpy.base.arrays import Array
+from encogpy.base.arrays import Array, Indices
 from encogpy.model.recipes.blend.effort import Effort
 from encogpy.model.recipes.blend.families import Choice, Family, Path, at, choose_checkpoint
 from encogpy.model.recipes.blend.folds import Folds
 from encogpy.model.recipes.blend.members import Member, Wiring
 from encogpy.model.recipes.blend.workers import Job, train_each
-from encogpy.tables.cells import Indices
 
 _PILOTS = 2
 _PORTIONS = 20  # of a blend, given out one at a time

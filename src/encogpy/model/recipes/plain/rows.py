@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from encogpy.base.arrays import Array
+from encogpy.base.arrays import Array, Indices
 from encogpy.model.features.decodings import normalised
 from encogpy.model.features.description import Feature
 from encogpy.model.features.inputs import Preprocessor
 from encogpy.model.features.targets import Target
 from encogpy.model.scoring.splitting import deal_folds
 from encogpy.network import BasicNetwork
-from encogpy.tables.cells import Indices
 from encogpy.tables.notes import Notes
 from encogpy.tables.table import Column, Table
 from encogpy.training.supervised.base import SupervisedTrainer

@@ -14,6 +14,7 @@ from itertools import compress
 
 import numpy as np
 
+from encogpy.base.arrays import Floats
 from encogpy.data.encoding import BinaryEncoder, OneHotEncoder
 from encogpy.model.features.description import Feature
 from encogpy.model.features.kinds import CategoryFeature, DateFeature, NumberFeature
@@ -21,7 +22,6 @@ from encogpy.model.recipes.plain.rows import RawRows
 from encogpy.model.recipes.plain.training import train_network
 from encogpy.model.recipes.recipe import Recipe
 from encogpy.model.report import in_a_line
-from encogpy.tables.cells import Floats
 from encogpy.tables.notes import Notes
 from encogpy.tables.table import quote
 
