@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from encogpy.base import chunks
+from encogpy.base.arrays import Indices
 from encogpy.tables import cells
 from encogpy.tables.pairing import check_indexes, index_of
 from encogpy.tables.table import Column, Table, check_width, column_names, quote
@@ -97,7 +98,7 @@ def _column(name: str, values: Any) -> Column:
     )
 
 
-def _factorized(series: Any) -> tuple[cells.Indices, Any]:
+def _factorized(series: Any) -> tuple[Indices, Any]:
     """Each cell's place among the distinct ones, found by the frame's own library."""
     if hasattr(series, "factorize"):  # pandas
         return series.factorize(use_na_sentinel=False)
@@ -115,7 +116,7 @@ def _cells(name: str, values: Any) -> Column:
     array = np.atleast_1d(array)
     is_masked = _is_masked(values)
     if array.dtype == np.float64 and array.ndim == 1 and not is_masked and not cells.inexact(array):
-        return Column(name, np.ascontiguousarray(array))
+        return Column(name, array)
     if not is_masked and (column := _strings(name, array)):
         return column
     kinds = set(map(type, array.flat)) if array.dtype == object else {array.dtype.type}
@@ -134,12 +135,11 @@ def _cells(name: str, values: Any) -> Column:
         if array.dtype.kind == "m":
             array = array / np.timedelta64(1, "s")
         try:
-            numbers = array.astype(np.float64, copy=False).view()
+            numbers = array.astype(np.float64)
         except OverflowError:
             raise ValueError(f"column {quote(name)} holds a number too large for a float") from None
         if is_masked:
-            numbers = np.where(missing, np.nan, numbers)
-        numbers.flags.writeable = False  # it may be the caller's own memory
+            numbers[missing] = np.nan
         if cells.inexact(numbers) and (texts := _digits(values)):
             return Column.of_text(name, texts)
         return Column(name, numbers)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import threading
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, NamedTuple
@@ -29,7 +31,7 @@ def train_each(folds: Folds, jobs: Sequence[Job], client: Any) -> Iterator[Path]
         if threads == 1:
             yield from (_train(folds, job) for job in jobs)
             return
-        executor = ThreadPoolExecutor(threads, "encogpy")
+        executor = ThreadPoolExecutor(threads, prefix := f"encogpy-{id(folds)}")
         try:
             for future in [executor.submit(_train, folds, job) for job in jobs]:
                 while not future.done():
@@ -40,6 +42,16 @@ def train_each(folds: Folds, jobs: Sequence[Job], client: Any) -> Iterator[Path]
             raise
         finally:
             executor.shutdown(cancel_futures=True)
+            _await_stragglers(prefix)
+
+
+def _await_stragglers(prefix: str) -> None:
+    """An executor does not wait for a thread that was just starting when Ctrl-C came."""
+    deadline = time.monotonic() + 1  # since it may never have started at all
+    while time.monotonic() < deadline:
+        if not any(thread.name.startswith(prefix) for thread in threading.enumerate()):
+            return
+        time.sleep(0.001)
 
 
 def _train(folds: Folds, job: Job) -> Path:
