@@ -42,6 +42,17 @@ class Member(NamedTuple):
         first = {view: matrix * factor for view, matrix in self.first.items()}
         return self._replace(first=first, thresholds=thresholds)
 
+    def centred(self, inputs: Inputs) -> Member:
+        """The same on known labels, but an unseen one, which picks no row, stands at their mean."""
+        if "labels" not in self.first:
+            return self
+        shares = [table.means for table in inputs.tables if not len(table.knots)]
+        tables = np.split(self.first["labels"], np.cumsum(list(map(len, shares)))[:-1])
+        means = [share @ table for share, table in zip(shares, tables, strict=True)]
+        matrix = np.concatenate([table - mean for table, mean in zip(tables, means, strict=True)])
+        thresholds = [self.thresholds[0] + sum(means), *self.thresholds[1:]]
+        return self._replace(first=self.first | {"labels": matrix}, thresholds=thresholds)
+
 
 class Wiring:
     """A network in the making, whose members share the layers that they read."""

@@ -89,7 +89,9 @@ def train_blend(
     rest = train(jobs, _PILOT_SHARE, 1)
     trained = [_Trained.of(folds, key, done + rest.get(key, [])) for key, done in going_on.items()]
     shares = _shares(folds, *_side_by_side(trained))
-    teams = [_team(each, share) for each, share in zip(trained, shares, strict=True) if share]
+    teams = [
+        _team(folds, each, share) for each, share in zip(trained, shares, strict=True) if share
+    ]
     outputs, rows = _out_of_fold(folds, teams), trained[0].rows
     constant = folds.outputs(np.tile(folds.prior, (len(rows), 1)))
     errors = [folds.losses(each, rows).sum() for each in (outputs[rows], constant)]
@@ -144,9 +146,9 @@ def _shares(folds: Folds, outputs: list[Array], rows: Indices) -> list[float]:
     return [each / sum(portions) for each in portions]
 
 
-def _team(trained: _Trained, share: float) -> Team:
+def _team(folds: Folds, trained: _Trained, share: float) -> Team:
     paths, (best, sharpness, errors) = trained.paths, trained.choice
-    members = [at(path, best).member.sharpened(sharpness) for path in paths]
+    members = [at(path, best).member.sharpened(sharpness).centred(folds.inputs) for path in paths]
     # The last path is no pilot's, so its epochs are those of the whole family.
     curve = [
         (at(paths[-1], place).epoch, np.mean([at(path, place).error for path in paths]), error)
