@@ -24,6 +24,7 @@ from encogpy.tables.table import Column
 
 _FEW_LABELS = 12  # that a look-up learns well enough without their statistics
 _MOST_LEVELS = 32  # rows of a look-up for one column; the rarest labels share the last
+_RARE_SHARE = 0.03
 _MOST_MEANS = 8  # of the ideals, for each column
 _PRIOR_ROWS = 5.0  # at the overall mean, that every label is given beside its own
 _FEWEST_GAPS = 3  # for a column to be given an input that marks them
@@ -72,9 +73,9 @@ class BlendEncoder:
         et al., 2018). With the later ones too, a network could work out the row's own target.
         """
         sizes = np.bincount(indices, minlength=count + 1)
-        # A training row does not count itself. A new one is held to the range of those counts.
-        others = np.log(sizes[indices])
-        pairs = [(np.log1p(sizes).clip(others.min(), others.max()), others)]
+        # An unseen label counts as rare, but no rarer than a fair share of the training rows.
+        commonness = np.log(np.maximum(sizes, np.quantile(sizes[indices], _RARE_SHARE)))
+        pairs = [(commonness, commonness[indices])]
         order = np.random.default_rng([self._seed, count]).permutation(len(indices))
         order = order[np.argsort(indices[order], kind="stable")]
         firsts = (sizes.cumsum() - sizes)[indices[order]]
