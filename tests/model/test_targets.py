@@ -76,6 +76,29 @@ def test_several_wild_values_do_not_hide_each_other(wild, rng):
         assert both[are_wild(both)].tolist() == wild
 
 
+@pytest.mark.parametrize(
+    ("added", "is_wild"),
+    [
+        ([999], True),
+        ([9999.0] * 20, True),
+        ([float(np.float32(999.9))], True),
+        ([-999] * 150, True),
+        ([999999, -999], True),
+        ([998], False),
+        ([999] * 150, False),
+    ],
+)
+def test_a_run_of_nines_needs_less_of_a_gap(added, is_wild, rng):
+    values = np.r_[rng.uniform(0, 200, 300), added]
+    assert values[are_wild(values)].tolist() == (added if is_wild else [])
+
+
+def test_nines_that_are_ordinary_values_stay(rng):
+    prices, balances = np.r_[rng.uniform(5, 900, 300), 999], np.r_[rng.normal(0, 300, 300), -999]
+    for values in prices, balances, np.repeat([9.0, 99, 999], [50, 45, 5]):
+        assert not are_wild(values).any()
+
+
 @pytest.mark.parametrize("rows", [5, 30, 300, 5000])
 def test_heavy_tails_stay_whole(rows, rng):
     for _ in range(20):
