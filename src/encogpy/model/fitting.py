@@ -81,7 +81,7 @@ def fit(
     """Train a model on a table, deciding whatever is not given. Print the model to see what.
 
     The model is a blend of many networks. Any option from ``max_weights`` to ``encoding``, apart
-    from ``fill``, makes it one plain network instead.
+    from ``fill``, makes it one plain network instead, as do under 20 training rows.
 
     Parameters
     ----------
@@ -157,6 +157,7 @@ def fit(
         "encoding": encoding,
         **dict.fromkeys(trainer_options or (), True),  # by their own names, which are flags too
     }
+    asks_for_blend = effort is not None or client is not None
     effort = _blend_effort(effort, client, shaping)
     task = task and _one_of(task, "task", Task)
     encoding = _one_of("one-hot" if encoding is None else encoding, "encoding", Encoding)
@@ -203,6 +204,11 @@ def fit(
         problem.table, problem.targets, list(problem.ignored), split.train, options
     )
     if effort is None or len(split.train) < FEWEST_ROWS:
+        if asks_for_blend:
+            notes.add(
+                f"a blend needs {FEWEST_ROWS} training rows, so these {len(split.train)} got one "
+                "plain network, trained here and with no choice of effort"
+            )
         fitted = PlainRecipe(problem, columns, recipe, random).train(split, output, dtype, notes)
     else:
         blend = BlendRecipe(problem, columns, effort, client, random)

@@ -9,6 +9,7 @@ from blend_cases import CASES, INPUTS, blend, numbers_of, odd_rows, options_for,
 import encogpy as eg
 from encogpy.backends import available_backends
 from encogpy.model import model as models
+from encogpy.tables import cells
 
 every_case = pytest.mark.parametrize("case", CASES)
 odd = pytest.mark.filterwarnings("ignore:column .*(not seen in|never empty in) training")
@@ -93,3 +94,26 @@ def test_it_pickles(case):
     model, rows = blend(case), table(20, seed=1)
     copy = pickle.loads(pickle.dumps(model))
     assert numbers_of(copy, rows).tobytes() == numbers_of(model, rows).tobytes()
+
+
+def test_too_few_rows_for_the_effort_that_was_asked_are_noted():
+    x = np.random.default_rng(0).normal(size=(15, 2))
+    asked, unasked = (eg.fit(x, x[:, 0], effort=each, seed=0) for each in ("thorough", None))
+    assert "a blend needs 20 training rows, so these 15" in asked.report.notes[0]
+    assert not unasked.report.notes
+
+
+@odd
+def test_the_known_labels_are_gone_through_once_for_all_odd_rows(monkeypatch):
+    parts = {"part": [f"P{k % 200}" for k in range(600)], "y": np.sin(np.arange(600) % 200)}
+    model = eg.fit(parts, effort="quick", seed=0)
+    assert model.predict([["p7"]]) == pytest.approx(model.predict([["P7"]]))
+    sizes, label_keys = [], cells.label_keys
+
+    def counting(labels, **options):
+        sizes.append(len(labels))
+        return label_keys(labels, **options)
+
+    monkeypatch.setattr(cells, "label_keys", counting)
+    model.predict([["unseen"]])
+    assert max(sizes) == 1

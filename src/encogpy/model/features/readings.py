@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
 from itertools import repeat
 from typing import Any, ClassVar
 
@@ -114,7 +115,12 @@ class Labels(Reading):
         return indices[places]
 
     def indices(self, labels: Sequence[str]) -> Indices:
-        return label_indices(labels, self.known, self.match_case)
+        indices = np.fromiter(map(self._by_text.get, labels, repeat(-1)), np.intp, len(labels))
+        if left := np.flatnonzero(indices < 0).tolist():
+            keys = cells.label_keys([labels[place] for place in left], match_case=self.match_case)
+            by_key, by_value = self._by_key, self._by_value
+            indices[left] = [by_key.get(k, by_value.get(cells.code_value(k), -1)) for k in keys]
+        return indices
 
     def plain_spellings(self) -> dict[str, int]:
         """The index for each label, and for what `str` makes of a cell that is that number."""
@@ -123,24 +129,31 @@ class Labels(Reading):
         found = zip(texts, self.indices(texts).tolist(), strict=True)
         return {text: index for text, index in found if index >= 0}
 
+    @cached_property
+    def _by_text(self) -> dict[str, int]:
+        return {label: place for place, label in enumerate(self.known)}
+
+    @cached_property
+    def _by_key(self) -> dict[str, int]:
+        keys = cells.label_keys(self.known, match_case=self.match_case)
+        places = {key: place for place, key in enumerate(keys)}
+        truths = {key.casefold(): place for key, place in places.items() if key}
+        if truths.keys() <= {"true", "false"}:  # an array of numbers holds these as 1 and 0
+            places |= {str(int(truth == "true")): place for truth, place in truths.items()}
+        return places
+
+    @cached_property
+    def _by_value(self) -> dict[float | None, int]:
+        """A frame or a sheet drops the zeros from 007 and 1.50, so a number matches the one known
+        label that has its value. If several have, it matches none.
+        """
+        values: dict[float | None, int] = {None: -1}
+        for key, place in self._by_key.items():
+            value = cells.code_value(key)
+            values[value] = -1 if value in values else place
+        return values
+
 
 def label_indices(labels: Sequence[str], known: Sequence[str], match_case: bool) -> Indices:
     """Each label's index among the known ones, or -1."""
-    exact = {label: place for place, label in enumerate(known)}
-    indices = np.fromiter(map(exact.get, labels, repeat(-1)), np.intp, len(labels))
-    if not len(left := np.flatnonzero(indices < 0)):
-        return indices
-    known_keys = cells.label_keys(known, match_case=match_case)
-    places = {key: place for place, key in enumerate(known_keys)}
-    truths = {key.casefold(): place for key, place in places.items() if key}
-    if truths.keys() <= {"true", "false"}:  # an array of numbers holds these as 1 and 0
-        places |= {str(int(truth == "true")): place for truth, place in truths.items()}
-    # A frame or a sheet drops the zeros from 007 and 1.50, so a number matches the one known label
-    # that has its value. If several have, it matches none.
-    values: dict[float | None, int] = {None: -1}
-    for key, place in places.items():
-        value = cells.code_value(key)
-        values[value] = -1 if value in values else place
-    keys = cells.label_keys([labels[place] for place in left.tolist()], match_case=match_case)
-    indices[left] = [places.get(key, values.get(cells.code_value(key), -1)) for key in keys]
-    return indices
+    return Labels(known, match_case).indices(labels)
