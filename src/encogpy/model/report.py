@@ -95,7 +95,8 @@ def _network_lines(training: Training) -> list[tuple[str, str]]:
     basis = "not validated"
     if training.validation_rows:
         basis = f"validated on {counted(training.validation_rows, 'row')}"
-    shape = f"{'-'.join(map(str, training.layers))}, {training.activation}"
+    hidden = training.activation if len(training.layers) > 2 else "no hidden layer"
+    shape = f"{'-'.join(map(str, training.layers))}, {hidden}"
     if training.weight_count:
         shape += f", {counted(training.weight_count, 'weight')}"
     return [("Network", shape), ("Training", f"{run} ({basis})")]

@@ -17,7 +17,7 @@ class LabelFeature(Feature):
 
     Those from ``levels`` - 1 on share that place, and an unseen one has -1. The other inputs are
     ``statistics``, with a row for each label and a last one for the unseen: how common it is, and
-    if it shares its place, the target's means in its rows. A column of few labels has none.
+    the target's means in its rows if it has at least two. A column of few labels has none.
     """
 
     name: str

@@ -13,6 +13,7 @@ from encogpy.model.features.description import Feature
 from encogpy.model.features.targets import Target
 from encogpy.network import BasicNetwork
 from encogpy.plan.activations import Activation
+from encogpy.tables.notes import Notes
 from encogpy.training.history import History, StopReason
 
 _MAX_EPOCHS = 1000
@@ -94,6 +95,13 @@ def is_blend(network: BasicNetwork) -> bool:
 
 def advice_for_one_network() -> str:
     return f"train again with {option('hidden')} or {option('max_weights')}, for one plain network"
+
+
+def note_no_pattern(notes: Notes) -> None:
+    notes.add(
+        "no pattern in the inputs held on the validation rows, so the predictions say "
+        f"little; {option('validation_fraction', 0)} fits the training rows regardless"
+    )
 
 
 class DivergedError(ValueError):

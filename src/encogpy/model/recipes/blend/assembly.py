@@ -45,7 +45,7 @@ def assemble(
 def describe_families(blends: Sequence[Blend]) -> list[dict[str, Any]]:
     """For a report, the largest share first. With several blends, a share is the mean of theirs."""
     members: Counter[tuple[str, tuple[int, ...]]] = Counter()
-    shares = dict.fromkeys(members, 0.0)
+    shares: dict[tuple[str, tuple[int, ...]], float] = {}
     for team in (team for blend in blends for team in blend.teams):
         key = team.family.name, tuple(team.members[0].sizes[:-1])
         members[key] += len(team.members)

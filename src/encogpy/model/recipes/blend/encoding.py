@@ -67,7 +67,8 @@ class BlendEncoder:
         return LabelFeature(column.name, labels, levels, statistics, match_case)
 
     def _statistics(self, indices: Indices, count: int) -> tuple[Floats, list[Array]]:
-        """Scaled, for each label and for an unseen one; and for each training row.
+        """The log count and the ideals' means, z-scored: a row for each label and for an unseen
+        one, and then each statistic as the training rows read it.
 
         A training row's mean is that of its label's earlier rows, in a random order (Prokhorenkova
         et al., 2018). With the later ones too, a network could work out the row's own target.
@@ -81,10 +82,9 @@ class BlendEncoder:
         firsts = (sizes.cumsum() - sizes)[indices[order]]
 
         def sums(values: Array) -> tuple[Array, Array]:
-            running, earlier = (
-                values[order].cumsum(dtype=float) - values[order],
-                np.empty(len(order)),
-            )
+            """Over all of each label's rows, and for each row over its label's earlier ones."""
+            running = values[order].cumsum(dtype=float) - values[order]
+            earlier = np.empty(len(order))
             earlier[order] = running - running[firsts]
             return np.bincount(indices, values, count + 1), earlier
 

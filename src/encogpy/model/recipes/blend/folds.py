@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from concurrent.futures import CancelledError
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,9 +42,9 @@ class Folds:
     piles: Array  # for each row
     pile_count: int
     seed: int
-    cancelled: threading.Event = field(default_factory=threading.Event)
-    _lock: threading.Lock = field(default_factory=threading.Lock)
-    _blocks: dict[Any, Any] = field(default_factory=dict)
+    cancelled: threading.Event = field(default_factory=threading.Event, init=False)
+    _lock: threading.Lock = field(default_factory=threading.Lock, init=False)
+    _blocks: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @classmethod
     def dealt(
@@ -66,7 +66,8 @@ class Folds:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Folds, tuple(vars(self).values())[:8]
+        """A worker makes its own event, lock and blocks, none of which can be pickled."""
+        return Folds, tuple(getattr(self, each.name) for each in fields(self) if each.init)
 
     @property
     def loss(self) -> Loss:

@@ -17,9 +17,9 @@ from encogpy.model.recipes.blend.folds import Folds
 from encogpy.model.recipes.blend.members import Member, Wiring
 from encogpy.model.recipes.blend.workers import Job, train_each
 
-_PILOTS = 2
+_PILOTS = 2  # folds of each family
 _PORTIONS = 20  # of a blend, given out one at a time
-_BOLDNESS = 0.3
+_BOLDNESS = 0.3  # the most by which the logits are scaled up; see `_bolder`
 _PILOT_SHARE = 0.2  # of the work, for the progress bar
 
 

@@ -12,7 +12,6 @@ import numpy as np
 
 from encogpy.base.arrays import Array
 from encogpy.base.progress import Progress
-from encogpy.base.wording import option
 from encogpy.model.features.description import Feature
 from encogpy.model.features.targets import Quantities, Target
 from encogpy.model.problem import Problem, Split
@@ -23,7 +22,7 @@ from encogpy.model.recipes.blend.folds import Folds
 from encogpy.model.recipes.blend.inputs import Inputs
 from encogpy.model.recipes.blend.logarithms import is_better, mean_offsets, worth_trying
 from encogpy.model.recipes.blend.mixing import Blend, train_blend
-from encogpy.model.recipes.recipe import Fitted, Training
+from encogpy.model.recipes.recipe import Fitted, Training, note_no_pattern
 from encogpy.tables.notes import Notes
 from encogpy.tables.table import Column
 
@@ -32,7 +31,7 @@ if TYPE_CHECKING:
 
 FEWEST_ROWS = 20  # on fewer, folds say too little, and `fit` trains one plain network
 _MOST_BLENDS = 8  # more numeric targets than this share them
-_MOST_AT_FULL_EFFORT = 4
+_MOST_AT_FULL_EFFORT = 4  # blends; with more, each trains at the next lower effort
 _TRIAL_ROWS = 5000  # on which a target is tried with and without its logarithm
 
 
@@ -60,10 +59,7 @@ class BlendRecipe:
         if isinstance(target, Quantities):
             offsets = mean_offsets(target, actual, out_of_fold, split.weights)
         if not any(blend.beats_constant for blend in blends):
-            notes.add(
-                "no pattern in the inputs held on the validation rows, so the predictions say "
-                f"little; {option('validation_fraction', 0)} fits the training rows regardless"
-            )
+            note_no_pattern(notes)
         network = assemble(inputs, blends, target.task == "classification", offsets, dtype)
         leader = max(blends[0].teams, key=lambda team: team.share)
         history = history_of(leader, time.perf_counter() - started)
@@ -93,7 +89,8 @@ class BlendRecipe:
         rows, classify, random = split.train, target.task == "classification", self.random
         ideals = target.encode(self.problem.actual[rows]).astype(np.float32)
         weights = np.ones(len(rows)) if split.weights is None else split.weights
-        encoder = BlendEncoder(ideals, weights := weights.astype(np.float32), classify, random)
+        weights = weights.astype(np.float32)
+        encoder = BlendEncoder(ideals, weights, classify, random)
         features = [encoder.learn(column, rows, self.problem.options) for column in self.columns]
         encoded, levels = encoder.encode(features, self.columns, rows, notes)
         inputs = Inputs.of(encoded, levels, effort.ramps(*encoded.shape), random)
@@ -124,7 +121,10 @@ class BlendRecipe:
 
         logged = Quantities.fitted(target.names, actual, shifts=shifts)
         columns = zip(shifts, values.T, predictions(logged), predictions(target), strict=True)
-        chosen = [k if is_better(y, a, b, weights) else None for k, y, a, b in columns]
+        chosen = [
+            shift if is_better(column, with_log, without, weights) else None
+            for shift, column, with_log, without in columns
+        ]
         return Quantities.fitted(target.names, actual, shifts=chosen)
 
 

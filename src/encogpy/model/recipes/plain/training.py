@@ -24,7 +24,7 @@ from encogpy.model.recipes.plain.tuning import (
     margin_for_luck,
     stage_epochs,
 )
-from encogpy.model.recipes.recipe import Recipe, Training, check_run
+from encogpy.model.recipes.recipe import Recipe, Training, check_run, note_no_pattern
 from encogpy.network import BasicNetwork
 from encogpy.patterns.feedforward import FeedForwardPattern
 from encogpy.plan.activations import as_activation, describe
@@ -150,10 +150,7 @@ class _Strategies:
         # On few rows, the best of hundreds of epochs is too often a fluke to be believed alone.
         error = max(result.error, self._best_stage.error) if has_few_rows else result.error
         if not self._beats_a_constant(error * margin_for_luck(result.folds), result.folds):
-            notes.add(
-                "no pattern in the inputs held on the validation rows, so the predictions say "
-                f"little; {option('validation_fraction', 0)} fits the training rows regardless"
-            )
+            note_no_pattern(notes)
         return result
 
     @property
