@@ -35,6 +35,7 @@ _FLOAT32 = np.dtype(np.float32)
 @dataclass(frozen=True)
 class Deep(Family):
     name = "deep"
+    leeway = 5.0
     hidden: tuple[int, ...]
     steps: int
     batch_size: int

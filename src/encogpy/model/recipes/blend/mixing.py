@@ -128,11 +128,11 @@ def _promising(folds: Folds, pilots: list[_Trained], margin: float) -> list[_Tra
     losses = [folds.losses(each, rows) for each in outputs]
     leader = min(losses, key=lambda each: np.nan_to_num(each.sum(), nan=math.inf))
 
-    def is_close(own: Array) -> bool:
+    def is_close(family: Family, own: Array) -> bool:
         chance = np.std(own - leader) * math.sqrt(len(rows))  # the standard error of their gap
-        return bool(own.sum() - leader.sum() <= margin * (leader.sum() + 10 * chance))
+        return bool(own.sum() - leader.sum() <= margin * family.leeway * (leader.sum() + 10 * chance))
 
-    return [each for each, own in zip(pilots, losses, strict=True) if is_close(own)]
+    return [each for each, own in zip(pilots, losses, strict=True) if is_close(each.family, own)]
 
 
 def _shares(folds: Folds, outputs: list[Array], rows: Indices) -> list[float]:
