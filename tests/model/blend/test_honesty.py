@@ -60,3 +60,11 @@ def test_probabilities_are_calibrated(classes, rng):
     came_true = np.eye(classes)[y[2000:]].ravel()
     for tenth in np.array_split(np.argsort(chances), 10):
         assert came_true[tenth].mean() == pytest.approx(chances[tenth].mean(), abs=0.04)
+
+
+def test_labels_that_decide_the_target_do_not_overshoot_on_new_rows():
+    random = np.random.default_rng(0)
+    part = np.arange(4000) % 300
+    y, rows = random.normal(size=300)[part] + random.normal(0, 0.3, 4000), [[f"P{k}"] for k in part]
+    predicted = eg.fit(rows[:2000], y[:2000], effort="quick", seed=0).predict(rows[2000:])
+    assert abs(np.polyfit(predicted, y[2000:], 1)[0] - 1) < 0.07

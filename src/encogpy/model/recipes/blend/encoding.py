@@ -26,7 +26,7 @@ _FEW_LABELS = 12  # that a look-up learns well enough without their statistics
 _MOST_LEVELS = 32  # rows of a look-up for one column; the rarest labels share the last
 _RARE_SHARE = 0.03
 _MOST_MEANS = 8  # of the ideals, for each column
-_PRIOR_ROWS = 5.0  # at the overall mean, that every label is given beside its own
+_PRIOR_ROWS = 5.0  # at the overall mean, that a label is given beside its own, at most
 _FEWEST_GAPS = 3  # for a column to be given an input that marks them
 
 
@@ -93,8 +93,9 @@ class BlendEncoder:
         are_several = [each > 1 for each in sums(np.ones(len(indices)))]
         for ideals in self._ideals:
             misses = (ideals - np.average(ideals, weights=self._weights)) * self._weights
+            prior = _prior_rows(indices, ideals)
             by_label, by_row = (
-                total / (mass + _PRIOR_ROWS) * several
+                total / (mass + prior) * several
                 for total, mass, several in zip(sums(misses), masses, are_several, strict=True)
             )
             pairs.append((by_label, by_row))
@@ -123,3 +124,19 @@ class BlendEncoder:
                     _, own = self._statistics(indices, len(feature.labels))
                     inputs[:, span.start + 1 : span.stop] = np.column_stack(own)
         return inputs, levels
+
+
+def _prior_rows(indices: Indices, ideals: Array) -> float:
+    """Fewer where labels all but decide the target: the variance within them over that between.
+
+    A new row's mean rests on more rows than a training row's. Under too heavy a prior it would
+    also be shrunk less, and the predictions would overshoot.
+    """
+    sizes = np.bincount(indices)
+    means = np.bincount(indices, ideals) / np.maximum(sizes, 1)
+    freedom = len(indices) - np.count_nonzero(sizes)
+    within = np.square(ideals - means[indices]).sum() / max(freedom, 1)
+    between = ideals.var(dtype=float) - within
+    if not freedom or within >= _PRIOR_ROWS * between:
+        return _PRIOR_ROWS
+    return float(max(within / between, 1e-3))
