@@ -12,12 +12,14 @@ from typing import Literal, NamedTuple
 from encogpy.model.recipes.blend.deep import Deep
 from encogpy.model.recipes.blend.families import Family
 from encogpy.model.recipes.blend.folds import Folds
-from encogpy.model.recipes.blend.smooth import Linear, Precise, Smooth
+from encogpy.model.recipes.blend.smooth import Linear, Precise, Smooth, Sparse
 
 EffortName = Literal["quick", "normal", "thorough"]
 
 _SMOOTH_STRENGTHS = 100, 30, 10, 3, 1, 0.3, 0.1, 0.03, 0.01, 1e-3, 1e-4, 1e-5
 _PRECISE_STRENGTHS = 0.3, 0.03, 1e-3, 1e-5, 1e-7, 1e-9
+_SPARSE_STRENGTHS = (0.5,) * 12  # which let in 48 columns
+_ROWS_PER_NUMBER = 2  # with fewer, only a sparse fit can find the columns that matter
 _LINEAR_STRENGTHS = 1000, 200, 40, 8, 1.5, 0.3, 0.03, 1e-3, 1e-6
 _LITTLE_NOISE = 0.02  # the share of the target's variance that the pilots leave
 _PRECISE_WEIGHTS = 320
@@ -49,7 +51,8 @@ class Effort(NamedTuple):
         per_epoch = rows * (1 - 1 / count) / batch_size
         steps = min(max(self.steps[0], self.epochs[0] * per_epoch), self.epochs[1] * per_epoch)
         steps = int(min(max(steps, self.steps[0] / 8), self.steps[1]))
-        restraint = min(max(math.sqrt(1500 / rows), 0.2), 1)
+        # Classes are learned by heart sooner than numbers are, and few rows sooner than many.
+        restraint = min(max(math.sqrt(1500 / rows), 0.2), 1) * (1 if folds.classify else 0.3)
         dropout = 0.1 * restraint if folds.classify else 0
         deep = Deep(count, self.hidden, steps, batch_size, dropout, restraint)
 
@@ -57,7 +60,10 @@ class Effort(NamedTuple):
         epochs = round((80 if is_light else 50) * self.smooth_work)
         smooth = Smooth(few, (32, 16), _SMOOTH_STRENGTHS, epochs, int(20_000 * self.smooth_work))
         linear = Linear(few, (), _LINEAR_STRENGTHS, 25, 50_000)
-        return [deep, smooth, linear] if epochs else [deep, linear]
+        families = [deep, smooth, linear] if epochs else [deep, linear]
+        if folds.inputs.matrix_rows("numbers") > rows / _ROWS_PER_NUMBER:
+            families.append(Sparse(few, (), _SPARSE_STRENGTHS, 25, 50_000))
+        return families
 
     def further_families(self, folds: Folds, error: float) -> list[Family]:
         """Those that are worth their pilots only once the first have reached so low an error."""

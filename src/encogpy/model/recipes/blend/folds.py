@@ -13,12 +13,12 @@ import numpy as np
 from encogpy.backends.engine import Engine
 from encogpy.base.arrays import Array, Indices
 from encogpy.model.recipes.blend.inputs import Inputs
+from encogpy.model.recipes.calibration import calibrate
 from encogpy.model.scoring.splitting import deal_folds
 from encogpy.plan.losses import CrossEntropy, Loss, SquaredError
 
 _WATCHED_ROWS = 20_000  # over all the folds
 _CERTAIN = 2e-3  # a log loss with nothing left to gain
-_SHARPNESS_PRIOR = 1.0  # in rows, which keeps the logits finite where no row is wrong
 
 
 class Fold(NamedTuple):
@@ -132,22 +132,4 @@ class Folds:
             return math.inf, 1.0
         if not self.classify:
             return float(self.losses(scores, rows).sum()), 1.0
-        # The classes lie along the first axis, so that every sum runs over whole rows of memory.
-        logits = np.ascontiguousarray(scores.T, np.float64)
-        logits -= logits.max(axis=0)
-        right = (logits * self.ideals[rows].T).sum(axis=0)
-        shares, prior = self.weights[rows] / self.weights[rows].sum(), _SHARPNESS_PRIOR / len(rows)
-        exponent = step = 0.0
-        for _ in range(8):  # Newton's method, on the factor's logarithm
-            factor = math.exp(exponent := exponent - step)
-            odds = np.exp(logits * factor)
-            total = odds.sum(axis=0)
-            odds *= logits
-            mean = odds.sum(axis=0) / total
-            variance = (odds * logits).sum(axis=0) / total - mean * mean
-            slope = factor * (shares * (mean - right)).sum() + 2 * prior * exponent
-            step = slope / (factor**2 * (shares * variance).sum() + max(slope, 0) + 2 * prior)
-            if abs(step := min(max(step, -0.7), 0.7)) < 0.02:
-                break
-        error = (shares * (np.log(total) - factor * right)).sum() + prior * exponent**2
-        return float(error), factor
+        return calibrate(scores, self.ideals[rows], self.weights[rows], len(self.rows))

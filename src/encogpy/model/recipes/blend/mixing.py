@@ -19,6 +19,7 @@ from encogpy.model.recipes.blend.workers import Job, train_each
 
 _PILOTS = 2  # folds of each family
 _PORTIONS = 20  # of a blend, given out one at a time
+_CHANCE_ROWS = 50  # on so few, half of what seems explained may be luck
 _BOLDNESS = 0.3  # the most by which the logits are scaled up; see `_bolder`
 _PILOT_SHARE = 0.2  # of the work, for the progress bar
 
@@ -97,7 +98,9 @@ def train_blend(
     errors = [folds.losses(each, rows).sum() for each in (outputs[rows], constant)]
     explained = max(1 - errors[0] / (errors[1] or 1), 0)
     if folds.classify:
-        teams = [_bolder(team, explained) for team in teams]
+        teams = [
+            _bolder(team, explained * len(rows) / (len(rows) + _CHANCE_ROWS)) for team in teams
+        ]
     return Blend(teams, outputs, bool(explained > 0.01))
 
 
@@ -130,7 +133,9 @@ def _promising(folds: Folds, pilots: list[_Trained], margin: float) -> list[_Tra
 
     def is_close(family: Family, own: Array) -> bool:
         chance = np.std(own - leader) * math.sqrt(len(rows))  # the standard error of their gap
-        return bool(own.sum() - leader.sum() <= margin * family.leeway * (leader.sum() + 10 * chance))
+        return bool(
+            own.sum() - leader.sum() <= margin * family.leeway * (leader.sum() + 10 * chance)
+        )
 
     return [each for each, own in zip(pilots, losses, strict=True) if is_close(each.family, own)]
 

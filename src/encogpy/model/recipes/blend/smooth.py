@@ -15,10 +15,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from encogpy.backends.engine import Engine
+from encogpy.base.arrays import Array
+from encogpy.graph.structure import TAG_OUTPUT
+from encogpy.graph.synapses import WeightedSynapse
 from encogpy.model.recipes.blend.families import Checkpoint, Family, Path
 from encogpy.model.recipes.blend.folds import Fold, Folds
 from encogpy.model.recipes.blend.inputs import View
 from encogpy.model.recipes.blend.members import Member, Wiring
+from encogpy.network import BasicNetwork
 from encogpy.plan.activations import ACTIVATIONS
 from encogpy.plan.plan import Plan
 from encogpy.training.supervised.gradient import SearchTrainer
@@ -63,8 +67,7 @@ class Smooth(Family):
         lowest, misses, epochs = math.inf, 0, 0
         for stage, strength in enumerate(self.strengths):
             folds.check_cancelled()
-            if stage and self.hidden:
-                network.weights += min(1, 100 * strength) * _REVIVAL * start
+            self._prepare(stage, network, start, *data[1:])
             trainer = make_trainer(weight_decay=strength / len(kept))
             stops: list[Callback] = [_Settled(), lambda _: folds.cancelled.is_set()]
             epochs += trainer.run(self.epochs, callback=stops, progress=False).epochs
@@ -87,6 +90,13 @@ class Smooth(Family):
         count = best + (1 if len(pilots[0].watched) >= _SURE_ROWS else 2)
         paths = [Path(each.watched, each.checkpoints[:count]) for each in pilots]
         return replace(self, strengths=self.strengths[:count]), paths
+
+    def _prepare(
+        self, stage: int, network: BasicNetwork, start: Array, rows: Array, ideals: Array
+    ) -> None:
+        """What is done to the network before each stage. `start` has its first weights."""
+        if stage and self.hidden:
+            network.weights += min(1, 100 * self.strengths[stage]) * _REVIVAL * start
 
     def _start(self, folds: Folds, random: np.random.Generator) -> Member:
         sizes = [*self.hidden, folds.ideals.shape[1]]
@@ -118,6 +128,29 @@ class Precise(Smooth):
 @dataclass(frozen=True)
 class Linear(Smooth):
     name = "linear"
+
+
+@dataclass(frozen=True)
+class Sparse(Linear):
+    """For more columns than the rows can support. Each stage lets a few more of them in."""
+
+    name = "sparse"
+
+    def _prepare(
+        self, stage: int, network: BasicNetwork, start: Array, rows: Array, ideals: Array
+    ) -> None:
+        """Those that would lower the error fastest, for their spread, may move from now on."""
+        first = network.structure.incoming(network.structure.tagged(TAG_OUTPUT))
+        [matrix] = (synapse for synapse in first if isinstance(synapse, WeightedSynapse))
+        if not stage:
+            matrix.frozen[:] = True
+        feeds = network.structure.incoming(matrix.from_layer)  # none if all inputs are numbers
+        numbers = feeds[0].compute(rows) if feeds else rows
+        numbers = numbers - numbers.mean(axis=0)
+        slopes = np.einsum("ij,ik->jk", numbers, network.compute(rows) - ideals)
+        gains = np.square(slopes).sum(axis=1) / (np.square(numbers).sum(axis=0) + 1e-30)
+        gains[~matrix.frozen[:, 0]] = -1
+        matrix.frozen[np.argsort(-gains, kind="stable")[: max(1, stage - 2)]] = False
 
 
 class _Settled:

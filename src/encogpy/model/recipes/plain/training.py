@@ -13,7 +13,9 @@ from encogpy.base import checks
 from encogpy.base.arrays import Array
 from encogpy.base.progress import Progress
 from encogpy.base.wording import option
+from encogpy.graph.structure import TAG_OUTPUT
 from encogpy.model.features.description import Feature
+from encogpy.model.recipes.calibration import calibrate
 from encogpy.model.recipes.plain.rows import Fold, RawRows, TrainingSet, is_light
 from encogpy.model.recipes.plain.tuning import (
     SEARCH_SHARE,
@@ -147,11 +149,23 @@ class _Strategies:
             result = self._with_evidence()
         else:
             result = self._with_early_stopping()
+        has_softmax = self.data.classify and len(self.data.blocks) == 1
+        if has_few_rows and has_softmax and not self.recipe.has_limits:
+            self._temper()
         # On few rows, the best of hundreds of epochs is too often a fluke to be believed alone.
         error = max(result.error, self._best_stage.error) if has_few_rows else result.error
         if not self._beats_a_constant(error * margin_for_luck(result.folds), result.folds):
             note_no_pattern(notes)
         return result
+
+    def _temper(self) -> None:
+        """Make the probabilities no surer than so few rows can justify. No class changes."""
+        data, structure = self.data, self.network.structure
+        logits = np.log(np.maximum(self.network.compute(data.inputs), 1e-30))
+        weights = np.ones(len(data)) if data.row_weights is None else data.row_weights
+        factor = min(calibrate(logits, data.ideals, weights, len(data))[1], 1)
+        for part in (output := structure.tagged(TAG_OUTPUT), *structure.incoming(output)):
+            part.parameters()[0].values *= factor
 
     @property
     def _chooses_decay(self) -> bool:
