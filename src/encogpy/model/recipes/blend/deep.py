@@ -27,7 +27,7 @@ from encogpy.plan.rules import Adam
 
 _CHECKPOINTS = 12
 _ROUNDS = 3  # between two checkpoints; the running average takes in the weights after each
-_PATIENCE = 3  # checkpoints without a new best, after which a pilot stops
+_PATIENCE = 5  # checkpoints without a new best, after which a pilot stops
 _FEWEST_ROWS_TO_STOP = 80  # watched by a pilot; on fewer, its errors are mostly chance
 _FLOAT32 = np.dtype(np.float32)
 

@@ -1,7 +1,6 @@
 """Which families a blend tries, at each effort and for a table of a given shape.
 
-The constants were chosen on half of the tables of `python -m benchmarks --job tables`, and
-confirmed on the other half.
+The constants were chosen on the tables of `python -m benchmarks --job tables`.
 """
 
 from __future__ import annotations
@@ -84,6 +83,6 @@ def _width(folds: Folds) -> int:
 TRIAL = Effort(2, (32, 32), (8, 60), (250, 250), 16, 0, 0.0)
 EFFORTS: dict[str, Effort] = {
     "quick": Effort(4, (64, 32), (8, 40), (800, 12_000), 48, 0.4, 0.0),
-    "normal": Effort(10, (64, 64, 32), (30, 80), (4000, 40_000), 128, 1, 0.1),
-    "thorough": Effort(10, (128, 96, 48), (60, 160), (10_000, 120_000), 192, 3, 0.3),
+    "normal": Effort(10, (96, 64, 32), (30, 140), (4000, 40_000), 128, 1, 0.1),
+    "thorough": Effort(10, (192, 96, 48), (60, 280), (10_000, 120_000), 192, 3, 0.3),
 }
