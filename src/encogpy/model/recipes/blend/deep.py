@@ -35,7 +35,7 @@ _FLOAT32 = np.dtype(np.float32)
 @dataclass(frozen=True)
 class Deep(Family):
     name = "deep"
-    leeway = 5.0
+    leeway = 5.0  # its members vary, so their mean gains more than the pilots can show
     hidden: tuple[int, ...]
     steps: int
     batch_size: int

@@ -37,9 +37,7 @@ class Family(ABC):
     """
 
     name: ClassVar[str]
-    # How many margins its pilots may trail by. A family whose members vary much gains most from
-    # their mean, which the pilots cannot show.
-    leeway: ClassVar[float] = 1.0
+    leeway: ClassVar[float] = 1.0  # how many margins its pilots may trail by
     fold_count: int
 
     @abstractmethod

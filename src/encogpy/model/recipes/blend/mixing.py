@@ -18,7 +18,8 @@ from encogpy.model.recipes.blend.members import Member, Wiring
 from encogpy.model.recipes.blend.workers import Job, train_each
 
 _PILOTS = 2  # folds of each family
-_PORTIONS = 20  # of a blend, given out one at a time
+_FEW_ROWS, _RESAMPLES = 2000, 12
+_PORTIONS = 12  # of a blend, given out one at a time
 _CHANCE_ROWS = 50  # on so few, half of what seems explained may be luck
 _BOLDNESS = 0.3  # the most by which the logits are scaled up; see `_bolder`
 _PILOT_SHARE = 0.2  # of the work, for the progress bar
@@ -141,14 +142,24 @@ def _promising(folds: Folds, pilots: list[_Trained], margin: float) -> list[_Tra
 
 
 def _shares(folds: Folds, outputs: list[Array], rows: Indices) -> list[float]:
+    """On few rows the best mix is much a matter of luck, so it is a mean over resamples."""
+    resamples = np.ones((1, len(rows)))
+    if len(rows) < _FEW_ROWS:
+        resamples = np.random.default_rng(folds.seed).exponential(size=(_RESAMPLES, len(rows)))
+    portions = sum(_portions(folds, outputs, rows, counts) for counts in resamples)
+    shares = np.where(portions < len(resamples) / 2, 0, portions)  # not worth its members
+    return (shares / shares.sum()).tolist()
+
+
+def _portions(folds: Folds, outputs: list[Array], rows: Indices, counts: Array) -> Array:
     """Each portion goes to the family that most improves the mean (Caruana et al., 2004)."""
-    portions, total = [0] * len(outputs), np.zeros_like(outputs[0])
-    for count in range(1, _PORTIONS + 1 if len(outputs) > 1 else 2):
-        errors = [folds.losses((total + each) / count, rows).sum() for each in outputs]
+    portions, total = np.zeros(len(outputs)), np.zeros_like(outputs[0])
+    for given in range(1, _PORTIONS + 1 if len(outputs) > 1 else 2):
+        errors = [(folds.losses((total + each) / given, rows) * counts).sum() for each in outputs]
         winner = int(np.nanargmin(errors))
         portions[winner] += 1
         total += outputs[winner]
-    return [each / sum(portions) for each in portions]
+    return portions
 
 
 def _team(folds: Folds, trained: _Trained, share: float) -> Team:

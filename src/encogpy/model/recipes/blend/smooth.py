@@ -128,6 +128,7 @@ class Precise(Smooth):
 @dataclass(frozen=True)
 class Linear(Smooth):
     name = "linear"
+    leeway = 5.0  # it costs little, and is the floor
 
 
 @dataclass(frozen=True)
