@@ -115,3 +115,16 @@ def test_adams_epsilon_before_or_after_the_correction(backend, early, move):
     optimizer = Optimizer.start(rules.Adam(1, 0.9, 0.99, 0.5, early), weights)
     layered(1, 1).engine.kernels.step(optimizer, weights, np.array([2.0]), 0)
     assert weights[0] == pytest.approx(-move)
+
+
+def test_a_block_made_by_rows_lends_them_and_they_outlive_it(backend, dtype):
+    random = np.random.default_rng(0)
+    arrays = [random.random(shape).astype(dtype) for shape in [(5000, 7), (5000, 2), 5000]]
+    make = layered(7, 2).engine.kernels.Block
+    block = make(*arrays, by_rows=True)
+    lent = block.arrays()[:3]
+    assert np.shares_memory(lent[0], block.arrays()[0])
+    del block
+    make(*(each + 1 for each in arrays), by_rows=True)  # which would take over freed memory
+    for found, given in zip(lent, arrays, strict=True):
+        np.testing.assert_array_equal(found, given, strict=True)

@@ -146,8 +146,16 @@ cdef class Block:
         cdef Py_ssize_t panel, columns = self.input_count + self.output_count + 1
         cdef Matrix[3] pieces
         cdef char* place = self.memory.start
-        table = new_matrix(self.kind, self.rows, columns)
+        cdef cnp.npy_intp[2] shape = [self.rows, columns]
+        cdef bint is_matrix = self.width == 1 and self.lengths is None  # so it needs no copy
+        if is_matrix:
+            table = cnp.PyArray_SimpleNewFromData(2, shape, self.kind, place)
+            cnp.set_array_base(table, self.memory)
+        else:
+            table = new_matrix(self.kind, self.rows, columns)
         arrays = table[:, : self.input_count], table[:, self.input_count : -1], table[:, -1]
+        if is_matrix:
+            return *arrays, None
         if self.lengths is not None:
             locate(pieces, self.kind, arrays[0], arrays[1], arrays[2])
             self.copy_sequences(pieces, True)

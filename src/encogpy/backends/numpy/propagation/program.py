@@ -57,7 +57,7 @@ class Block:
         self.rows = len(inputs)
 
     def arrays(self) -> tuple[Array, Array, Array, Array | None]:
-        """The inputs, ideals, row weights and lengths."""
+        """The inputs, ideals, row weights and lengths. A block made `by_rows` lends its own."""
         return self._arrays
 
 

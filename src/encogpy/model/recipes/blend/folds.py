@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from encogpy.backends.engine import Engine
+from encogpy.backends import selection
 from encogpy.base.arrays import Array, Indices
 from encogpy.model.recipes.blend.inputs import Inputs
 from encogpy.model.recipes.calibration import calibrate
@@ -61,9 +61,10 @@ class Folds:
         values = ideals.argmax(axis=1) if classify else ideals[:, 0]
         for pile, dealt in enumerate(deal_folds(values, count, random)):
             piles[dealt] = pile
-        return cls(
-            inputs, rows, ideals, weights, classify, piles, count, int(random.integers(2**32))
-        )
+        seed = int(random.integers(2**32))
+        folds = cls(inputs, rows, ideals, weights, classify, piles, count, seed)
+        folds.rows = folds.block().arrays()[0]  # so that the rows are held only once
+        return folds
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker makes its own event, lock and blocks, none of which can be pickled."""
@@ -91,10 +92,10 @@ class Folds:
         watched = held[:: 1 + len(held) * count // _WATCHED_ROWS]
         return Fold(np.flatnonzero(~is_held), held, watched, random)
 
-    def block(self, engine: Engine) -> Any:
+    def block(self) -> Any:
         """All the rows in the kernels' layout, which every member shares."""
         with self._lock:
-            if (kernels := engine.kernels) not in self._blocks:
+            if (kernels := selection.active.propagation) not in self._blocks:
                 self._blocks[kernels] = kernels.Block(
                     self.rows, self.ideals, self.weights, by_rows=True
                 )

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from encogpy.base import chunks
 from encogpy.base.arrays import Array, Indices
 from encogpy.model.recipes.blend.effort import Effort
 from encogpy.model.recipes.blend.families import Choice, Family, Path, at, choose_checkpoint
@@ -179,5 +180,6 @@ def _out_of_fold(folds: Folds, teams: list[Team]) -> Array:
         for index, member in enumerate(team.members):
             wiring, held = Wiring(folds.inputs), folds.fold(index, len(team.members)).held
             network = wiring.network(wiring.add(member, folds.output_activation)[-1], np.float32)
-            outputs[held] += team.share * network.compute(folds.rows[held])
+            for part in chunks.slices(len(held), chunks.window_rows(network.input_count)):
+                outputs[held[part]] += team.share * network.compute(folds.rows[held[part]])
     return outputs

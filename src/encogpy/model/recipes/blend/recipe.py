@@ -100,6 +100,7 @@ class BlendRecipe:
             folds = Folds.dealt(
                 inputs, encoded, own, weights, classify, effort.piles(len(rows)), random
             )
+            encoded = folds.rows  # which frees the copy before it
             done = partial(_report_part, report, len(blends), len(groups))
             blends.append(train_blend(folds, effort, self.client, done))
         return features, inputs, blends
