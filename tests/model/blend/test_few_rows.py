@@ -51,3 +51,13 @@ def test_a_law_without_noise_is_fitted_to_many_digits():
     x = np.random.default_rng(0).uniform(-1, 1, (600, 1))
     y = np.sin(3 * np.pi * x[:, 0])
     assert eg.fit(x, y, test_fraction=0.5, seed=0).test.metrics["rmse"] < 2e-3
+
+
+def test_a_noisy_curve_is_recovered_well_within_its_noise():
+    grid, misses = np.linspace(-1, 1, 500)[:, None], []
+    for seed in 2, 5, 11, 12:  # on these, the smooth members stall
+        random = np.random.default_rng(seed)
+        x = random.uniform(-1, 1, (1200, 1))[:200]
+        model = eg.fit(x, np.sin(6 * x[:, 0]) + random.normal(0, 0.1, 200), seed=seed)
+        misses.append(np.sqrt(np.mean(np.square(model.predict(grid) - np.sin(6 * grid[:, 0])))))
+    assert np.mean(misses) < 0.04

@@ -22,6 +22,7 @@ _ROWS_PER_NUMBER = 2  # with fewer, only a sparse fit can find the columns that 
 _LINEAR_STRENGTHS = 1000, 200, 40, 8, 1.5, 0.3, 0.03, 1e-3, 1e-6
 _LITTLE_NOISE = 0.02  # the share of the target's variance that the pilots leave
 _PRECISE_WEIGHTS = 320
+_NARROW = 4  # inputs and outputs of a curve or surface, on which L-BFGS often stalls
 _MOST_RAMPS = 4000  # over all the inputs
 _LARGE_TABLE = 100_000  # rows, from which half as many folds do as well
 _LIGHT_WORK = 2e6  # rows times weights, below which more epochs cost little
@@ -65,9 +66,10 @@ class Effort(NamedTuple):
         return families
 
     def further_families(self, folds: Folds, error: float) -> list[Family]:
-        """Those that are worth their pilots only once the first have reached so low an error."""
+        """Those worth their pilots only on a narrow table, or after so low an error as this."""
         units = min(_PRECISE_WEIGHTS // (_width(folds) + 1), 24)
-        if folds.classify or error > _LITTLE_NOISE or units < 3 or not self.smooth_work:
+        is_worth = error <= _LITTLE_NOISE or _width(folds) <= _NARROW
+        if folds.classify or not is_worth or units < 3 or not self.smooth_work:
             return []
         epochs, rows = round(16 * self.smooth_work**0.5), int(2000 * self.smooth_work)
         return [Precise(min(folds.pile_count, 5), (units,), _PRECISE_STRENGTHS, epochs, rows)]

@@ -117,7 +117,7 @@ class Smooth(Family):
 
 @dataclass(frozen=True)
 class Precise(Smooth):
-    """For numbers with next to no noise, which only second-order steps fit to many digits."""
+    """For curves and numbers with next to no noise, which only second-order steps fit closely."""
 
     name = "precise"
     trainer = LevenbergMarquardt
